@@ -1,0 +1,66 @@
+//! The pictures and models that a level names, each read once.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use image::{ImageReader, Limits, RgbaImage};
+
+use super::model::{self, ModelData};
+use super::source::read_limited;
+
+pub const MAX_PICTURE_PIXELS_A_SIDE: u32 = 8192;
+pub const MAX_FILE_BYTES: u64 = 256 << 20;
+
+#[derive(Clone, Default)]
+pub struct Assets {
+    /// By the path as the level spells it.
+    pub pictures: HashMap<String, Arc<RgbaImage>>,
+    pub models: HashMap<String, Arc<ModelData>>,
+    /// Every file that was asked for, found or not. A change to any of them changes the level.
+    pub files: BTreeSet<PathBuf>,
+}
+
+/// Where `name` leads from the file that holds it. Levels written on Windows use backslashes.
+pub fn beside(file: &Path, name: &str) -> PathBuf {
+    file.with_file_name(name.replace('\\', "/"))
+}
+
+pub fn decode_picture(bytes: &[u8]) -> Result<RgbaImage> {
+    let mut limits = Limits::default();
+    limits.max_image_width = Some(MAX_PICTURE_PIXELS_A_SIDE);
+    limits.max_image_height = Some(MAX_PICTURE_PIXELS_A_SIDE);
+    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+    reader.limits(limits);
+    let picture = reader
+        .decode()
+        .with_context(|| format!("not a PNG or JPEG of up to {MAX_PICTURE_PIXELS_A_SIDE} pixels a side"))?;
+    Ok(picture.into_rgba8())
+}
+
+impl Assets {
+    pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
+        self.files.insert(path.to_owned());
+        read_limited(path, MAX_FILE_BYTES).with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    pub fn load_picture(&mut self, level: &Path, name: &str) -> Result<(), String> {
+        if !self.pictures.contains_key(name) {
+            let picture = self.read(&beside(level, name)).and_then(|bytes| decode_picture(&bytes));
+            let picture = picture.map_err(|error| format!("picture `{name}`: {error:#}"))?;
+            self.pictures.insert(name.to_owned(), Arc::new(picture));
+        }
+        Ok(())
+    }
+
+    pub fn load_model(&mut self, level: &Path, name: &str) -> Result<(), String> {
+        if !self.models.contains_key(name) {
+            let model =
+                model::load(&beside(level, name), self).map_err(|error| format!("model `{name}`: {error:#}"))?;
+            self.models.insert(name.to_owned(), Arc::new(model));
+        }
+        Ok(())
+    }
+}

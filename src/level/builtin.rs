@@ -1,0 +1,28 @@
+//! The levels inside the binary.
+
+use std::path::Path;
+
+use super::source::{Report, Source};
+
+pub const BUILT_IN: &[(&str, &str)] = &[("gallery", include_str!("../../levels/gallery.toml"))];
+
+/// What `inkfall new` writes.
+pub const TEMPLATE: &str = include_str!("../../assets/new-level.toml");
+
+/// The level file at `path`, or else the built-in level of that name.
+pub fn find(path: &Path) -> Result<Source, Report> {
+    if !path.is_file()
+        && let Some((_, text)) = BUILT_IN.iter().find(|(name, _)| path == Path::new(name))
+    {
+        return Ok(Source::new(path, *text));
+    }
+    if !path.exists() {
+        let names: Vec<&str> = BUILT_IN.iter().map(|(name, _)| *name).collect();
+        return Err(Report::plain(format!(
+            "no such file or built-in level: {}. The built-in levels are {}",
+            path.display(),
+            names.join(", ")
+        )));
+    }
+    Source::read(path)
+}

@@ -1,0 +1,3 @@
+//! Plain data for the renderer and the mixer.
+
+pub mod sound;
