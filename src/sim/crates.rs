@@ -1,0 +1,75 @@
+//! Crates: rapier's dynamic bodies, with the forces that the robot and streams put on them.
+
+use glam::Vec3;
+use hecs::EntityBuilder;
+use rapier3d::prelude::*;
+
+use super::body::{Placed, rest_pose};
+use super::tuning::TUNING;
+use super::{DT, Sim};
+use crate::level::Object;
+
+/// Twice the Earth's, in m/s², or crates would seem to float beside the robot's brisk jump.
+pub const GRAVITY: Vec3 = Vec3::new(0.0, -20.0, 0.0);
+/// The robot's strength, in newtons. A crate weighs 1 kg a cubic metre, and has a friction of 0.5.
+const PUSH_FORCE: f32 = 100.0;
+
+#[derive(Clone, Copy)]
+pub struct Crate {
+    /// Where it returns if it falls out of the level, so that no puzzle is lost with it.
+    pub home: Pose,
+}
+
+pub fn spawn(parts: &mut EntityBuilder, object: &Object) {
+    parts.add(Crate { home: rest_pose(object) });
+}
+
+pub fn update(sim: &mut Sim) {
+    for (Crate { home }, placed, &handle) in sim.world.query_mut::<(&Crate, &mut Placed, &RigidBodyHandle)>() {
+        placed.move_to(*sim.physics.bodies[handle].position());
+        if placed.current.translation.y < sim.abyss {
+            put(&mut sim.physics.bodies[handle], placed, *home);
+        }
+    }
+}
+
+/// Sets a crate down at rest.
+pub fn put(body: &mut RigidBody, placed: &mut Placed, pose: Pose) {
+    body.set_position(pose, true);
+    body.set_linvel(Vec3::ZERO, true);
+    body.set_angvel(Vec3::ZERO, true);
+    *placed = Placed::at(pose);
+}
+
+/// Calls `found` with each crate that overlaps a sensor.
+pub fn overlapping(physics: &PhysicsWorld, sensor: ColliderHandle, mut found: impl FnMut(ColliderHandle)) {
+    let sensor = &physics.colliders[sensor];
+    if sensor.is_enabled() {
+        let crates = physics.query_pipeline_with_filter(QueryFilter::only_dynamic());
+        crates.intersect_shape(*sensor.position(), sensor.shape()).for_each(|(handle, _)| found(handle));
+    }
+}
+
+fn body_of(physics: &mut PhysicsWorld, collider: ColliderHandle) -> Option<&mut RigidBody> {
+    physics.bodies.get_mut(physics.colliders.get(collider)?.parent()?)
+}
+
+/// Brings a crate toward `velocity` and never past it, so that it slides but is not launched.
+pub fn push(physics: &mut PhysicsWorld, collider: ColliderHandle, velocity: Vec3) {
+    if let Some(body) = body_of(physics, collider) {
+        let most = PUSH_FORCE / body.mass() * DT;
+        body.set_linvel(body.linvel().move_towards(velocity.with_y(body.linvel().y), most), true);
+    }
+}
+
+pub fn carry(physics: &mut PhysicsWorld, collider: ColliderHandle, flow: Vec3) {
+    let Some(body) = body_of(physics, collider) else { return };
+    let now = body.linvel();
+    // A geyser bears the weight that the coming step will add; other streams leave falling to gravity.
+    let vertical = match flow.y {
+        lift if lift > 0.0 => lift - GRAVITY.y * DT,
+        sink if sink < 0.0 => sink.min(now.y),
+        _ => now.y,
+    };
+    body.set_linvel(now.move_towards(flow.with_y(vertical), TUNING.stream_grip * DT), true);
+}

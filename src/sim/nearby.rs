@@ -1,0 +1,139 @@
+//! The convex pieces of the colliders in a small region, and exact distances to them.
+//!
+//! Everything is built on a point's projection. For boxes and triangles that is closed-form, so a
+//! normal is as true on a floor 2 km wide as on a crate, which a shape cast's is not.
+
+use glam::Vec3;
+use rapier3d::parry::query::PointQuery;
+use rapier3d::prelude::*;
+
+/// Metres. Closer than this counts as touching.
+pub const TOUCH: f32 = 2e-4;
+
+enum Convex<'a> {
+    Shape(&'a dyn Shape),
+    Triangle(Triangle),
+}
+
+pub struct Piece<'a> {
+    convex: Convex<'a>,
+    pose: Pose,
+    pub handle: ColliderHandle,
+    pub collider: &'a Collider,
+    pub body: Option<&'a RigidBody>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Contact<'a> {
+    pub piece: &'a Piece<'a>,
+    /// On the piece's surface.
+    pub point: Vec3,
+    /// Out of the piece.
+    pub normal: Vec3,
+    /// From the surface; negative inside it.
+    pub distance: f32,
+}
+
+/// The pieces of all that `query` finds within `region`.
+pub fn gather<'a>(query: &'a QueryPipeline<'a>, region: Aabb) -> Vec<Piece<'a>> {
+    let mut pieces = Vec::new();
+    for (handle, collider) in query.intersect_aabb_conservative(region) {
+        let body = collider.parent().map(|body| &query.bodies[body]);
+        let mut add = |convex: Convex<'a>, pose: Pose| pieces.push(Piece { convex, pose, handle, collider, body });
+        let pose = *collider.position();
+        let local = region.transform_by(&pose.inverse());
+        match collider.shape().as_typed_shape() {
+            TypedShape::Compound(compound) => {
+                for index in compound.bvh().intersect_aabb(&local) {
+                    let (within, shape) = &compound.shapes()[index as usize];
+                    add(Convex::Shape(&**shape), pose * *within);
+                }
+            }
+            TypedShape::TriMesh(mesh) => {
+                mesh.bvh().intersect_aabb(&local).for_each(|index| add(Convex::Triangle(mesh.triangle(index)), pose));
+            }
+            _ => add(Convex::Shape(collider.shape()), pose),
+        }
+    }
+    pieces
+}
+
+impl Piece<'_> {
+    pub fn is_crate(&self) -> bool {
+        self.body.is_some_and(RigidBody::is_dynamic)
+    }
+
+    pub fn nearest_to_point(&self, point: Vec3) -> Contact<'_> {
+        let local = self.pose.inverse_transform_point(point);
+        let projection = match &self.convex {
+            Convex::Shape(shape) => shape.project_local_point(local, false),
+            Convex::Triangle(triangle) => triangle.project_local_point(local, false),
+        };
+        let sign = if projection.is_inside { -1.0 } else { 1.0 };
+        let away = self.pose.transform_vector(local - projection.point);
+        Contact {
+            piece: self,
+            point: point - away,
+            normal: (away * sign).normalize_or(Vec3::Y),
+            distance: away.length() * sign,
+        }
+    }
+
+    /// The nearest point to the upright line from `bottom` to `length` above it.
+    pub fn nearest_to_upright(&self, bottom: Vec3, length: f32) -> Contact<'_> {
+        const BISECTIONS: u32 = 14;
+        const LEVEL: f32 = 1e-4;
+        // Distance to a convex piece has one minimum along a line, and the normal says which way it lies.
+        let lowest = self.nearest_to_point(bottom);
+        if lowest.normal.y >= -LEVEL {
+            return lowest;
+        }
+        let mut best = self.nearest_to_point(bottom + Vec3::Y * length);
+        if best.normal.y < -LEVEL {
+            return best;
+        }
+        let (mut low, mut high) = (0.0, length);
+        for _ in 0..BISECTIONS {
+            if best.normal.y.abs() <= LEVEL {
+                break;
+            }
+            let middle = (low + high) / 2.0;
+            best = self.nearest_to_point(bottom + Vec3::Y * middle);
+            if best.normal.y < 0.0 { low = middle } else { high = middle }
+        }
+        best
+    }
+
+    /// How far a ball travels along the unit vector `direction` before it touches, if within `range`.
+    pub fn cast_ball(&self, centre: Vec3, radius: f32, direction: Vec3, range: f32) -> Option<(f32, Contact<'_>)> {
+        const MAX_ITERATIONS: u32 = 16;
+        const GRAZING: f32 = 0.005;
+        // Newton's method never overshoots a convex piece, and meets a flat face in one step.
+        let mut travelled = 0.0;
+        for iteration in 1.. {
+            let contact = self.nearest_to_point(centre + direction * travelled);
+            let closing = -contact.normal.dot(direction);
+            let gap = contact.distance - radius;
+            if closing < GRAZING {
+                break;
+            }
+            if gap < TOUCH || iteration == MAX_ITERATIONS {
+                return Some((travelled, contact));
+            }
+            travelled += gap / closing;
+            if travelled > range {
+                break;
+            }
+        }
+        None
+    }
+}
+
+/// How far a ball gets from `from` toward `to` among the colliders that `query` finds.
+pub fn sweep_ball(query: &QueryPipeline<'_>, from: Vec3, to: Vec3, radius: f32) -> f32 {
+    let (direction, range) = (to - from).normalize_and_length();
+    let region = Aabb::new(from.min(to) - radius, from.max(to) + radius);
+    let pieces = gather(query, region);
+    let hits = pieces.iter().filter_map(|piece| piece.cast_ball(from, radius, direction, range));
+    hits.map(|(travelled, _)| travelled).fold(range, f32::min)
+}
