@@ -1,0 +1,78 @@
+//! The sound thread and its device.
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use kira::backend::cpal::cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use kira::backend::cpal::cpal::{self, ErrorKind};
+use kira::backend::{Backend, Renderer};
+
+use super::Volumes;
+use super::mixer::Mixer;
+use crate::scene::sound::Soundscape;
+
+const REOPEN_AFTER: Duration = Duration::from_secs(3);
+
+/// Plays frames until the game hangs up, on whichever device is the default.
+pub fn run(frames: &Receiver<(Soundscape, Volumes)>) {
+    let mut warned = false;
+    while let Err(error) = play(frames) {
+        if !warned {
+            eprintln!("warning: no sound device, so playing on in silence ({error})");
+            warned = true;
+        }
+        let lost = Instant::now();
+        if !frames.iter().any(|_| lost.elapsed() > REOPEN_AFTER) {
+            return;
+        }
+    }
+}
+
+fn play(frames: &Receiver<(Soundscape, Volumes)>) -> Result<()> {
+    // Catches what ALSA would print from this thread.
+    #[cfg(target_os = "linux")]
+    let _chatter = alsa::Output::local_error_handler()?;
+
+    let (errors, stream_errors) = mpsc::channel();
+    let mut mixer = Mixer::<Speakers>::new(errors)?;
+    // Cues that queued while the device opened are too late to play.
+    frames.try_iter().for_each(drop);
+    for (soundscape, volumes) in frames {
+        let is_fatal = |kind| matches!(kind, ErrorKind::DeviceNotAvailable | ErrorKind::StreamInvalidated);
+        if let Some(error) = stream_errors.try_iter().find(|error| is_fatal(error.kind())) {
+            return Err(error.into());
+        }
+        mixer.update(&soundscape, volumes);
+    }
+    Ok(())
+}
+
+/// Kira's own backend reopens a lost device on its own thread, where ALSA cannot be hushed and a failure panics.
+struct Speakers {
+    device: cpal::Device,
+    config: cpal::StreamConfig,
+    errors: Sender<cpal::Error>,
+    stream: Option<cpal::Stream>,
+}
+
+impl Backend for Speakers {
+    type Settings = Sender<cpal::Error>;
+    type Error = anyhow::Error;
+
+    fn setup(errors: Self::Settings, _buffer_size: usize) -> Result<(Self, u32)> {
+        let device = cpal::default_host().default_output_device().context("none was found")?;
+        let config = device.default_output_config()?.config();
+        Ok((Self { device, config, errors, stream: None }, config.sample_rate))
+    }
+
+    fn start(&mut self, mut renderer: Renderer) -> Result<()> {
+        let (channels, errors) = (self.config.channels, self.errors.clone());
+        let fill = move |samples: &mut [f32], _: &_| {
+            renderer.on_start_processing();
+            renderer.process(samples, channels);
+        };
+        let stream = self.device.build_output_stream(self.config, fill, move |error| drop(errors.send(error)), None)?;
+        Ok(self.stream.insert(stream).play()?)
+    }
+}

@@ -1,0 +1,56 @@
+//! Plays a [`Soundscape`]. Every sound is made by the code here, away from the game's thread.
+
+mod ambience;
+mod cues;
+mod device;
+mod jukebox;
+mod limiter;
+mod mixer;
+mod music;
+mod synth;
+#[cfg(test)]
+mod tests;
+
+use std::sync::mpsc::{self, SyncSender};
+use std::thread;
+
+use crate::scene::sound::Soundscape;
+
+/// How many frames may wait for the sound thread. Any more are dropped, so the game never waits.
+const QUEUED_FRAMES: usize = 64;
+
+/// The player's volume sliders, each from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Volumes {
+    pub master: f32,
+    pub music: f32,
+    /// Every cue, the menus' included.
+    pub effects: f32,
+    /// Streams, sea and wind.
+    pub ambience: f32,
+}
+
+impl Default for Volumes {
+    fn default() -> Self {
+        Self { master: 1.0, music: 1.0, effects: 1.0, ambience: 1.0 }
+    }
+}
+
+/// The game's end of the sound thread, which stops when this is dropped.
+pub struct Audio {
+    frames: SyncSender<(Soundscape, Volumes)>,
+}
+
+impl Audio {
+    /// Returns at once. A missing sound device costs one line on stderr and nothing more.
+    pub fn start() -> Self {
+        let (frames, receiver) = mpsc::sync_channel(QUEUED_FRAMES);
+        thread::spawn(move || device::run(&receiver));
+        Self { frames }
+    }
+
+    /// Call this each frame. It never blocks.
+    pub fn update(&mut self, soundscape: &Soundscape, volumes: Volumes) {
+        self.frames.try_send((soundscape.clone(), volumes)).ok();
+    }
+}
