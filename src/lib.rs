@@ -1,3 +1,4 @@
+pub mod audio;
 pub mod level;
 pub mod scene;
 pub mod sim;
