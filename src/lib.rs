@@ -1,4 +1,5 @@
 pub mod audio;
 pub mod level;
+pub mod render;
 pub mod scene;
 pub mod sim;

@@ -1,0 +1,58 @@
+// The sky, and the sea that runs out to meet it.
+
+@fragment
+fn sky(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let way = normalize(view_ray(pixel.xy));
+    var color = sky_gradient(way.y);
+    // Nothing but the gradient lies low in the sky, where fogged things must vanish into it.
+    let clear = smoothstep(0.03, 0.2, way.y);
+    // As if on a ceiling that sags toward the horizon.
+    let overhead = way.xz / (abs(way.y) + 0.18);
+
+    let cell = floor(overhead * 22.0);
+    let luck = hash(cell);
+    let star = saturate(1.0 - length(overhead * 22.0 - cell - 0.25 - 0.5 * fract(luck * vec2f(37.0, 91.0))) * 9.0);
+    color += star * step(0.88, luck) * frame.stars * clear * (1.6 + 0.6 * sin(frame.time * 2.0 + luck * 900.0));
+
+    let toward_sun = dot(way, frame.to_sun);
+    color = mix(color, frame.sun_color, saturate(toward_sun * 8.0 - 7.0) * 0.25 * clear + coverage(toward_sun - 0.9988));
+
+    let drifted = overhead * 1.1 + vec2f(frame.time * 0.012, 3.0);
+    let cloud = noise(drifted) * 0.75 + noise(drifted * 3.7) * 0.25 - 1.0 + frame.clouds * 0.8;
+    let tone = mix(mix(frame.horizon, frame.sun_color, 0.6), mix(frame.horizon, frame.shade_color, 0.3), coverage(cloud - 0.09));
+    return vec4f(mix(color, tone, coverage(cloud) * clear * 0.7), 1.0);
+}
+
+struct Sea {
+    @builtin(position) clip: vec4f,
+    @location(0) world: vec3f,
+}
+
+// A square that follows the camera and reaches past the fog.
+@vertex
+fn place_sea(@builtin(vertex_index) index: u32) -> Sea {
+    let corner = vec2f(f32((0x32u >> index) & 1u), f32((0x2cu >> index) & 1u)) * 2.0 - 1.0;
+    let world = vec3f(frame.eye.x, frame.sea_height, frame.eye.z) + vec3f(corner.x, 0.0, corner.y) * frame.far;
+    return Sea(to_clip(world), world);
+}
+
+@fragment
+fn sea(in: Sea) -> @location(0) vec4f {
+    let time = frame.time;
+    let rolled = in.world.xz + sin(in.world.zx * vec2f(0.9, 0.55) + time * vec2f(0.9, 1.2)) * 0.22;
+    let swell = noise(rolled * vec2f(0.07, 0.16) + time * 0.04);
+    var color = frame.sea_color * (0.95 + 0.05 * coverage(swell - 0.4) + 0.05 * coverage(swell - 0.66));
+
+    // Each cell holds one crest, which swells and dies away in its own time.
+    var cells = rolled / vec2f(5.0, 2.2) + vec2f(0.0, time * 0.1);
+    cells.x += floor(cells.y) * 0.37;
+    let luck = hash(floor(cells));
+    let life = sin(time * 0.7 + luck * 60.0) - 0.25;
+    let from_centre = (fract(cells) - 0.35 - 0.3 * fract(luck * vec2f(17.0, 53.0))) / vec2f(0.3, 0.13);
+    let pixel = fwidth(rolled.y) * 3.5 + 1e-4;
+    let crest = saturate((life - abs(from_centre.y) - from_centre.x * from_centre.x) / pixel);
+    color = mix(color, frame.sea_foam, crest * 0.85);
+
+    let in_shade = mix(frame.shade_color, frame.sun_color, 0.2);
+    return vec4f(fogged(color * mix(in_shade, frame.sun_color, sunlight(in.world, vec3f(0.0, 1.0, 0.0))), in.world), 1.0);
+}

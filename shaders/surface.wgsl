@@ -1,0 +1,103 @@
+// Lit surfaces: flat colour in the sun, a cool tint in the shade, and haze.
+// params.x is the finish: plain, tiles, bricks, stripes or glow.
+
+override TEXTURED = false;
+
+@group(0) @binding(1) var shadow_maps: texture_depth_2d_array;
+@group(0) @binding(2) var shadow_sampler: sampler_comparison;
+@group(1) @binding(0) var paint: texture_2d<f32>;
+@group(1) @binding(1) var paint_sampler: sampler;
+
+struct Surface {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) world: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) color: vec4f,
+    // A texture's coordinates, or else those of the finish, in cells.
+    @location(3) uv: vec2f,
+    // The finish's stagger, chequer and joint strengths (or a texture's cutoff), and the glow.
+    @location(4) @interpolate(flat) finish: vec4f,
+}
+
+@vertex
+fn place_surface(vertex: Vertex, instance: Instance) -> Surface {
+    let size = size_of(instance);
+    let local = vertex.position * size;
+    var out: Surface;
+    out.world = transform(instance, vec4f(vertex.position, 1.0));
+    out.clip = to_clip(out.world);
+    out.normal = normalize(transform(instance, vec4f(vertex.normal / (size * size), 0.0)));
+    out.color = vec4f(vertex.color.rgb, 1.0) * instance.color;
+
+    // The first term runs along a flat wall, and the second round a curved one.
+    let side = vertex.normal.xz + vec2f(1e-6, 0.0);
+    let along = dot(local.xz, vec2f(-side.y, side.x)) + abs(atan2(side.y, side.x)) * size.x / 2.0;
+    let is_top = abs(vertex.normal.y) > 0.6;
+    let finish = u32(instance.params.x);
+    out.uv = vec2f(0.5);
+    if TEXTURED {
+        out.uv = vertex.uv;
+        out.finish.z = vertex.color.a;
+    } else if finish == 1u && is_top {
+        out.uv = local.xz / 2.0;
+        out.finish = vec4f(0.0, 0.045, 0.04, 0.0);
+    } else if finish == 2u && !is_top {
+        out.uv = vec2f(along / 1.2, (local.y + size.y / 2.0) / 0.5);
+        out.finish = vec4f(0.5, 0.0, 0.13, 0.0);
+    } else if finish == 3u && !is_top {
+        out.uv.x = along / 0.22;
+        out.finish = vec4f(0.0, 0.07, 0.0, 0.0);
+    }
+    out.finish.w = f32(finish == 4u);
+    return out;
+}
+
+// 1 in the sun and 0 in shadow.
+fn sunlight(world: vec3f, normal: vec3f) -> f32 {
+    // Looking up a little way off the surface keeps it from shadowing itself.
+    let near = (frame.shadow_near * vec4f(world + normal * frame.near_texel * 1.5, 1.0)).xyz;
+    let far = (frame.shadow_far * vec4f(world + normal * frame.far_texel * 1.5, 1.0)).xyz;
+    let is_near = all(abs(near - 0.5) < vec3f(0.499));
+    let at = select(far, near, is_near);
+    let lit = textureSampleCompare(shadow_maps, shadow_sampler, at.xy, i32(!is_near), at.z);
+    return select(1.0, smoothstep(0.15, 0.85, lit), all(abs(at - 0.5) < vec3f(0.499)));
+}
+
+// How much the finish darkens this pixel.
+fn finish_shade(uv: vec2f, finish: vec4f) -> f32 {
+    let pixel = fwidth(uv) + 1e-5;
+    let staggered = vec2f(uv.x + floor(uv.y) * finish.x, uv.y);
+    let cell = floor(staggered);
+    let to_joint = 0.5 - abs(staggered - cell - 0.5);
+    let joints = saturate((vec2f(0.012, 0.012 + finish.x * 0.03) - to_joint) / pixel + 0.5);
+    let chequer = fract((cell.x + cell.y) / 2.0) * 2.0;
+    let wear = hash(cell) * 0.35;
+    let detail = chequer * finish.y + (max(joints.x, joints.y) + wear) * finish.z;
+    // Cells a few pixels across would shimmer, so they melt into their mean.
+    return mix(detail, finish.y / 2.0 + finish.z / 4.0, saturate(max(pixel.x, pixel.y) * 4.0));
+}
+
+fn shade(in: Surface) -> vec3f {
+    var color = in.color.rgb;
+    if TEXTURED {
+        let texel = textureSample(paint, paint_sampler, in.uv);
+        color *= texel.rgb;
+        if texel.a < in.finish.z {
+            discard;
+        }
+    } else {
+        color *= 1.0 - finish_shade(in.uv, in.finish);
+    }
+    let normal = normalize(in.normal);
+    let facing = dot(normal, frame.to_sun);
+    let lit = smoothstep(0.04, 0.12, facing) * sunlight(in.world, normal);
+    // Slight grades within each tone keep neighbouring faces apart.
+    let in_sun = frame.sun_color * min(0.9 + 0.15 * facing, 1.0);
+    let in_shade = frame.shade_color * (0.97 + 0.06 * normal.y + 0.05 * facing);
+    return fogged(color * mix(mix(in_shade, in_sun, lit), vec3f(1.0), in.finish.w), in.world);
+}
+
+@fragment
+fn opaque(in: Surface) -> @location(0) vec4f {
+    return vec4f(shade(in), 1.0);
+}

@@ -1,0 +1,122 @@
+//! Turns props into instanced draws: static ones by chunk and only once, the rest anew each frame.
+
+use std::ops::Range;
+
+use glam::IVec3;
+
+use super::cull::{Bounds, Frustum};
+use super::gpu::Gpu;
+use super::meshes::Meshes;
+use crate::scene::{Instance, MeshId, Prop};
+
+/// Metres. Larger chunks mean fewer draws, but more drawn that is out of view.
+const CHUNK_SIZE: f32 = 32.0;
+
+#[derive(Clone, Debug)]
+pub struct Draw {
+    pub mesh: MeshId,
+    /// Whether `instances` are in a stage's buffer, or in this frame's.
+    pub is_static: bool,
+    pub instances: Range<u32>,
+}
+
+struct Chunk {
+    bounds: Bounds,
+    /// Holds floors and the like, which mostly lie behind other things and so are drawn last.
+    is_large: bool,
+    draw: Draw,
+}
+
+/// Static props, sorted so that those of one mesh in one place make one draw.
+#[derive(Default)]
+pub struct Chunks {
+    chunks: Vec<Chunk>,
+    /// Where in the instance buffer each prop went.
+    slots: Vec<u32>,
+}
+
+impl Chunks {
+    /// Appends the props to `instances`, which the caller uploads.
+    pub fn new(props: &[Prop], meshes: &Meshes, instances: &mut Vec<Instance>) -> Self {
+        let bounds: Vec<Bounds> = props.iter().map(|prop| meshes.bounds(prop.mesh, &prop.instance)).collect();
+        let key = |index: usize| {
+            let Bounds { centre, half } = bounds[index];
+            let cell: IVec3 = (centre / CHUNK_SIZE).round().as_ivec3();
+            (half.max_element() > CHUNK_SIZE / 2.0, cell.to_array(), props[index].mesh)
+        };
+        let mut order: Vec<usize> = (0..props.len()).collect();
+        order.sort_by_cached_key(|&index| key(index));
+
+        let mut sorted = Self { chunks: Vec::new(), slots: vec![0; props.len()] };
+        for members in order.chunk_by(|&a, &b| key(a) == key(b)) {
+            let first = instances.len() as u32;
+            let mut around = bounds[members[0]];
+            for &index in members {
+                sorted.slots[index] = instances.len() as u32;
+                instances.push(props[index].instance);
+                around = around.union(bounds[index]);
+            }
+            let (is_large, _, mesh) = key(members[0]);
+            let draw = Draw { mesh, is_static: true, instances: first..instances.len() as u32 };
+            sorted.chunks.push(Chunk { bounds: around, is_large, draw });
+        }
+        sorted
+    }
+
+    /// Adds draws for what `frustum` sees, near to far, so that hidden pixels are not shaded.
+    pub fn visible(&self, frustum: &Frustum, omitted: &[u32], draws: &mut Vec<Draw>) {
+        let mut seen: Vec<&Chunk> = self.chunks.iter().filter(|chunk| frustum.sees(chunk.bounds)).collect();
+        seen.sort_by_cached_key(|chunk| (chunk.is_large, chunk.bounds.distance(frustum.eye).to_bits()));
+        let mut gaps: Vec<u32> = omitted.iter().map(|&index| self.slots[index as usize]).collect();
+        gaps.sort_unstable();
+        for Chunk { draw, .. } in seen {
+            // Drawing round a faded prop leaves the static buffer as it is.
+            let Range { mut start, end } = draw.instances;
+            let within = gaps[gaps.partition_point(|&gap| gap < start)..].iter().take_while(|&&gap| gap < end);
+            for &gap in within.chain([&end]) {
+                if start < gap {
+                    draws.push(Draw { instances: start..gap, ..*draw });
+                }
+                start = gap + 1;
+            }
+        }
+    }
+}
+
+/// The instances that are sent afresh each frame.
+pub struct Moving {
+    pub buffer: wgpu::Buffer,
+    instances: Vec<Instance>,
+}
+
+impl Moving {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { buffer: gpu.empty_buffer(wgpu::BufferUsages::VERTEX, 0), instances: Vec::new() }
+    }
+
+    pub fn add(&mut self, mesh: MeshId, instance: Instance) -> Draw {
+        self.instances.push(instance);
+        let end = self.instances.len() as u32;
+        Draw { mesh, is_static: false, instances: end - 1..end }
+    }
+
+    /// Adds one draw for each mesh among the props that `frustum` sees.
+    pub fn add_visible(&mut self, props: &[Prop], meshes: &Meshes, frustum: &Frustum, draws: &mut Vec<Draw>) {
+        let mut seen: Vec<&Prop> = props.iter().filter(|prop| frustum.sees(meshes.bounds(prop.mesh, &prop.instance))).collect();
+        seen.sort_by_key(|prop| prop.mesh);
+        for alike in seen.chunk_by(|a, b| a.mesh == b.mesh) {
+            let first = self.instances.len() as u32;
+            self.instances.extend(alike.iter().map(|prop| prop.instance));
+            draws.push(Draw { mesh: alike[0].mesh, is_static: false, instances: first..self.instances.len() as u32 });
+        }
+    }
+
+    pub fn upload(&mut self, gpu: &Gpu) {
+        let bytes: &[u8] = bytemuck::cast_slice(&self.instances);
+        if bytes.len() as u64 > self.buffer.size() {
+            self.buffer = gpu.empty_buffer(wgpu::BufferUsages::VERTEX, bytes.len().next_power_of_two() as u64);
+        }
+        gpu.write(&self.buffer, bytes);
+        self.instances.clear();
+    }
+}

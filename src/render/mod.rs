@@ -1,0 +1,194 @@
+//! Draws a [`Stage`] and a [`Frame`] with wgpu. It knows meshes and materials, and nothing of the rules.
+
+mod batches;
+mod cull;
+mod distortion;
+mod fade;
+mod gpu;
+mod lens;
+mod meshes;
+mod offscreen;
+mod opaque;
+mod outline;
+mod overlay;
+mod pipeline;
+mod plan;
+mod recorder;
+mod shadow;
+mod shared;
+mod sheets;
+
+use std::sync::Arc;
+
+use glam::UVec2;
+
+use self::batches::{Chunks, Moving};
+use self::cull::Frustum;
+use self::distortion::Distortion;
+use self::fade::Fade;
+pub use self::gpu::Gpu;
+use self::gpu::Uniform;
+use self::lens::Lenses;
+use self::meshes::Meshes;
+pub use self::offscreen::Offscreen;
+use self::opaque::Opaque;
+use self::outline::Outline;
+pub use self::overlay::Overlay;
+pub use self::pipeline::Shaders;
+use self::plan::{Blend, Plan, Uploaded};
+use self::recorder::{Canvas, Recorder};
+pub use self::shadow::DEFAULT_SIZE as DEFAULT_SHADOW_MAP;
+use self::shadow::{Cascade, Shadows};
+use self::shared::{FrameUniform, Groups, Layouts, Targets};
+use self::sheets::Sheets;
+use crate::scene::{Frame, Instance, Stage};
+
+/// What one frame asked of the GPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Stats {
+    pub draw_calls: u32,
+    pub uploaded_bytes: u64,
+}
+
+pub struct Renderer {
+    gpu: Gpu,
+    passes: Passes,
+    moving: Moving,
+    targets: Option<Targets>,
+    uploaded: Option<Uploaded>,
+}
+
+struct Passes {
+    layouts: Layouts,
+    frame_uniform: Uniform<FrameUniform>,
+    frame_group: wgpu::BindGroup,
+    shadows: Shadows,
+    opaque: Opaque,
+    outline: Outline,
+    fade: Fade,
+    sheets: Sheets,
+    lenses: Lenses,
+    distortion: Distortion,
+}
+
+impl Renderer {
+    /// `format` is that of the views that it will draw on.
+    pub fn new(gpu: &Gpu, shaders: &Shaders, format: wgpu::TextureFormat, shadow_map_size: u32) -> Self {
+        let layouts = Layouts::new(gpu);
+        let shadows = Shadows::new(gpu, shaders, &layouts, shadow_map_size.min(gpu.max_side()));
+        let frame_uniform = Uniform::new(gpu);
+        let compare = gpu.sampler(wgpu::AddressMode::ClampToEdge, Some(wgpu::CompareFunction::LessEqual));
+        let passes = Passes {
+            frame_group: gpu.bind(&layouts.frame, 0, &[&frame_uniform, &shadows.both_maps, &compare]),
+            frame_uniform,
+            shadows,
+            opaque: Opaque::new(gpu, shaders, &layouts),
+            outline: Outline::new(gpu, shaders, &layouts),
+            fade: Fade::new(gpu, shaders, &layouts),
+            sheets: Sheets::new(gpu, shaders, &layouts),
+            lenses: Lenses::new(gpu, shaders, &layouts),
+            distortion: Distortion::new(gpu, shaders, &layouts, format),
+            layouts,
+        };
+        Self { gpu: gpu.clone(), passes, moving: Moving::new(gpu), targets: None, uploaded: None }
+    }
+
+    /// Draws a picture of `size` pixels and stretches it over `output`.
+    pub fn draw(&mut self, stage: &Arc<Stage>, frame: &Frame, size: UVec2, output: &wgpu::TextureView) -> Stats {
+        let Self { gpu, passes, moving, .. } = self;
+        let size = size.clamp(UVec2::ONE, UVec2::splat(gpu.max_side()));
+        self.targets.take_if(|targets| targets.size != size);
+        self.uploaded.take_if(|uploaded| !Arc::ptr_eq(&uploaded.stage, stage));
+        let targets = self.targets.get_or_insert_with(|| Targets::new(gpu, &passes.layouts, size));
+        let uploaded = self.uploaded.get_or_insert_with(|| passes.upload(gpu, stage));
+
+        let (settings, camera) = (&stage.settings, &frame.camera);
+        let cascades = passes.shadows.cascades(&settings.sun, frame);
+        let view = Frustum::new(camera.view_projection(size.x as f32 / size.y as f32), camera.position.into(), camera.far);
+        let plan = Plan::new(uploaded, frame, &view, cascades, moving);
+        uploaded.far_shadows = Some(cascades[1]);
+        moving.upload(gpu);
+        passes.frame_uniform.set(gpu, &FrameUniform::new(settings, frame, size.as_vec2(), &cascades));
+        passes.outline.prepare(gpu, &settings.outline, size.y);
+        passes.distortion.prepare(gpu, &settings.distortion, frame);
+
+        let mut recorder = Recorder {
+            encoder: gpu.device.create_command_encoder(&Default::default()),
+            meshes: &uploaded.meshes,
+            static_instances: &uploaded.instances,
+            moving_instances: &moving.buffer,
+            draw_calls: 0,
+        };
+        let job = Job { gpu, uploaded, targets, plan, cascades, is_wet: frame.distortion > 0.0, output };
+        passes.record(&mut recorder, &job);
+        gpu.queue.submit([recorder.encoder.finish()]);
+        Stats { draw_calls: recorder.draw_calls, uploaded_bytes: gpu.take_uploaded() }
+    }
+}
+
+/// All that the passes of one frame read.
+struct Job<'a> {
+    gpu: &'a Gpu,
+    uploaded: &'a Uploaded,
+    targets: &'a Targets,
+    plan: Plan,
+    cascades: [Cascade; 2],
+    is_wet: bool,
+    output: &'a wgpu::TextureView,
+}
+
+impl Passes {
+    fn upload(&self, gpu: &Gpu, stage: &Arc<Stage>) -> Uploaded {
+        let meshes = Meshes::new(gpu, stage, &self.layouts.picture);
+        let mut instances: Vec<Instance> = Vec::with_capacity(stage.props.len() + stage.hidden.len());
+        Uploaded {
+            stage: stage.clone(),
+            props: Chunks::new(&stage.props, &meshes, &mut instances),
+            hidden: Chunks::new(&stage.hidden, &meshes, &mut instances),
+            instances: gpu.buffer(wgpu::BufferUsages::VERTEX, &instances),
+            meshes,
+            lenses: stage.lenses.iter().map(|look| self.lenses.material(gpu, look)).collect(),
+            normal_map: self.distortion.bind(gpu, stage.normal_map.as_deref()),
+            far_shadows: None,
+        }
+    }
+
+    /// The order of a frame.
+    fn record(&self, recorder: &mut Recorder<'_>, job: &Job<'_>) {
+        let &Job { gpu, uploaded, targets, ref plan, cascades, .. } = job;
+        let settings = &uploaded.stage.settings;
+        let groups = Groups { frame: Some(&self.frame_group), depths: Some(&targets.depths_group) };
+
+        self.shadows.draw(gpu, recorder, 0, cascades[0], &plan.near_casters);
+        if let Some(casters) = &plan.far_casters {
+            self.shadows.draw(gpu, recorder, 1, cascades[1], casters);
+        }
+        if !plan.panes.is_empty() {
+            self.lenses.draw_hidden(gpu, recorder, targets, groups, &plan.panes, &plan.hidden);
+        }
+
+        let mut pass = recorder.pass("opaque", Canvas::Fresh(&targets.color, Some(&targets.depth)));
+        self.opaque.draw(&mut pass, groups, &plan.opaque, settings.sea.is_some());
+        drop(pass);
+
+        let mut pass = recorder.pass("outline and blended", Canvas::Over(&targets.color));
+        self.outline.draw(&mut pass, groups, &settings.outline);
+        for blend in &plan.blends {
+            match blend {
+                Blend::Sheet(sheet, draw) => self.sheets.draw(&mut pass, groups, *sheet, draw),
+                Blend::Lens(look, draw) => self.lenses.draw(&mut pass, groups, &uploaded.lenses[*look], draw),
+                Blend::Faded(parts) => {
+                    let parts = &plan.faded[parts.clone()];
+                    drop(pass);
+                    self.fade.draw_depth(recorder, targets, groups, parts);
+                    pass = recorder.pass("faded and blended", Canvas::Over(&targets.color));
+                    self.fade.draw(&mut pass, groups, &self.outline, settings.outline.method, parts);
+                }
+            }
+        }
+        drop(pass);
+
+        let mut pass = recorder.pass("present", Canvas::Fresh(job.output, None));
+        self.distortion.draw(&mut pass, groups, targets, job.is_wet.then_some(&uploaded.normal_map));
+    }
+}

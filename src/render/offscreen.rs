@@ -1,0 +1,44 @@
+//! A picture to draw on with no window, and to read back.
+
+use anyhow::{Context, Result, ensure};
+use glam::UVec2;
+use image::RgbaImage;
+
+use super::gpu::Gpu;
+
+pub struct Offscreen {
+    texture: wgpu::Texture,
+    pub view: wgpu::TextureView,
+}
+
+impl Offscreen {
+    pub const FORMAT: wgpu::TextureFormat = super::pipeline::COLOR;
+
+    /// `format` must have the layout of [`Self::FORMAT`].
+    pub fn new(gpu: &Gpu, size: UVec2, format: wgpu::TextureFormat) -> Result<Self> {
+        let (most, bytes) = (gpu.max_side(), 4 * u64::from(size.x) * u64::from(size.y));
+        ensure!(
+            size.max_element() <= most && bytes < gpu.device.limits().max_buffer_size,
+            "{}x{} is more than this graphics adapter can draw: its limit is {most} pixels a side",
+            size.x,
+            size.y
+        );
+        let texture = gpu.target(size, 1, format);
+        Ok(Self { view: texture.create_view(&Default::default()), texture })
+    }
+
+    pub fn read(&self, gpu: &Gpu) -> Result<RgbaImage> {
+        let size = self.texture.size();
+        let row = (4 * size.width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let buffer = gpu.empty_buffer(wgpu::BufferUsages::MAP_READ, u64::from(row) * u64::from(size.height));
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        encoder.copy_texture_to_buffer(self.texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, size);
+        gpu.queue.submit([encoder.finish()]);
+        buffer.map_async(wgpu::MapMode::Read, .., |_| {});
+        gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
+        let bytes = buffer.get_mapped_range(..)?;
+        let pixels = bytes.chunks(row as usize).flat_map(|row| &row[..4 * size.width as usize]).copied().collect();
+        RgbaImage::from_raw(size.width, size.height, pixels).context("the picture came back short")
+    }
+}

@@ -1,0 +1,112 @@
+//! The sun's two shadow maps: a fine one round the robot, and a coarse one of all that stands still.
+
+use glam::camera::rh::proj::directx;
+use glam::{EulerRot, Mat4, Quat, UVec2, Vec3, vec3};
+
+use super::batches::Draw;
+use super::cull::Frustum;
+use super::gpu::{Gpu, Uniform};
+use super::pipeline::{Geometry, Output, Recipe, Shaders};
+use super::recorder::{Canvas, Recorder};
+use super::shared::Layouts;
+use crate::level::settings::Sun;
+use crate::scene::Frame;
+
+pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth16Unorm;
+pub const DEFAULT_SIZE: u32 = 2048;
+/// Metres across the fine map.
+const NEAR_WIDTH: f32 = 50.0;
+/// The coarse map's width, as a multiple of the view distance.
+const FAR_WIDTH: f32 = 1.6;
+/// The coarse map moves, and is redrawn, in steps of this share of its width.
+const FAR_STEP: f32 = 1.0 / 8.0;
+/// Metres toward the sun from which shadows still fall on the fine map.
+const NEAR_DEPTH: f32 = 150.0;
+
+/// The sun as a camera, looking along -Z.
+pub fn sun_rotation(sun: &Sun) -> Quat {
+    Quat::from_euler(EulerRot::YXZ, (sun.yaw + 180.0).to_radians(), -sun.elevation.to_radians(), 0.0)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Cascade {
+    view_projection: Mat4,
+    /// Metres.
+    pub texel: f32,
+}
+
+impl Cascade {
+    /// Moving only by whole texels keeps the edges of shadows from crawling.
+    fn new(sun: Quat, centre: Vec3, width: f32, depth: f32, map_size: u32, step: f32) -> Self {
+        let texel = width / map_size as f32;
+        let step = (step / texel).round().max(1.0) * texel;
+        let snapped = (sun.inverse() * centre / step).round() * step;
+        let view = Mat4::from_translation(-snapped) * Mat4::from_quat(sun.inverse());
+        let half = width / 2.0;
+        Self { view_projection: directx::orthographic(-half, half, -half, half, -depth, depth) * view, texel }
+    }
+
+    /// From the world to the map's u, v and depth, less two steps of depth for rounding.
+    pub fn into_map(self) -> Mat4 {
+        let offset = vec3(0.5, 0.5, -2.0 / f32::from(u16::MAX));
+        Mat4::from_translation(offset) * Mat4::from_scale(vec3(0.5, -0.5, 1.0)) * self.view_projection
+    }
+
+    pub fn frustum(self) -> Frustum {
+        Frustum::new(self.view_projection, Vec3::ZERO.into(), f32::MAX)
+    }
+}
+
+struct Map {
+    view: wgpu::TextureView,
+    uniform: Uniform<Mat4>,
+    group: wgpu::BindGroup,
+}
+
+pub struct Shadows {
+    pipeline: wgpu::RenderPipeline,
+    size: u32,
+    maps: [Map; 2],
+    pub both_maps: wgpu::TextureView,
+}
+
+impl Shadows {
+    pub fn new(gpu: &Gpu, shaders: &Shaders, layouts: &Layouts, size: u32) -> Self {
+        let texture = gpu.target(UVec2::splat(size), 2, FORMAT);
+        let map = |layer: u32| {
+            let (uniform, group) = layouts.bound_uniform(gpu);
+            let view = wgpu::TextureViewDescriptor {
+                dimension: Some(wgpu::TextureViewDimension::D2),
+                base_array_layer: layer,
+                array_layer_count: Some(1),
+                ..Default::default()
+            };
+            Map { view: texture.create_view(&view), uniform, group }
+        };
+        let recipe = Recipe {
+            module: &shaders.module(gpu, &["shadow"]),
+            vertex: "from_sun",
+            fragment: None,
+            groups: &[None, Some(&layouts.uniform)],
+            geometry: Geometry::Solids,
+            output: Output::Shadow,
+        };
+        Self { pipeline: recipe.build(gpu, &[]), size, maps: [map(0), map(1)], both_maps: texture.create_view(&Default::default()) }
+    }
+
+    pub fn cascades(&self, sun: &Sun, frame: &Frame) -> [Cascade; 2] {
+        let (sun, far_width) = (sun_rotation(sun), FAR_WIDTH * frame.camera.far);
+        [
+            Cascade::new(sun, frame.focus, NEAR_WIDTH, NEAR_DEPTH, self.size, 0.0),
+            Cascade::new(sun, frame.focus, far_width, far_width, self.size, far_width * FAR_STEP),
+        ]
+    }
+
+    pub fn draw(&self, gpu: &Gpu, recorder: &mut Recorder<'_>, index: usize, cascade: Cascade, casters: &[Draw]) {
+        let map = &self.maps[index];
+        map.uniform.set(gpu, &cascade.view_projection);
+        let mut pass = recorder.pass("shadow", Canvas::Depth(&map.view, 1.0));
+        pass.set(&self.pipeline, &[None, Some(&map.group)]);
+        casters.iter().for_each(|draw| pass.draw(draw));
+    }
+}
