@@ -1,2 +1,3 @@
 pub mod level;
 pub mod scene;
+pub mod watch;

@@ -46,7 +46,7 @@ pub enum Tag {
 #[serde(default)]
 #[schemars(extend(
     "anyOf" = [{"required": ["offset"]}, {"required": ["spin"]}],
-    "dependentRequired" = {"seconds": ["offset"], "pause": ["offset"], "phase": ["offset"], "shuttle": ["offset"]},
+    "dependencies" = {"seconds": ["offset"], "pause": ["offset"], "phase": ["offset"], "shuttle": ["offset"]},
 ))]
 pub struct Motion {
     /// It slides this far, and back.
@@ -80,7 +80,7 @@ impl Default for Motion {
 #[schemars(extend(
     "required" = ["count"],
     "anyOf" = [{"required": ["step"]}, {"required": ["turn"]}],
-    "dependentRequired" = {"around": ["turn"]},
+    "dependencies" = {"around": ["turn"]},
 ))]
 pub struct Repeat {
     // A float, so that `6.0` is as good as `6`.

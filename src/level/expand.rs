@@ -1,6 +1,6 @@
 //! Unrolls repeats and prefabs into a flat list of objects in world space.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,14 +10,13 @@ use super::entry::{Common, Entry, Motion, Tag};
 use super::kinds::{Contents, Kind, Place};
 use super::source::Problem;
 use super::values::MAX_COORDINATE;
-use super::{Condition, MAX_OBJECTS, Object, PlacedMotion};
-
-const MAX_PREFAB_DEPTH: usize = 16;
+use super::{Condition, Object, PlacedMotion, census};
 
 /// What a level or a prefab lists.
+#[derive(Default)]
 pub struct Listing {
-    objects: Vec<Entry<Kind>>,
-    placements: Vec<Entry<Place>>,
+    pub objects: Vec<Entry<Kind>>,
+    pub placements: Vec<Entry<Place>>,
 }
 
 impl From<Contents> for Listing {
@@ -26,12 +25,42 @@ impl From<Contents> for Listing {
     }
 }
 
-pub fn expand(level: &Listing, prefabs: &HashMap<String, Listing>) -> Result<Vec<Object>, Vec<Problem>> {
+impl Listing {
+    /// Adds a batch whose text began at `offset` in the file.
+    pub fn append(&mut self, batch: Self, offset: usize) {
+        fn shift<K>(entries: Vec<Entry<K>>, by: usize) -> impl Iterator<Item = Entry<K>> {
+            entries.into_iter().map(move |entry| Entry { span: entry.span.start + by..entry.span.end + by, ..entry })
+        }
+        self.objects.extend(shift(batch.objects, offset));
+        self.placements.extend(shift(batch.placements, offset));
+    }
+}
+
+pub fn expand(mut level: Listing, prefabs: &BTreeMap<String, Listing>) -> Result<Vec<Object>, Vec<Problem>> {
+    level.objects.sort_unstable_by_key(|entry| entry.span.start);
+    level.placements.sort_unstable_by_key(|entry| entry.span.start);
+    let count = census::count(&level, prefabs)?;
     let mut expansion = Expansion::new(prefabs);
-    let count = expansion.count(level, 0).map_err(|problem| vec![problem])?;
     expansion.objects.reserve(count);
-    expansion.listing(level, &Frame::world());
+    expansion.listing(&level, &Frame::world());
+    if expansion.problems.is_empty() {
+        expansion.problems = unplaced_switches(&expansion.objects);
+    }
     if expansion.problems.is_empty() { Ok(expansion.objects) } else { Err(expansion.problems) }
+}
+
+/// A `when` may name a switch that only an unused prefab holds.
+fn unplaced_switches(objects: &[Object]) -> Vec<Problem> {
+    let placed: HashSet<&str> = objects.iter().filter_map(Object::signal).collect();
+    let mut problems = Vec::new();
+    for object in objects {
+        let conditions = object.conditions.iter().chain(object.motions.iter().flat_map(|motion| &motion.when));
+        for Condition { switch, .. } in conditions.filter(|condition| !placed.contains(&*condition.switch)) {
+            let message = format!("`{switch}` is in a prefab that is never placed, so this would never change");
+            problems.push(Problem::error(object.span.clone(), message));
+        }
+    }
+    problems
 }
 
 /// All that an entry hands down to what it places.
@@ -59,8 +88,7 @@ impl Frame {
 }
 
 struct Expansion<'a> {
-    prefabs: &'a HashMap<String, Listing>,
-    prefab_sizes: HashMap<&'a str, usize>,
+    prefabs: &'a BTreeMap<String, Listing>,
     groups: HashMap<String, u32>,
     group_count: u32,
     name_uses: HashMap<String, u32>,
@@ -68,50 +96,20 @@ struct Expansion<'a> {
     problems: Vec<Problem>,
 }
 
-fn copies(common: &Common) -> usize {
+pub fn copies(common: &Common) -> usize {
     common.repeat.map_or(1, |repeat| repeat.count as usize)
 }
 
 impl<'a> Expansion<'a> {
-    fn new(prefabs: &'a HashMap<String, Listing>) -> Self {
+    fn new(prefabs: &'a BTreeMap<String, Listing>) -> Self {
         Self {
             prefabs,
-            prefab_sizes: HashMap::new(),
             groups: HashMap::new(),
             group_count: 0,
             name_uses: HashMap::new(),
             objects: Vec::new(),
             problems: Vec::new(),
         }
-    }
-
-    /// Counts without unrolling, so that a level over the limit is refused at once.
-    fn count(&mut self, listing: &'a Listing, depth: usize) -> Result<usize, Problem> {
-        let mut total: usize = 0;
-        let mut add = |count: usize, span: &Range<usize>| {
-            total = total.saturating_add(count);
-            if total <= MAX_OBJECTS {
-                return Ok(());
-            }
-            Err(Problem::error(span.clone(), format!("this takes the level over the limit of {MAX_OBJECTS} objects")))
-        };
-        for entry in &listing.objects {
-            add(copies(&entry.common), &entry.span)?;
-        }
-        for entry in &listing.placements {
-            let name = entry.kind.prefab.as_str();
-            if depth == MAX_PREFAB_DEPTH {
-                let message = format!("prefab `{name}` places itself, or lies over {MAX_PREFAB_DEPTH} prefabs deep");
-                return Err(Problem::error(entry.span.clone(), message));
-            }
-            if !self.prefab_sizes.contains_key(name) {
-                let size = self.count(&self.prefabs[name], depth + 1)?;
-                // Even an empty prefab takes time to place.
-                self.prefab_sizes.insert(name, size.max(1));
-            }
-            add(self.prefab_sizes[name].saturating_mul(copies(&entry.common)), &entry.span)?;
-        }
-        Ok(total)
     }
 
     fn listing(&mut self, listing: &Listing, parent: &Frame) {
@@ -172,7 +170,10 @@ impl<'a> Expansion<'a> {
         match &mut kind {
             Kind::Water(water) => {
                 water.flow = frame.bearing * water.flow;
-                frame.conditions.extend(entry.common.when.as_deref().map(Condition::parse));
+                // Unlike other things that move, a stream also stops.
+                if entry.common.motion.is_some() {
+                    frame.conditions.extend(entry.common.when.as_deref().map(Condition::parse));
+                }
             }
             // A crate in a moving prefab rides on it like any other.
             Kind::Crate(_) => frame.motions.clear(),
@@ -180,11 +181,16 @@ impl<'a> Expansion<'a> {
         }
         let span = frame.span.unwrap_or_default();
         let size = kind.size() * frame.scale;
-        let scale_is_sane = (0.001..=1000.0).contains(&frame.scale) && size.max_element() <= 2.0 * MAX_COORDINATE;
-        if !(scale_is_sane && frame.position.abs().max_element() <= MAX_COORDINATE) {
-            let message =
-                format!("once placed, this is out of scale or beyond the limit of {MAX_COORDINATE} m from the origin");
-            self.problems.push(Problem::error(span, message));
+        let is_in_scale = (0.001..=1000.0).contains(&frame.scale) && size.max_element() <= 2.0 * MAX_COORDINATE;
+        if !is_in_scale || frame.position.abs().max_element() > MAX_COORDINATE {
+            if self.problems.last().is_none_or(|last| last.span != span) {
+                let message = if is_in_scale {
+                    format!("a copy or part of this lies beyond the limit of {MAX_COORDINATE} m from the origin")
+                } else {
+                    "its prefabs' `scale` makes a part of this too large or too small".to_owned()
+                };
+                self.problems.push(Problem::error(span, message));
+            }
             return;
         }
         let name = self.unique_name(&entry.common);

@@ -1,10 +1,13 @@
 //! The level file: its schema, loading and validation. What comes out is a checked [`Level`].
 
 pub mod assets;
+mod batches;
 mod builtin;
+mod census;
 pub mod entry;
 mod expand;
 pub mod kinds;
+mod layout;
 pub mod mesh;
 pub mod model;
 mod model_check;
@@ -13,10 +16,11 @@ pub mod schema;
 pub mod settings;
 pub mod shape;
 pub mod source;
+mod syntax;
 pub mod validate;
 pub mod values;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
@@ -38,6 +42,7 @@ use self::validate::{Document, deserialize};
 
 /// After repeats and prefabs are unrolled. Room for 200,000 blocks and plenty to go with them.
 pub const MAX_OBJECTS: usize = 250_000;
+pub const MAX_PREFAB_DEPTH: usize = 16;
 
 /// An Inkfall level.
 #[derive(JsonSchema)]
@@ -149,13 +154,37 @@ impl Level {
 }
 
 fn read(source: &Source, assets: &mut Assets) -> Result<(Settings, Vec<Object>, Range<usize>), Vec<Problem>> {
-    let document = Document::parse(source);
+    let batches = batches::find(&source.text);
+    let rest = Source::new("", layout::blank_out(&source.text, batches.iter().cloned(), ' '));
+    let document = Document::parse(&rest);
     let mut references = References::new(source, &document.root, assets);
-    let mut root = document.validate(&RULES, &mut |format, text, span| references.resolve(format, text, span))?;
+    let (mut root, mut problems) =
+        match document.validate(&RULES, &mut |format, text, span| references.resolve(format, text, span)) {
+            Ok(root) => (root, Vec::new()),
+            Err(problems) => (DeTable::new(), problems),
+        };
+
+    let mut listing = Listing::default();
+    for batch in batches {
+        let shift = |span: Range<usize>| batch.start + span.start..batch.start + span.end;
+        let part = Source::new("", &source.text[batch.clone()]);
+        match Document::parse_part(&part)
+            .validate(&RULES, &mut |format, text, span| references.resolve(format, text, shift(span)))
+        {
+            Ok(tables) if problems.is_empty() => listing.append(deserialize::<Contents>(tables)?.into(), batch.start),
+            Ok(_) => {}
+            Err(found) => {
+                problems.extend(found.into_iter().map(|problem| Problem { span: shift(problem.span), ..problem }))
+            }
+        }
+    }
+    if !problems.is_empty() {
+        return Err(problems);
+    }
     let player_span = root.get("player").map(toml::Spanned::span).unwrap_or_default();
 
     // Serde's `flatten` would lose the spans, so each part of the file is read by itself.
-    let mut prefabs = HashMap::new();
+    let mut prefabs = BTreeMap::new();
     if let Some(DeValue::Array(tables)) = root.remove("prefab").map(toml::Spanned::into_inner) {
         for table in tables {
             if let DeValue::Table(table) = table.into_inner() {
@@ -165,6 +194,6 @@ fn read(source: &Source, assets: &mut Assets) -> Result<(Settings, Vec<Object>, 
         }
     }
     let (lists, settings): (Vec<_>, Vec<_>) = root.into_iter().partition(|(_, value)| value.get_ref().is_array());
-    let contents: Contents = deserialize(DeTable::from_iter(lists))?;
-    Ok((deserialize(DeTable::from_iter(settings))?, expand::expand(&contents.into(), &prefabs)?, player_span))
+    listing.append(deserialize::<Contents>(DeTable::from_iter(lists))?.into(), 0);
+    Ok((deserialize(DeTable::from_iter(settings))?, expand::expand(listing, &prefabs)?, player_span))
 }

@@ -79,6 +79,8 @@ fn bake(document: &Document, buffers: &[Vec<u8>]) -> Result<BTreeMap<Option<usiz
     };
     let count: usize = drawn().map(|(_, primitive)| triangle_count(&primitive)).sum();
     ensure!(count <= MAX_TRIANGLES, "its {count} triangles are over the limit of {MAX_TRIANGLES}");
+    let count: usize = drawn().filter_map(|(_, primitive)| Some(primitive.get(&Semantic::Positions)?.count())).sum();
+    ensure!(count <= 3 * MAX_TRIANGLES, "its {count} vertices are over the limit of {}", 3 * MAX_TRIANGLES);
 
     let mut meshes: BTreeMap<Option<usize>, Mesh> = BTreeMap::new();
     for (node, primitive) in drawn() {

@@ -1,7 +1,7 @@
 //! Text that refers to something else: palette colours, names, switches, prefabs and files.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use toml::de::DeTable;
@@ -11,6 +11,9 @@ use super::source::Source;
 use super::validate::unknown;
 use super::values::Color;
 
+/// Hints stop after this many comparisons, which only thousands of wrong names among thousands reach.
+const MAX_COMPARISONS: usize = 200_000;
+
 pub struct References<'a> {
     source: &'a Source,
     assets: &'a mut Assets,
@@ -19,6 +22,9 @@ pub struct References<'a> {
     prefabs: BTreeSet<String>,
     /// Where each name of an object or prefab was first seen.
     declared: HashMap<(bool, String), usize>,
+    /// A file that is named many times is tried, and blamed, once.
+    bad_files: HashSet<String>,
+    comparisons: usize,
 }
 
 /// The `[[key]]` tables of `table`.
@@ -29,6 +35,14 @@ fn listed<'a, 'b>(table: &'a DeTable<'b>, key: &str) -> impl Iterator<Item = &'a
 
 fn name(table: &DeTable<'_>) -> Option<String> {
     Some(table.get("name")?.get_ref().as_str()?.to_owned())
+}
+
+fn guess<'a>(what: &str, word: &str, known: impl ExactSizeIterator<Item = &'a String>, spent: &mut usize) -> String {
+    if *spent > MAX_COMPARISONS {
+        return format!("unknown {what} `{word}`");
+    }
+    *spent += known.len();
+    unknown(what, word, known.map(String::as_str))
 }
 
 impl<'a> References<'a> {
@@ -48,25 +62,30 @@ impl<'a> References<'a> {
             switches: switches.filter_map(name).collect(),
             prefabs: listed(root, "prefab").filter_map(name).collect(),
             declared: HashMap::new(),
+            bad_files: HashSet::new(),
+            comparisons: 0,
         }
     }
 
     pub fn resolve(&mut self, format: &str, text: &mut Cow<'_, str>, span: Range<usize>) -> Result<(), String> {
-        let among = |known: &BTreeSet<String>, word: &str| {
-            if known.contains(word) { Ok(()) } else { Err(unknown(format, word, known.iter().map(String::as_str))) }
+        let mut among = |known: &BTreeSet<String>, word: &str| {
+            if known.contains(word) { Ok(()) } else { Err(guess(format, word, known.iter(), &mut self.comparisons)) }
         };
         match format {
             "colour" | "hex colour" => self.colour(text, format == "colour"),
             "name" | "prefab name" => self.declare(format == "name", text, span.start),
             "switch" => among(&self.switches, text.strip_prefix('!').unwrap_or(text)),
             "prefab" => among(&self.prefabs, text),
-            "picture" => self.assets.load_picture(&self.source.path, text),
-            "model" => self.assets.load_model(&self.source.path, text),
+            "picture" | "model" if text.is_empty() => Err(format!("this needs the path of a {format}")),
+            "picture" | "model" if !self.bad_files.contains(text.as_ref()) => {
+                let load = if format == "model" { Assets::load_model } else { Assets::load_picture };
+                load(self.assets, &self.source.path, text).inspect_err(|_| _ = self.bad_files.insert(text.to_string()))
+            }
             _ => Ok(()),
         }
     }
 
-    fn colour(&self, text: &mut Cow<'_, str>, may_be_named: bool) -> Result<(), String> {
+    fn colour(&mut self, text: &mut Cow<'_, str>, may_be_named: bool) -> Result<(), String> {
         if let Some(hex) = self.palette.get(text.as_ref()).filter(|_| may_be_named) {
             *text = hex.clone().into();
             Ok(())
@@ -75,7 +94,7 @@ impl<'a> References<'a> {
         } else if Color::parse(&format!("#{text}")).is_some() {
             Err(format!("unknown colour `{text}`: did you mean `#{text}`?"))
         } else if may_be_named && !text.starts_with('#') && !self.palette.is_empty() {
-            Err(unknown("colour", text, self.palette.keys().map(String::as_str)))
+            Err(guess("colour", text, self.palette.keys(), &mut self.comparisons))
         } else {
             let or_name = if may_be_named { ", or a name from `[palette]`" } else { "" };
             Err(format!("`{text}` is not a colour: write `#rgb` or `#rrggbb`{or_name}"))

@@ -1,12 +1,63 @@
 //! The JSON Schema of a file's Rust types, and the same rules as a tree that is quick to walk.
 
+use std::collections::HashMap;
+
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
+/// The schema for editors, in draft 7, which is the newest that they all read.
 pub fn json_schema<T: JsonSchema>() -> Value {
-    SchemaSettings::draft2019_09()
+    let mut schema = inlined_schema::<T>();
+    let mut definitions = Definitions::default();
+    definitions.count(&schema);
+    definitions.share(&mut schema);
+    schema["definitions"] = definitions.shared.into();
+    schema
+}
+
+/// Keys that several tables have in common, so that each is written out once.
+#[derive(Default)]
+struct Definitions {
+    uses: HashMap<Value, usize>,
+    names: HashMap<Value, String>,
+    shared: Map<String, Value>,
+}
+
+impl Definitions {
+    fn count(&mut self, schema: &Value) {
+        let properties = schema.get("items").unwrap_or(schema)["properties"].as_object();
+        for property in properties.into_iter().flat_map(Map::values) {
+            let uses = self.uses.entry(property.clone()).or_default();
+            *uses += 1;
+            if *uses == 1 {
+                self.count(property);
+            }
+        }
+    }
+
+    fn share(&mut self, schema: &mut Value) {
+        let path = if schema.get("items").is_some() { "/items/properties" } else { "/properties" };
+        for (key, property) in schema.pointer_mut(path).and_then(Value::as_object_mut).into_iter().flatten() {
+            let original = property.clone();
+            if self.uses[&original] == 1 {
+                self.share(property);
+                continue;
+            }
+            if !self.names.contains_key(&original) {
+                let name = format!("{key}-{}", self.names.len());
+                self.names.insert(original.clone(), name.clone());
+                self.share(property);
+                self.shared.insert(name, property.take());
+            }
+            *property = json!({ "$ref": format!("#/definitions/{}", self.names[&original]) });
+        }
+    }
+}
+
+fn inlined_schema<T: JsonSchema>() -> Value {
+    SchemaSettings::draft07()
         .with(|settings| settings.inline_subschemas = true)
         .with_transform(RecursiveTransform(fit_to_toml))
         .into_generator()
@@ -17,6 +68,14 @@ pub fn json_schema<T: JsonSchema>() -> Value {
 /// TOML has no null, and no key may be ignored.
 fn fit_to_toml(schema: &mut Schema) {
     let Some(object) = schema.as_object_mut() else { return };
+    if let Some([Value::Object(some), none]) = object.get("anyOf").and_then(Value::as_array).map(Vec::as_slice)
+        && none["type"] == "null"
+    {
+        let mut some = some.clone();
+        object.shift_remove("anyOf");
+        some.append(object);
+        *object = some;
+    }
     if let Some(Value::Array(types)) = object.get("type") {
         object["type"] = types[0].clone();
     }
@@ -88,6 +147,12 @@ pub struct Table {
     pub needs_one_of: Vec<String>,
 }
 
+impl Table {
+    pub fn field(&self, key: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.key == key)
+    }
+}
+
 #[derive(Debug)]
 pub struct Field {
     pub key: String,
@@ -101,7 +166,16 @@ pub struct Field {
 
 impl Rule {
     pub fn of<T: JsonSchema>() -> Self {
-        Self::new(&json_schema::<T>())
+        Self::new(&inlined_schema::<T>())
+    }
+
+    /// The table that it takes, or takes a list of.
+    pub fn table(&self) -> Option<&Table> {
+        match self {
+            Self::Table(table) => Some(table),
+            Self::List { item, .. } => item.table(),
+            _ => None,
+        }
     }
 
     fn new(schema: &Value) -> Self {
@@ -130,7 +204,7 @@ impl Rule {
                         doc: text(&property["description"]),
                         default: property.get("default").cloned(),
                         required: required.contains(key),
-                        needs: strings(&schema["dependentRequired"][key]),
+                        needs: strings(&schema["dependencies"][key]),
                     };
                     Self::Table(Table {
                         fields: properties.iter().map(field).collect(),
@@ -153,6 +227,7 @@ impl Rule {
             Self::Text { format } => format!("a {format} in quotes"),
             Self::Choice(words) => format!("one of \"{}\"", words.join("\", \"")),
             Self::List { length: Some(length), .. } => format!("a list of {length} numbers"),
+            Self::List { .. } if self.table().is_some() => "a list of tables".into(),
             Self::List { item, .. } => format!("a list, each item {}", item.describe()),
             Self::Table(_) | Self::Map(_) => "a table".into(),
             Self::Either(rules) => rules.iter().map(Self::describe).collect::<Vec<_>>().join(" or "),

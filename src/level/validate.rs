@@ -1,15 +1,16 @@
 //! Checks a TOML document against its rules, and finds every mistake rather than the first.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::fmt::Display;
 use std::ops::Range;
 
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::schema::{Rule, Table};
+use super::schema::{Field, Rule, Table};
 use super::source::{Problem, Source};
+use super::syntax::{self, Damage};
 
 /// Checks text of a given format, such as a colour, and may replace it with what it stands for.
 pub type Resolver<'a> = dyn FnMut(&str, &mut Cow<'_, str>, Range<usize>) -> Result<(), String> + 'a;
@@ -18,30 +19,36 @@ pub type Resolver<'a> = dyn FnMut(&str, &mut Cow<'_, str>, Range<usize>) -> Resu
 pub struct Document<'a> {
     source: &'a Source,
     pub root: DeTable<'a>,
-    problems: Vec<Problem>,
+    damage: Damage,
+    /// It is only some of a file's tables, so the rest are not missing.
+    is_part: bool,
 }
 
 impl<'a> Document<'a> {
     pub fn parse(source: &'a Source) -> Self {
-        let (root, errors) = DeTable::parse_recoverable(&source.text);
-        let mut problems: Vec<Problem> = errors.iter().map(|error| syntax_problem(source, error)).collect();
-        problems.sort_by_key(|problem| problem.span.start);
-        problems.dedup_by_key(|problem| source.line(problem.span.start));
-        Self { source, root: root.into_inner(), problems }
+        let (root, damage) = syntax::parse(source);
+        Self { source, root, damage, is_part: false }
+    }
+
+    pub(super) fn parse_part(source: &'a Source) -> Self {
+        Self { is_part: true, ..Self::parse(source) }
     }
 
     /// Gives the document's tables if they obey `rule`.
     pub fn validate(mut self, rule: &Rule, resolve: &mut Resolver<'_>) -> Result<DeTable<'a>, Vec<Problem>> {
-        let mut walk = Walk { problems: Vec::new(), resolve, is_whole: self.problems.is_empty() };
-        if let Rule::Table(table) = rule {
-            walk.table("the file", table, &mut self.root, 0..0);
+        let mut problems = Vec::new();
+        if let Rule::Table(root) = rule {
+            let mut walk = Walk { problems, resolve, root, damage: &self.damage, misplaced: Vec::new() };
+            let mut meant = walk.keys(root, &mut self.root);
+            if !self.is_part {
+                meant.append(&mut walk.misplaced);
+                walk.absences(&"the file", root, &self.root, &meant, 0..0);
+            }
+            problems = walk.problems;
         }
-        // What the parser made of a broken line says nothing more about it.
-        let line = |problem: &Problem| self.source.line(problem.span.start);
-        let broken: HashSet<usize> = self.problems.iter().map(line).collect();
-        walk.problems.retain(|problem| !broken.contains(&line(problem)));
-        self.problems.append(&mut walk.problems);
-        if self.problems.is_empty() { Ok(self.root) } else { Err(self.problems) }
+        problems.retain(|problem| !self.damage.covers(self.source, problem.span.start));
+        problems.append(&mut self.damage.problems);
+        if problems.is_empty() { Ok(self.root) } else { Err(problems) }
     }
 }
 
@@ -51,45 +58,45 @@ pub fn deserialize<T: DeserializeOwned>(table: DeTable<'_>) -> Result<T, Vec<Pro
         .map_err(|error| vec![Problem::error(error.span().unwrap_or_default(), error.message())])
 }
 
-fn syntax_problem(source: &Source, error: &toml::de::Error) -> Problem {
-    let span = error.span().unwrap_or_default();
-    let rest = source.text.get(span.start..).unwrap_or_default();
-    let rest = rest.lines().next().unwrap_or_default().trim_start();
-    let hint = if rest.starts_with('#') {
-        ": a `#` starts a comment, so put a colour in quotes"
-    } else if rest.contains(['“', '”', '‘', '’']) {
-        ": use straight quotes, not curly ones"
-    } else {
-        ""
+/// The known word that `word` is most likely a slip for.
+fn closest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
+    const LEAST_LIKENESS: f64 = 0.6;
+    let plain = |word: &str| word.chars().take(64).collect::<String>().to_lowercase();
+    let typed = plain(word);
+    let likeness = |candidate: &str| {
+        let candidate = plain(candidate);
+        let is_short_for = typed.len() >= 3 && candidate.starts_with(&typed);
+        let longest = typed.chars().count().max(candidate.chars().count()).max(1);
+        let likeness = 1.0 - strsim::osa_distance(&typed, &candidate) as f64 / longest as f64;
+        if is_short_for { likeness.max(LEAST_LIKENESS) } else { likeness }
     };
-    Problem::error(span, format!("{}{hint}", error.message()))
+    let likely = known.iter().map(|&candidate| (likeness(candidate), candidate));
+    likely.filter(|(likeness, _)| *likeness >= LEAST_LIKENESS).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, word)| word)
+}
+
+fn hint(guess: Option<&str>, known: &[&str]) -> String {
+    const LONGEST_LIST: usize = 30;
+    match guess {
+        Some(guess) => format!("did you mean `{guess}`?"),
+        None if known.is_empty() => "the level has none".to_owned(),
+        None if known.len() > LONGEST_LIST => "the level has none like it".to_owned(),
+        None => format!("expected one of `{}`", known.join("`, `")),
+    }
 }
 
 /// "unknown key `postion`: did you mean `position`?", or a list when nothing is close.
 pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    const LONGEST_LIST: usize = 30;
-    let mut known: Vec<&str> = known.into_iter().collect();
-    known.sort_unstable();
-    let typed: String = word.to_lowercase().chars().take(64).collect();
-    let closest = known
-        .iter()
-        .map(|candidate| (strsim::normalized_damerau_levenshtein(&typed, &candidate.to_lowercase()), candidate))
-        .max_by(|a, b| a.0.total_cmp(&b.0));
-    let hint = match closest {
-        None => "the level has none".to_owned(),
-        Some((likeness, candidate)) if likeness >= 0.6 || known.len() > LONGEST_LIST => {
-            format!("did you mean `{candidate}`?")
-        }
-        Some(_) => format!("expected one of `{}`", known.join("`, `")),
-    };
-    format!("unknown {what} `{word}`: {hint}")
+    let known: Vec<&str> = known.into_iter().collect();
+    format!("unknown {what} `{word}`: {}", hint(closest(word, &known), &known))
 }
 
 struct Walk<'a, 'b> {
     problems: Vec<Problem>,
     resolve: &'a mut Resolver<'b>,
-    /// False after a syntax error, when a key may be missing only because its line was broken.
-    is_whole: bool,
+    root: &'a Table,
+    damage: &'a Damage,
+    /// Keys of the file itself that were found inside a table.
+    misplaced: Vec<String>,
 }
 
 impl Walk<'_, '_> {
@@ -107,7 +114,10 @@ impl Walk<'_, '_> {
             (&Rule::Number { min, max, whole }, value @ (DeValue::Integer(_) | DeValue::Float(_))) => {
                 let number = as_number(value);
                 if !(min..=max).contains(&number) || (whole && number.fract() != 0.0) {
-                    return Err(expected(format!("{number:?}").trim_end_matches(".0")));
+                    return Err(expected(&match value {
+                        DeValue::Integer(integer) => integer.to_string(),
+                        value => value.as_float().map(ToString::to_string).unwrap_or_default(),
+                    }));
                 }
             }
             (Rule::Text { format }, DeValue::String(text)) => (self.resolve)(format, text, span)?,
@@ -117,24 +127,33 @@ impl Walk<'_, '_> {
                     return Err(unknown(what, text, words.iter().map(String::as_str)));
                 }
             }
-            (Rule::List { item, length }, DeValue::Array(items)) => {
-                items.iter_mut().for_each(|value| self.value(key, item, value));
-                if length.is_some_and(|length| length != items.len()) {
-                    return Err(expected(&format!("a list of {}", items.len())));
-                }
+            (&Rule::List { length: Some(length), .. }, DeValue::Array(items)) if length != items.len() => {
+                return Err(expected(&format!("a list of {}", items.len())));
             }
-            (Rule::List { item, .. }, DeValue::Table(entries)) if matches!(**item, Rule::Table(_)) => {
-                if let Rule::Table(table) = &**item {
-                    self.table(key, table, entries, span);
-                }
-                return Err(format!("a level can have many of these: write `[[{key}]]`, with double brackets"));
+            (Rule::List { item, .. }, DeValue::Array(items)) => {
+                items.iter_mut().for_each(|value| self.value(key, item, value));
+            }
+            (Rule::List { item, length: None }, DeValue::String(text)) if matches!(**item, Rule::Choice(_)) => {
+                return Err(format!("`{key}` takes a list: write `[\"{text}\"]`"));
+            }
+            (Rule::List { item, .. }, DeValue::Table(entries)) if let Rule::Table(table) = &**item => {
+                self.keys(table, entries);
+                let is_implied = !entries.is_empty() && entries.values().all(|value| holds_tables(value.get_ref()));
+                return Err(if is_implied {
+                    format!("this needs a `[[{key}]]` above it")
+                } else {
+                    format!("there can be many of these: write `[[{key}]]`, with double brackets")
+                });
             }
             (Rule::Table(_) | Rule::Map(_), DeValue::Array(items))
                 if items.iter().any(|item| item.get_ref().is_table()) =>
             {
                 return Err(format!("there is only one of these: write `[{key}]`, with single brackets"));
             }
-            (Rule::Table(table), DeValue::Table(entries)) => self.table(key, table, entries, span),
+            (Rule::Table(table), DeValue::Table(entries)) => {
+                let meant = self.keys(table, entries);
+                self.absences(&format_args!("`{key}`"), table, entries, &meant, span);
+            }
             (Rule::Map(rule), DeValue::Table(entries)) => {
                 entries.iter_mut().for_each(|(key, value)| self.value(key.get_ref(), rule, value));
             }
@@ -149,41 +168,78 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    fn table(&mut self, name: &str, table: &Table, entries: &mut DeTable<'_>, span: Range<usize>) {
-        let mut misspelt = String::new();
+    /// Checks the keys that are there, and gives those that the unknown ones were meant to be.
+    fn keys(&mut self, table: &Table, entries: &mut DeTable<'_>) -> Vec<String> {
+        let mut meant = Vec::new();
         for (key, value) in entries.iter_mut() {
-            if let Some(field) = table.fields.iter().find(|field| field.key == *key.get_ref()) {
-                self.value(&field.key, &field.rule, value);
+            let word: &str = key.get_ref();
+            if let Some(field) = table.field(word) {
+                self.value(word, &field.rule, value);
                 continue;
             }
-            let lists_tables =
-                value.get_ref().as_array().and_then(|list| list.first()).is_some_and(|item| item.get_ref().is_table());
-            let what = if lists_tables { "kind" } else { "key" };
-            let message = unknown(what, key.get_ref(), table.fields.iter().map(|field| field.key.as_str()));
-            misspelt += &message;
-            self.problems.push(Problem::error(key.span(), message));
+            let known: Vec<&str> = table.fields.iter().map(|field| field.key.as_str()).collect();
+            let is_top = std::ptr::eq(table, self.root);
+            let takes_it = |field: &Field| field.rule.table().is_some_and(|table| table.field(word).is_some());
+            // A key that some other table takes is no slip of the fingers.
+            let is_key_elsewhere = !is_top && self.root.fields.iter().any(takes_it);
+            let guess = closest(word, &known).filter(|_| !is_key_elsewhere);
+            meant.extend(guess.map(str::to_owned));
+            let what = match value.get_ref() {
+                DeValue::Array(_) if is_top && holds_tables(value.get_ref()) => "kind",
+                DeValue::Table(_) if is_top => "table",
+                _ => "key",
+            };
+            let hint = match self.root.field(word).map(|field| &field.rule) {
+                Some(Rule::Number { .. } | Rule::Text { .. }) => {
+                    self.misplaced.push(word.to_owned());
+                    "it belongs at the top of the file, above the first table".to_owned()
+                }
+                _ => hint(guess, &known),
+            };
+            self.problems.push(Problem::error(key.span(), format!("unknown {what} `{word}`: {hint}")));
         }
-        // One mistake, one message: a key that was only misspelt is not also missing.
-        let lacks = |key: &String| {
-            self.is_whole && !entries.contains_key(key.as_str()) && !misspelt.contains(&format!("mean `{key}`"))
-        };
-        for field in &table.fields {
-            if field.required && lacks(&field.key) {
-                let message = format!("missing `{}` in {name}: it takes {}", field.key, field.rule.describe());
-                self.problems.push(Problem::error(span.clone(), message));
+        meant
+    }
+
+    /// One mistake, one message: a key that was only misspelt, or is on a broken line, is not also missing.
+    fn absences(
+        &mut self,
+        name: &dyn Display,
+        table: &Table,
+        entries: &DeTable<'_>,
+        meant: &[String],
+        span: Range<usize>,
+    ) {
+        if self.damage.may_hide_keys(span.start) {
+            return;
+        }
+        let lacks = |key: &String| !entries.contains_key(key.as_str()) && !meant.contains(key);
+        let lacks_all = !table.needs_one_of.is_empty() && table.needs_one_of.iter().all(lacks);
+        for Field { key, rule, required, needs, .. } in &table.fields {
+            if *required && lacks(key) {
+                let hint = match rule {
+                    Rule::Table(_) => format!("add a `[{key}]` table"),
+                    Rule::Number { min, max, .. } if min == max => format!("add `{key} = {min}` as its first line"),
+                    _ => format!("it takes {}", rule.describe()),
+                };
+                self.problems.push(Problem::error(span.clone(), format!("missing `{key}` in {name}: {hint}")));
             }
-            for needed in field.needs.iter().filter(|needed| lacks(needed)) {
-                if let Some((key, _)) = entries.get_key_value(field.key.as_str()) {
+            for needed in needs.iter().filter(|needed| !lacks_all && lacks(needed)) {
+                if let Some((key, _)) = entries.get_key_value(key.as_str()) {
                     let message = format!("`{key}` does nothing without `{needed}`");
                     self.problems.push(Problem::error(key.span(), message));
                 }
             }
         }
-        if !table.needs_one_of.is_empty() && table.needs_one_of.iter().all(lacks) {
-            let message = format!("`{name}` needs `{}`", table.needs_one_of.join("` or `"));
+        if lacks_all {
+            let message = format!("{name} needs `{}`", table.needs_one_of.join("` or `"));
             self.problems.push(Problem::error(span, message));
         }
     }
+}
+
+fn holds_tables(value: &DeValue<'_>) -> bool {
+    value.as_array().and_then(|list| list.first()).map_or(value, Spanned::get_ref).is_table()
 }
 
 fn as_number(value: &DeValue<'_>) -> f64 {

@@ -1,0 +1,113 @@
+//! Parses TOML that may be broken, so that each slip gives one message and hides no other.
+
+use std::collections::HashSet;
+
+use toml::de::DeTable;
+
+use super::layout::{Layout, blank_out};
+use super::source::{Problem, Source};
+
+/// A file's syntax errors, and the places where they make other messages untrustworthy.
+#[derive(Default)]
+pub struct Damage {
+    pub problems: Vec<Problem>,
+    layout: Layout,
+    lines: HashSet<usize>,
+    /// Tables with a broken line.
+    sections: HashSet<usize>,
+    /// Tables with a broken header, whose keys may have landed in another table.
+    headless: HashSet<usize>,
+}
+
+impl Damage {
+    /// Whether a mistake here may be only what the parser made of a syntax error.
+    pub fn covers(&self, source: &Source, offset: usize) -> bool {
+        self.lines.contains(&source.line(offset)) || self.headless.contains(&self.layout.section(offset))
+    }
+
+    /// Whether the table that starts here may lack a key only because of a syntax error.
+    pub fn may_hide_keys(&self, offset: usize) -> bool {
+        self.sections.contains(&self.layout.section(offset)) || (offset == 0 && !self.problems.is_empty())
+    }
+}
+
+pub fn parse(source: &Source) -> (DeTable<'_>, Damage) {
+    let (mut root, mut errors) = DeTable::parse_recoverable(&source.text);
+    if errors.is_empty() {
+        return (root.into_inner(), Damage::default());
+    }
+    let layout = Layout::of(&source.text);
+    if !layout.unclosed.is_empty() {
+        let values = layout.unclosed.iter().map(|unclosed| unclosed.value.clone());
+        (root, errors) = DeTable::parse_recoverable(source.mended.get_or_init(|| blank_out(&source.text, values, '0')));
+    }
+    let mut found: Vec<_> = errors.iter().map(|error| (error.span().unwrap_or_default(), error.message())).collect();
+    found.extend(layout.unclosed.iter().map(|unclosed| (unclosed.bracket..unclosed.bracket + 1, UNCLOSED)));
+    found.sort_by_key(|(span, _)| span.start);
+
+    let values = layout.unclosed.iter().map(|unclosed| source.line(unclosed.value.start)).collect::<Vec<_>>();
+    let mut damage = Damage { layout, ..Damage::default() };
+    let mut repeated_headers = HashSet::new();
+    for (span, message) in found {
+        if damage.covers(source, span.start) {
+            continue;
+        }
+        let (line, section) = (source.line(span.start), damage.layout.section(span.start));
+        let header = damage.layout.headers[..section].last().filter(|header| source.line(header.start) == line);
+        damage.lines.insert(line);
+        damage.sections.insert(section);
+        let marked = source.text.get(span.clone()).unwrap_or_default();
+        if header.is_some() {
+            damage.headless.insert(section);
+            // One `[block]` clashes with every `[[block]]` after it.
+            if message == DUPLICATE && !repeated_headers.insert(marked) {
+                continue;
+            }
+        }
+        let message = explain(message, marked, source.line_text(line), header.is_some());
+        damage.problems.push(Problem::error(span, message));
+    }
+    damage.lines.extend(values);
+    (root.into_inner(), damage)
+}
+
+const UNCLOSED: &str = "unclosed bracket";
+const DUPLICATE: &str = "duplicate key";
+
+/// The parser's message in an author's terms, where the slip is a usual one.
+fn explain(message: &str, marked: &str, line: &str, is_header: bool) -> String {
+    let line = line.trim();
+    let (key, value) = line.split_once('=').map_or((line, ""), |(key, value)| (key, value.trim_start()));
+    let is_number = |word: &str| word.trim_matches(['[', ']', ',']).parse::<f64>().is_ok();
+    let hint = match message {
+        DUPLICATE if is_header => {
+            return format!(
+                "duplicate table `{marked}`: settings come once, and each object takes double brackets, as in `[[block]]`"
+            );
+        }
+        DUPLICATE => return format!("duplicate key `{marked}`: remove one, or start a new object with its header"),
+        _ if line.contains(['“', '”', '‘', '’']) => "use straight quotes, not curly ones",
+        _ if line.contains("= #") || line.contains("=#") => "a `#` starts a comment, so put a colour in quotes",
+        _ if line.starts_with("//") || line.starts_with(';') => "a comment starts with `#`",
+        _ if message.contains("escape") || message.contains("unicode") => "write a path with `/`, not `\\`",
+        _ if line.matches('"').count() % 2 == 1 => "a quote is missing",
+        UNCLOSED => {
+            return format!("this `{marked}` is never closed: add a `{}`", if marked == "[" { ']' } else { '}' });
+        }
+        _ if key.contains(':') || marked.contains(':') => "write `key = value`, with `=` for `:`",
+        _ if value.starts_with('(') || (value.contains(',') && !value.contains(['[', '{', '"'])) => {
+            "a list takes square brackets, as in `[1, 2, 3]`, and a fraction a point, as in `1.5`"
+        }
+        _ if marked.contains(' ') && marked.split_whitespace().all(is_number) => "put commas between the numbers",
+        _ if message.contains("mantissa") || message.contains("fraction") => {
+            "a point needs a digit on each side, as in `0.5`"
+        }
+        _ if marked.starts_with(|first: char| first.is_ascii_digit()) && marked.ends_with(char::is_alphabetic) => {
+            "write a number with no unit"
+        }
+        _ if message.contains("must be quoted") && marked.is_empty() => "a value is missing",
+        _ if message.contains("must be quoted") => return format!("text needs quotes: write `\"{marked}\"`"),
+        _ => return message.to_owned(),
+    };
+    format!("this is not valid TOML: {hint}")
+}

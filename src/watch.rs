@@ -1,0 +1,257 @@
+//! Live reload: follows files on a thread of its own, and reloads when a save is complete.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use notify::event::ModifyKind;
+use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+
+use crate::level::assets::Assets;
+use crate::level::{Level, Report, Source};
+
+/// A save is complete after this much quiet: longer than an editor pauses within one, too short to feel.
+const QUIET: Duration = Duration::from_millis(65);
+/// A level that is gone or empty is most likely being saved, and is given this many times as long.
+const PATIENCE: u32 = 8;
+/// Links that go on for longer than this go round in a circle.
+const MAX_LINKS: usize = 40;
+
+/// Follows a level and every model and picture that it names.
+pub struct LevelWatcher(Reloader<Result<Level, Report>>);
+
+impl LevelWatcher {
+    /// `files` are the running level's `assets.files`. `wake` is called whenever `poll` has something new.
+    pub fn new(path: &Path, files: &BTreeSet<PathBuf>, wake: impl Fn() + Send + 'static) -> Result<Self> {
+        Self::with_quiet(path, files, QUIET, wake)
+    }
+
+    fn with_quiet(
+        path: &Path,
+        files: &BTreeSet<PathBuf>,
+        quiet: Duration,
+        wake: impl Fn() + Send + 'static,
+    ) -> Result<Self> {
+        let path = path.to_owned();
+        let files = files.iter().chain([&path]).cloned().collect();
+        let load = move || {
+            let source = Source::read(&path);
+            let is_blank = source.as_ref().map_or(true, |source| source.text.is_empty());
+            let mut assets = Assets::default();
+            let value = source.and_then(|source| Level::parse_with(source, &mut assets));
+            assets.files.insert(path.clone());
+            Loaded { value, files: assets.files, quiet: if is_blank { quiet * PATIENCE } else { quiet } }
+        };
+        Reloader::new(files, load, wake).map(Self)
+    }
+
+    /// The result of the newest save, once. It never waits.
+    pub fn poll(&self) -> Option<Result<Level, Report>> {
+        self.0.take()
+    }
+}
+
+/// Follows the `.wgsl` files in one folder.
+pub struct ShaderWatcher(Reloader<()>);
+
+impl ShaderWatcher {
+    pub fn new(folder: &Path, wake: impl Fn() + Send + 'static) -> Result<Self> {
+        let files = BTreeSet::from([folder.join("*.wgsl")]);
+        Reloader::new(files.clone(), move || Loaded { value: (), files: files.clone(), quiet: QUIET }, wake).map(Self)
+    }
+
+    /// Whether one was saved since the last call.
+    pub fn changed(&self) -> bool {
+        self.0.take().is_some()
+    }
+}
+
+struct Loaded<T> {
+    value: T,
+    /// What it was made from. `*.extension` stands for all such files in a folder.
+    files: BTreeSet<PathBuf>,
+    /// How long the files must stay unchanged for it to count.
+    quiet: Duration,
+}
+
+enum Message {
+    Event(Instant, Event),
+    Stop,
+}
+
+/// Makes a `T` afresh whenever one of its files changes.
+struct Reloader<T> {
+    newest: Arc<Mutex<Option<T>>>,
+    messages: Sender<Message>,
+}
+
+impl<T: Send + 'static> Reloader<T> {
+    fn new(
+        files: BTreeSet<PathBuf>,
+        load: impl Fn() -> Loaded<T> + Send + 'static,
+        wake: impl Fn() + Send + 'static,
+    ) -> Result<Self> {
+        let (messages, inbox) = mpsc::channel();
+        let sender = messages.clone();
+        let forward = move |event: notify::Result<Event>| {
+            if let Ok(event) = event {
+                _ = sender.send(Message::Event(Instant::now(), event));
+            }
+        };
+        // `CORE` leaves out reads, so loading cannot set off another load.
+        let watcher = RecommendedWatcher::new(forward, Config::default().with_event_kinds(EventKindMask::CORE))?;
+        let mut follower = Follower { watcher, inbox, files, trail: Trail::default() };
+        follower.watch()?;
+
+        let newest = Arc::new(Mutex::new(None));
+        let slot = Arc::clone(&newest);
+        thread::Builder::new().name("reload".into()).spawn(move || {
+            while let Ok(value) = follower.next_save(&load) {
+                // The one that it replaces is dropped outside the lock.
+                let _unseen = slot.lock().map(|mut slot| slot.replace(value)).ok();
+                wake();
+            }
+        })?;
+        Ok(Self { newest, messages })
+    }
+
+    fn take(&self) -> Option<T> {
+        self.newest.lock().ok()?.take()
+    }
+}
+
+impl<T> Drop for Reloader<T> {
+    fn drop(&mut self) {
+        _ = self.messages.send(Message::Stop);
+    }
+}
+
+struct Stopped;
+
+struct Follower {
+    watcher: RecommendedWatcher,
+    inbox: Receiver<Message>,
+    files: BTreeSet<PathBuf>,
+    trail: Trail,
+}
+
+impl Follower {
+    /// Loads at the first sign of a save, so that loading and waiting for quiet overlap.
+    fn next_save<T>(&mut self, load: impl Fn() -> Loaded<T>) -> Result<T, Stopped> {
+        let mut changed = self.wait(None)?.unwrap_or_else(Instant::now);
+        loop {
+            while let Some(later) = self.wait(Some(Instant::now()))? {
+                changed = later;
+            }
+            if let Err(error) = self.watch() {
+                eprintln!("warning: {error:#}");
+            }
+            let loaded = load();
+            if loaded.files != self.files {
+                // A newly named file was read before it was watched, and may have changed in between.
+                self.files = loaded.files;
+                continue;
+            }
+            match self.wait(Some(changed + loaded.quiet))? {
+                Some(later) => changed = later,
+                None => return Ok(loaded.value),
+            }
+        }
+    }
+
+    /// The time of the next change to one of the files, unless the deadline comes first.
+    fn wait(&self, deadline: Option<Instant>) -> Result<Option<Instant>, Stopped> {
+        loop {
+            let left = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
+            match self.inbox.recv_timeout(left) {
+                Ok(Message::Event(time, event)) if self.trail.is_touched_by(&event) => return Ok(Some(time)),
+                Ok(Message::Event(..)) => {}
+                Err(RecvTimeoutError::Timeout) => return Ok(None),
+                Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return Err(Stopped),
+            }
+        }
+    }
+
+    /// Watches folders, not files, because many editors save by replacing the file.
+    fn watch(&mut self) -> Result<()> {
+        loop {
+            let old = std::mem::replace(&mut self.trail, Trail::to(&self.files)?);
+            for folder in old.folders.difference(&self.trail.folders) {
+                // This fails only if the folder is gone, and its watch with it.
+                _ = self.watcher.unwatch(folder);
+            }
+            // One that was watched before may be a new folder of the same name.
+            let mut result = Ok(());
+            for folder in &self.trail.folders {
+                let watched = self.watcher.watch(folder, RecursiveMode::NonRecursive);
+                result = result.and(watched.with_context(|| format!("cannot watch {}", folder.display())));
+            }
+            if Trail::to(&self.files)? == self.trail {
+                return result;
+            }
+        }
+    }
+}
+
+/// The way to some files, through links, as far as it exists.
+#[derive(Default, PartialEq)]
+struct Trail {
+    /// Every folder, link and file on the way.
+    steps: BTreeSet<PathBuf>,
+    /// The folders that hold the links and the last steps.
+    folders: BTreeSet<PathBuf>,
+}
+
+impl Trail {
+    fn to(files: &BTreeSet<PathBuf>) -> Result<Self> {
+        let mut trail = Self::default();
+        for file in files {
+            let mut next = Some(std::path::absolute(file)?);
+            for _ in 0..MAX_LINKS {
+                next = next.and_then(|path| trail.walk(&path));
+            }
+        }
+        Ok(trail)
+    }
+
+    /// Goes as far as the first link, and gives the path with that link resolved.
+    fn walk(&mut self, path: &Path) -> Option<PathBuf> {
+        let mut folder = PathBuf::new();
+        let mut ahead = path.components();
+        while let Some(component) = ahead.next() {
+            match component {
+                Component::ParentDir => _ = folder.pop(),
+                Component::Normal(name) => {
+                    let step = folder.join(name);
+                    self.steps.insert(step.clone());
+                    let link = fs::read_link(&step).ok();
+                    if link.is_some() || !step.is_dir() || ahead.as_path().as_os_str().is_empty() {
+                        self.folders.insert(folder.clone());
+                        return link.map(|target| folder.join(target).components().chain(ahead).collect());
+                    }
+                    folder = step;
+                }
+                root => folder.push(root),
+            }
+        }
+        None
+    }
+
+    fn is_touched_by(&self, event: &Event) -> bool {
+        let is_edit = matches!(event.kind, EventKind::Modify(kind) if !matches!(kind, ModifyKind::Name(_)));
+        let touches = |path: &PathBuf| {
+            let its_like = path.with_file_name("*").with_extension(path.extension().unwrap_or_default());
+            // Some systems count any change within a folder as an edit of the folder.
+            (self.steps.contains(path) || self.steps.contains(&its_like)) && !(is_edit && path.is_dir())
+        };
+        event.need_rescan() || event.paths.iter().any(touches)
+    }
+}
+
+#[cfg(test)]
+mod tests;
