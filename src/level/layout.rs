@@ -1,14 +1,19 @@
-//! Where a TOML text's tables begin and where its brackets fail to close, found without parsing it.
+//! Where a TOML text's tables begin and where its structure breaks, found without parsing it.
 
 use std::ops::Range;
 
-use toml_parser::lexer::TokenKind;
+use toml_parser::lexer::TokenKind::{
+    Atom, BasicString, Comment, Dot, Eof, Equals, LeftCurlyBracket, LeftSquareBracket, LiteralString, Newline,
+    RightCurlyBracket, RightSquareBracket, Whitespace,
+};
 
 #[derive(Default)]
 pub struct Layout {
     /// Each `[table]` and `[[table]]`, whole or broken.
     pub headers: Vec<Range<usize>>,
     pub unclosed: Vec<Unclosed>,
+    /// Lines that are neither a header nor `key = value`, at which the parser would give up.
+    pub strays: Vec<Range<usize>>,
 }
 
 /// A value that would swallow the rest of the file.
@@ -19,33 +24,71 @@ pub struct Unclosed {
     pub bracket: usize,
 }
 
+/// What the current line has held so far.
+#[derive(Clone, Copy, PartialEq)]
+enum Line {
+    Nothing,
+    Header,
+    Key,
+    KeyAndDot,
+    Value,
+    Stray,
+}
+
 impl Layout {
     pub fn of(text: &str) -> Self {
         let mut layout = Self::default();
         let mut open: Vec<usize> = Vec::new();
-        let (mut starts_line, mut in_header) = (true, false);
+        let (mut line, mut line_start, mut last_end) = (Line::Nothing, 0, 0);
         for token in toml_parser::Source::new(text).lex() {
             let span = token.span().start()..token.span().end();
             let innermost = open.last().map(|&at| text.as_bytes()[at]);
             let is_word = || text[span.start..].trim_start_matches('[').starts_with(char::is_alphabetic);
-            match token.kind() {
-                TokenKind::Whitespace | TokenKind::Comment | TokenKind::Eof => continue,
-                TokenKind::Newline => in_header = false,
-                _ if in_header => layout.headers.last_mut().into_iter().for_each(|header| header.end = span.end),
-                TokenKind::LeftSquareBracket if starts_line && (open.is_empty() || is_word()) => {
-                    layout.give_up(&text[..span.start], &mut open);
-                    layout.headers.push(span);
-                    in_header = true;
-                }
-                TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => open.push(span.start),
-                TokenKind::RightSquareBracket if innermost == Some(b'[') => _ = open.pop(),
-                TokenKind::RightCurlyBracket if innermost == Some(b'{') => _ = open.pop(),
-                _ => {}
+            if line == Line::Nothing {
+                line_start = span.start;
             }
-            starts_line = token.kind() == TokenKind::Newline;
+            line = match (line, token.kind()) {
+                (_, Whitespace | Comment) => line,
+                (_, Newline | Eof) => {
+                    match line {
+                        Line::Header => layout.headers.push(line_start..last_end),
+                        Line::Key | Line::KeyAndDot | Line::Stray => layout.add_stray(text, line_start..last_end),
+                        Line::Nothing | Line::Value => {}
+                    }
+                    Line::Nothing
+                }
+                (Line::Header | Line::Stray, _) => line,
+                (Line::Nothing, LeftSquareBracket) if open.is_empty() || is_word() => {
+                    layout.give_up(&text[..span.start], &mut open);
+                    Line::Header
+                }
+                (_, kind) if line == Line::Value || !open.is_empty() => {
+                    match (innermost, kind) {
+                        (_, LeftSquareBracket | LeftCurlyBracket) => open.push(span.start),
+                        (Some(b'['), RightSquareBracket) | (Some(b'{'), RightCurlyBracket) => _ = open.pop(),
+                        _ => {}
+                    }
+                    Line::Value
+                }
+                (Line::Nothing | Line::KeyAndDot, Atom | BasicString | LiteralString) => Line::Key,
+                (Line::Key, Dot) => Line::KeyAndDot,
+                (Line::Key, Equals) => Line::Value,
+                _ => Line::Stray,
+            };
+            if !matches!(token.kind(), Whitespace | Comment) {
+                last_end = span.end;
+            }
         }
         layout.give_up(text, &mut open);
         layout
+    }
+
+    fn add_stray(&mut self, text: &str, line: Range<usize>) {
+        // One like `block]]` was meant as a header.
+        if text[line.clone()].ends_with(']') && !text[line.clone()].contains(['=', ':', ',']) {
+            self.headers.push(line.clone());
+        }
+        self.strays.push(line);
     }
 
     /// Records the brackets that are still open where `text` ends.

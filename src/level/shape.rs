@@ -191,3 +191,67 @@ fn sphere(mesh: &mut Mesh, sides: u32) {
     }
     join_rings(mesh, sides);
 }
+
+#[cfg(test)]
+mod tests {
+    use rapier3d::parry::shape::{ConvexPolyhedron, Shape as _};
+
+    use super::*;
+
+    fn forms() -> impl Iterator<Item = Form> {
+        let sizes = [Vec3::ONE, vec3(8.0, 3.0, 1.0), vec3(1.0, 10.0, 1.0), vec3(40.0, 0.1, 2.0), vec3(0.1, 20.0, 0.1)];
+        let shapes = [Shape::Box, Shape::Ramp, Shape::Stairs, Shape::Cylinder, Shape::Sphere, Shape::Arch];
+        shapes.into_iter().flat_map(move |shape| sizes.map(|size| Form::new(shape, size)))
+    }
+
+    /// Right only if the mesh is closed and faces outward; otherwise it varies with `apex`.
+    fn volume(mesh: &Mesh, apex: Vec3) -> f32 {
+        let corners = |triangle: &[u32; 3]| triangle.map(|index| mesh.vertices[index as usize].position - apex);
+        mesh.triangles.iter().map(corners).map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
+    }
+
+    #[test]
+    fn every_mesh_is_closed_faces_outward_and_holds_as_much_as_its_convex_pieces() {
+        for form in forms() {
+            let hull = |corners: &Vec<Vec3>| ConvexPolyhedron::from_convex_hull(corners).unwrap();
+            let pieces: f32 = form.convex_pieces().iter().map(|piece| hull(piece).mass_properties(1.0).mass()).sum();
+            for apex in [Vec3::ZERO, vec3(1.0, 2.0, 3.0)] {
+                let held = volume(&form.mesh(), apex);
+                assert!((held - pieces).abs() < 1e-3, "{form:?} holds {held}, and its pieces {pieces}");
+            }
+        }
+    }
+
+    #[test]
+    fn volumes_are_those_of_the_ideal_shapes() {
+        // The arch's opening is half a circle of radius 0.35 on a rectangle 0.5 tall.
+        let arch = 1.0 - 0.7 * 0.5 - PI * 0.35 * 0.35 / 2.0;
+        for (shape, ideal) in [
+            (Shape::Box, 1.0),
+            (Shape::Ramp, 0.5),
+            (Shape::Stairs, (1.0 + 2.0 + 3.0 + 4.0) / 16.0),
+            (Shape::Cylinder, PI / 4.0),
+            (Shape::Sphere, PI / 6.0),
+            (Shape::Arch, arch),
+        ] {
+            assert!((volume(&Form::new(shape, Vec3::ONE).mesh(), Vec3::ZERO) - ideal).abs() < 0.01, "{shape:?}");
+        }
+    }
+
+    #[test]
+    fn every_mesh_fills_the_unit_cube_and_has_unit_normals() {
+        for form in forms() {
+            let mesh = form.mesh();
+            let (low, high) = mesh.bounds();
+            assert!(low.abs_diff_eq(Vec3::splat(-0.5), 1e-5) && high.abs_diff_eq(Vec3::splat(0.5), 1e-5), "{form:?}");
+            assert!(mesh.vertices.iter().all(|vertex| vertex.normal.is_normalized()), "{form:?}");
+        }
+    }
+
+    #[test]
+    fn ramps_and_stairs_rise_toward_negative_z() {
+        for form in [Form::Ramp, Form::Stairs { steps: 4 }] {
+            assert!(form.mesh().vertices.iter().all(|vertex| vertex.position.y < 0.49 || vertex.position.z < 0.0));
+        }
+    }
+}

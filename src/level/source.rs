@@ -34,7 +34,7 @@ pub struct Source {
     pub path: PathBuf,
     pub text: String,
     line_starts: Vec<usize>,
-    /// The text without its unclosed values, kept here for parsed tables to borrow from.
+    /// The text without its unclosed values and stray lines, kept here for parsed tables to borrow from.
     pub(super) mended: OnceLock<String>,
 }
 

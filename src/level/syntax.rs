@@ -17,6 +17,8 @@ pub struct Damage {
     sections: HashSet<usize>,
     /// Tables with a broken header, whose keys may have landed in another table.
     headless: HashSet<usize>,
+    /// What the lines that had to be dropped may have declared.
+    lost_words: HashSet<String>,
 }
 
 impl Damage {
@@ -25,10 +27,19 @@ impl Damage {
         self.lines.contains(&source.line(offset)) || self.headless.contains(&self.layout.section(offset))
     }
 
+    /// Whether this is a name in quotes that a dropped line may have declared.
+    pub fn may_declare(&self, marked: &str) -> bool {
+        marked.starts_with(['"', '\'']) && words(marked).any(|word| self.lost_words.contains(word))
+    }
+
     /// Whether the table that starts here may lack a key only because of a syntax error.
     pub fn may_hide_keys(&self, offset: usize) -> bool {
         self.sections.contains(&self.layout.section(offset)) || (offset == 0 && !self.problems.is_empty())
     }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 pub fn parse(source: &Source) -> (DeTable<'_>, Damage) {
@@ -37,16 +48,20 @@ pub fn parse(source: &Source) -> (DeTable<'_>, Damage) {
         return (root.into_inner(), Damage::default());
     }
     let layout = Layout::of(&source.text);
-    if !layout.unclosed.is_empty() {
+    if !(layout.unclosed.is_empty() && layout.strays.is_empty()) {
         let values = layout.unclosed.iter().map(|unclosed| unclosed.value.clone());
-        (root, errors) = DeTable::parse_recoverable(source.mended.get_or_init(|| blank_out(&source.text, values, '0')));
+        let mend = || blank_out(&blank_out(&source.text, values, '0'), layout.strays.iter().cloned(), ' ');
+        (root, errors) = DeTable::parse_recoverable(source.mended.get_or_init(mend));
     }
     let mut found: Vec<_> = errors.iter().map(|error| (error.span().unwrap_or_default(), error.message())).collect();
     found.extend(layout.unclosed.iter().map(|unclosed| (unclosed.bracket..unclosed.bracket + 1, UNCLOSED)));
+    found.extend(layout.strays.iter().map(|stray| (stray.clone(), STRAY)));
     found.sort_by_key(|(span, _)| span.start);
 
     let values = layout.unclosed.iter().map(|unclosed| source.line(unclosed.value.start)).collect::<Vec<_>>();
-    let mut damage = Damage { layout, ..Damage::default() };
+    let lost_words =
+        layout.strays.iter().flat_map(|stray| words(&source.text[stray.clone()])).map(Into::into).collect();
+    let mut damage = Damage { layout, lost_words, ..Damage::default() };
     let mut repeated_headers = HashSet::new();
     for (span, message) in found {
         if damage.covers(source, span.start) {
@@ -72,6 +87,7 @@ pub fn parse(source: &Source) -> (DeTable<'_>, Damage) {
 }
 
 const UNCLOSED: &str = "unclosed bracket";
+const STRAY: &str = "expected `key = value`, a `[table]` or a `# comment`";
 const DUPLICATE: &str = "duplicate key";
 
 /// The parser's message in an author's terms, where the slip is a usual one.
@@ -95,6 +111,8 @@ fn explain(message: &str, marked: &str, line: &str, is_header: bool) -> String {
             return format!("this `{marked}` is never closed: add a `{}`", if marked == "[" { ']' } else { '}' });
         }
         _ if key.contains(':') || marked.contains(':') => "write `key = value`, with `=` for `:`",
+        STRAY => return message.to_owned(),
+        _ if message.contains("unquoted key") && !key.is_ascii() => "a key with letters beyond A to Z needs quotes",
         _ if value.starts_with('(') || (value.contains(',') && !value.contains(['[', '{', '"'])) => {
             "a list takes square brackets, as in `[1, 2, 3]`, and a fraction a point, as in `1.5`"
         }

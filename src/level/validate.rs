@@ -47,6 +47,8 @@ impl<'a> Document<'a> {
             problems = walk.problems;
         }
         problems.retain(|problem| !self.damage.covers(self.source, problem.span.start));
+        problems
+            .retain(|problem| !self.damage.may_declare(self.source.text.get(problem.span.clone()).unwrap_or_default()));
         problems.append(&mut self.damage.problems);
         if problems.is_empty() { Ok(self.root) } else { Err(problems) }
     }

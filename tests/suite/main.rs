@@ -1,0 +1,5 @@
+//! All the integration tests, as one binary, which links once.
+
+mod generated;
+mod level_files;
+mod models;
