@@ -3,3 +3,4 @@ pub mod level;
 pub mod render;
 pub mod scene;
 pub mod sim;
+pub mod watch;
