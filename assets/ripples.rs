@@ -26,7 +26,10 @@ pub fn ripples() -> RgbImage {
         .collect();
     RgbImage::from_fn(SIZE, SIZE, |x, y| {
         let point = Vec2::new(x as f32, -(y as f32)) / SIZE as f32;
-        let slope: Vec2 = waves.iter().map(|&(cycles, phase)| (cycles / MOST_CYCLES).normalize() * (TAU * cycles.dot(point) + phase).cos()).sum();
+        let slope: Vec2 = waves
+            .iter()
+            .map(|&(cycles, phase)| (cycles / MOST_CYCLES).normalize() * (TAU * cycles.dot(point) + phase).cos())
+            .sum();
         let normal = (-slope * STEEPNESS).extend(1.0).normalize();
         Rgb(normal.to_array().map(|part| (part * 127.5 + 127.5).round() as u8))
     })

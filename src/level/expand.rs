@@ -74,6 +74,8 @@ struct Frame {
     fade: bool,
     hidden: bool,
     group: Option<u32>,
+    /// The group for those parts of a placement that are tagged `fade`.
+    placement_group: Option<u32>,
     placement_name: Option<Arc<str>>,
     conditions: Vec<Condition>,
     motions: Vec<PlacedMotion>,
@@ -127,8 +129,8 @@ impl<'a> Expansion<'a> {
                 // A prefab fades as one. A prefab that only arranges others leaves that to each of them.
                 let prefab = &self.prefabs[&entry.kind.prefab];
                 let has_fading_part = prefab.objects.iter().any(|part| part.common.tags.contains(&Tag::Fade));
-                if frame.group.is_none() && (frame.fade || has_fading_part) {
-                    frame.group = Some(self.new_group());
+                if frame.placement_group.is_none() && (frame.fade || has_fading_part) {
+                    frame.placement_group = Some(self.new_group());
                 }
                 self.listing(prefab, &frame);
             }
@@ -204,7 +206,7 @@ impl<'a> Expansion<'a> {
             size,
             fade: frame.fade,
             hidden: frame.hidden,
-            group: frame.group,
+            group: frame.group.or(frame.placement_group.filter(|_| frame.fade)),
             conditions: frame.conditions,
             motions: frame.motions,
         });

@@ -102,7 +102,8 @@ impl Moving {
 
     /// Adds one draw for each mesh among the props that `frustum` sees.
     pub fn add_visible(&mut self, props: &[Prop], meshes: &Meshes, frustum: &Frustum, draws: &mut Vec<Draw>) {
-        let mut seen: Vec<&Prop> = props.iter().filter(|prop| frustum.sees(meshes.bounds(prop.mesh, &prop.instance))).collect();
+        let mut seen: Vec<&Prop> =
+            props.iter().filter(|prop| frustum.sees(meshes.bounds(prop.mesh, &prop.instance))).collect();
         seen.sort_by_key(|prop| prop.mesh);
         for alike in seen.chunk_by(|a, b| a.mesh == b.mesh) {
             let first = self.instances.len() as u32;

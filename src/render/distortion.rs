@@ -43,7 +43,8 @@ impl Distortion {
         };
         let dry = Recipe { fragment: Some("present"), groups: &groups[..2], ..wet };
         let [dry, wet] = [dry, wet].map(|recipe| recipe.build(gpu, &[("DECODE_SRGB", format.is_srgb())]));
-        let ripples = decode_picture(include_bytes!("../../assets/ripples.png")).expect("a test keeps this picture sound");
+        let ripples =
+            decode_picture(include_bytes!("../../assets/ripples.png")).expect("a test keeps this picture sound");
         Self { dry, wet, layout, uniform: Uniform::new(gpu), ripples: gpu.picture(&ripples) }
     }
 
@@ -55,11 +56,20 @@ impl Distortion {
 
     pub fn prepare(&self, gpu: &Gpu, settings: &settings::Distortion, frame: &Frame) {
         let scroll = (frame.time * f64::from(settings.speed * settings.tiling.y)).fract() as f32;
-        self.uniform.set(gpu, &DistortionUniform { tiling: settings.tiling, scroll, amount: frame.distortion * settings.strength });
+        self.uniform.set(
+            gpu,
+            &DistortionUniform { tiling: settings.tiling, scroll, amount: frame.distortion * settings.strength },
+        );
     }
 
     /// With no `normal_map`, nothing of the effect runs.
-    pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, targets: &Targets, normal_map: Option<&wgpu::BindGroup>) {
+    pub fn draw(
+        &self,
+        pass: &mut Pass<'_>,
+        groups: Groups<'_>,
+        targets: &Targets,
+        normal_map: Option<&wgpu::BindGroup>,
+    ) {
         let pipeline = if normal_map.is_some() { &self.wet } else { &self.dry };
         pass.set(pipeline, &[groups.frame, Some(&targets.color_group), normal_map]);
         pass.draw_triangles(1);

@@ -30,15 +30,27 @@ impl Fade {
         let depth = Recipe { fragment: Some("cut_out"), groups: &groups[..2], output: Output::DepthOnly, ..color };
         Self {
             depth: SurfacePipelines::new(gpu, layouts, depth, &[]),
-            color: [false, true].map(|is_roberts| SurfacePipelines::new(gpu, layouts, color, &[("ROBERTS", is_roberts)])),
+            color: [false, true]
+                .map(|is_roberts| SurfacePipelines::new(gpu, layouts, color, &[("ROBERTS", is_roberts)])),
         }
     }
 
     pub fn draw_depth(&self, recorder: &mut Recorder<'_>, targets: &Targets, groups: Groups<'_>, parts: &[Draw]) {
-        self.depth.draw(&mut recorder.pass("fade depth", Canvas::Depth(&targets.faded_depth, 0.0)), &[groups.frame], parts);
+        self.depth.draw(
+            &mut recorder.pass("fade depth", Canvas::Depth(&targets.faded_depth, 0.0)),
+            &[groups.frame],
+            parts,
+        );
     }
 
-    pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, outline: &Outline, method: OutlineMethod, parts: &[Draw]) {
+    pub fn draw(
+        &self,
+        pass: &mut Pass<'_>,
+        groups: Groups<'_>,
+        outline: &Outline,
+        method: OutlineMethod,
+        parts: &[Draw],
+    ) {
         self.color[method as usize].draw(pass, &[groups.frame, None, groups.depths, Some(&outline.group)], parts);
     }
 }

@@ -66,7 +66,8 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).context("cannot open the graphics adapter")?;
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).context("cannot open the graphics adapter")?;
         Ok((Self { adapter, device, queue, uploaded: Arc::default() }, surface))
     }
 
@@ -100,7 +101,8 @@ impl Gpu {
 
     /// A texture to draw into and then read.
     pub fn target(&self, size: UVec2, layers: u32, format: wgpu::TextureFormat) -> wgpu::Texture {
-        let copying = if format.has_color_aspect() { wgpu::TextureUsages::COPY_SRC } else { wgpu::TextureUsages::empty() };
+        let copying =
+            if format.has_color_aspect() { wgpu::TextureUsages::COPY_SRC } else { wgpu::TextureUsages::empty() };
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING | copying;
         self.device.create_texture(&texture(size, layers, 1, format, usage))
     }
@@ -115,7 +117,8 @@ impl Gpu {
             level = image::imageops::thumbnail(&level, (level.width() / 2).max(1), (level.height() / 2).max(1));
             bytes.extend_from_slice(&level);
         }
-        let descriptor = texture(fitted, 1, mips, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::TEXTURE_BINDING);
+        let descriptor =
+            texture(fitted, 1, mips, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::TEXTURE_BINDING);
         let texture = self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), &bytes);
         texture.create_view(&Default::default())
     }
@@ -132,7 +135,11 @@ impl Gpu {
             address_mode_v: address,
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
-            mipmap_filter: if is_for_pictures { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest },
+            mipmap_filter: if is_for_pictures {
+                wgpu::MipmapFilterMode::Linear
+            } else {
+                wgpu::MipmapFilterMode::Nearest
+            },
             compare,
             ..Default::default()
         })
@@ -148,9 +155,17 @@ impl Gpu {
             visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
             count: None,
             ty: match slot {
-                Slot::Uniform => wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None },
-                Slot::Picture => texture(wgpu::TextureSampleType::Float { filterable: true }, wgpu::TextureViewDimension::D2),
-                Slot::Depth => texture(wgpu::TextureSampleType::Float { filterable: false }, wgpu::TextureViewDimension::D2),
+                Slot::Uniform => wgpu::BindingType::Buffer {
+                    ty: wgpu::BufferBindingType::Uniform,
+                    has_dynamic_offset: false,
+                    min_binding_size: None,
+                },
+                Slot::Picture => {
+                    texture(wgpu::TextureSampleType::Float { filterable: true }, wgpu::TextureViewDimension::D2)
+                }
+                Slot::Depth => {
+                    texture(wgpu::TextureSampleType::Float { filterable: false }, wgpu::TextureViewDimension::D2)
+                }
                 Slot::ShadowMaps => texture(wgpu::TextureSampleType::Depth, wgpu::TextureViewDimension::D2Array),
                 Slot::Sampler => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
                 Slot::ShadowSampler => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
@@ -161,12 +176,21 @@ impl Gpu {
     }
 
     pub fn bind(&self, layout: &wgpu::BindGroupLayout, first: u32, resources: &[&dyn Resource]) -> wgpu::BindGroup {
-        let entries: Vec<wgpu::BindGroupEntry<'_>> = (first..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource: resource.binding() }).collect();
+        let entries: Vec<wgpu::BindGroupEntry<'_>> = (first..)
+            .zip(resources)
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource: resource.binding() })
+            .collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 }
 
-fn texture(size: UVec2, layers: u32, mips: u32, format: wgpu::TextureFormat, usage: wgpu::TextureUsages) -> wgpu::TextureDescriptor<'static> {
+fn texture(
+    size: UVec2,
+    layers: u32,
+    mips: u32,
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureDescriptor<'static> {
     wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: layers },

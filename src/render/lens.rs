@@ -112,14 +112,23 @@ impl Lenses {
         };
         uniform.set(gpu, &values);
         let (sampler, blank) = (gpu.sampler(wgpu::AddressMode::Repeat, None), gpu.blank_picture());
-        let views = pictures.each_ref().map(|picture| picture.as_ref().map_or(blank.clone(), |picture| gpu.picture(picture)));
+        let views =
+            pictures.each_ref().map(|picture| picture.as_ref().map_or(blank.clone(), |picture| gpu.picture(picture)));
         let mut resources: Vec<&dyn Resource> = vec![&uniform, &sampler];
         resources.extend(views.iter().map(|view| view as &dyn Resource));
         Material { group: gpu.bind(&self.layout, 0, &resources), has_pictures: pictures.iter().any(Option::is_some) }
     }
 
     /// `panes` are those in view, from far to near.
-    pub fn draw_hidden(&self, gpu: &Gpu, recorder: &mut Recorder<'_>, targets: &Targets, groups: Groups<'_>, panes: &[Instance], draws: &[Draw]) {
+    pub fn draw_hidden(
+        &self,
+        gpu: &Gpu,
+        recorder: &mut Recorder<'_>,
+        targets: &Targets,
+        groups: Groups<'_>,
+        panes: &[Instance],
+        draws: &[Draw],
+    ) {
         let mut uniform = PanesUniform { count: panes.len().min(MAX_PANES) as u32, ..Zeroable::zeroed() };
         for (matrix, pane) in uniform.into_pane.iter_mut().zip(panes.iter().rev()) {
             *matrix = pane.transform().inverse().into();
@@ -131,7 +140,10 @@ impl Lenses {
     }
 
     pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, material: &Material, pane: &Draw) {
-        pass.set(&self.pipelines[usize::from(material.has_pictures)], &[groups.frame, Some(&material.group), groups.depths]);
+        pass.set(
+            &self.pipelines[usize::from(material.has_pictures)],
+            &[groups.frame, Some(&material.group), groups.depths],
+        );
         pass.draw(pane);
     }
 }

@@ -45,7 +45,10 @@ impl Meshes {
             entries.push(Entry {
                 indices: first..indices.len() as u32,
                 bounds: Bounds::between(low.into(), high.into()),
-                paint: mesh.texture.as_ref().map(|picture| gpu.bind(paint_layout, 0, &[&gpu.picture(picture), &sampler])),
+                paint: mesh
+                    .texture
+                    .as_ref()
+                    .map(|picture| gpu.bind(paint_layout, 0, &[&gpu.picture(picture), &sampler])),
             });
         }
         Self {

@@ -104,7 +104,8 @@ impl Renderer {
 
         let (settings, camera) = (&stage.settings, &frame.camera);
         let cascades = passes.shadows.cascades(&settings.sun, frame);
-        let view = Frustum::new(camera.view_projection(size.x as f32 / size.y as f32), camera.position.into(), camera.far);
+        let view =
+            Frustum::new(camera.view_projection(size.x as f32 / size.y as f32), camera.position.into(), camera.far);
         let plan = Plan::new(uploaded, frame, &view, cascades, moving);
         uploaded.far_shadows = Some(cascades[1]);
         moving.upload(gpu);

@@ -33,7 +33,11 @@ impl Offscreen {
         let buffer = gpu.empty_buffer(wgpu::BufferUsages::MAP_READ, u64::from(row) * u64::from(size.height));
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        encoder.copy_texture_to_buffer(self.texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, size);
+        encoder.copy_texture_to_buffer(
+            self.texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            size,
+        );
         gpu.queue.submit([encoder.finish()]);
         buffer.map_async(wgpu::MapMode::Read, .., |_| {});
         gpu.device.poll(wgpu::PollType::wait_indefinitely())?;

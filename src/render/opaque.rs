@@ -17,7 +17,11 @@ impl SurfacePipelines {
     pub fn new(gpu: &Gpu, layouts: &Layouts, recipe: Recipe<'_>, switches: &[(&str, bool)]) -> Self {
         let build = |is_textured: bool| recipe.build(gpu, &[switches, &[("TEXTURED", is_textured)]].concat());
         let sampler = gpu.sampler(wgpu::AddressMode::Repeat, None);
-        Self { plain: build(false), textured: build(true), blank: gpu.bind(&layouts.picture, 0, &[&gpu.blank_picture(), &sampler]) }
+        Self {
+            plain: build(false),
+            textured: build(true),
+            blank: gpu.bind(&layouts.picture, 0, &[&gpu.blank_picture(), &sampler]),
+        }
     }
 
     /// Fills group 1 with each mesh's texture.
@@ -48,9 +52,19 @@ impl Opaque {
             geometry: Geometry::Solids,
             output: Output::Opaque,
         };
-        let sea = Recipe { vertex: "place_sea", fragment: Some("sea"), groups: &[Some(&layouts.frame)], geometry: Geometry::Generated, ..surfaces };
+        let sea = Recipe {
+            vertex: "place_sea",
+            fragment: Some("sea"),
+            groups: &[Some(&layouts.frame)],
+            geometry: Geometry::Generated,
+            ..surfaces
+        };
         let sky = Recipe { vertex: "whole_screen", fragment: Some("sky"), output: Output::Behind, ..sea };
-        Self { surfaces: SurfacePipelines::new(gpu, layouts, surfaces, &[]), sea: sea.build(gpu, &[]), sky: sky.build(gpu, &[]) }
+        Self {
+            surfaces: SurfacePipelines::new(gpu, layouts, surfaces, &[]),
+            sea: sea.build(gpu, &[]),
+            sky: sky.build(gpu, &[]),
+        }
     }
 
     pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, draws: &[Draw], has_sea: bool) {

@@ -40,7 +40,11 @@ impl Outline {
             output: Output::Blended,
         };
         let (uniform, group) = layouts.bound_uniform(gpu);
-        Self { pipelines: [false, true].map(|is_roberts| recipe.build(gpu, &[("ROBERTS", is_roberts)])), uniform, group }
+        Self {
+            pipelines: [false, true].map(|is_roberts| recipe.build(gpu, &[("ROBERTS", is_roberts)])),
+            uniform,
+            group,
+        }
     }
 
     pub fn prepare(&self, gpu: &Gpu, settings: &settings::Outline, height: u32) {
@@ -55,7 +59,10 @@ impl Outline {
 
     pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, settings: &settings::Outline) {
         if settings.thickness > 0.0 {
-            pass.set(&self.pipelines[settings.method as usize], &[groups.frame, None, groups.depths, Some(&self.group)]);
+            pass.set(
+                &self.pipelines[settings.method as usize],
+                &[groups.frame, None, groups.depths, Some(&self.group)],
+            );
             pass.draw_triangles(1);
         }
     }

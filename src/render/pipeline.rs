@@ -22,7 +22,20 @@ pub struct Shaders(Vec<(&'static str, Cow<'static, str>)>);
 
 impl Shaders {
     pub fn embedded() -> Self {
-        let files = embed!["common", "shadow", "surface", "backdrop", "outline", "fade", "dots", "stream", "sprite", "lens", "present", "distortion"];
+        let files = embed![
+            "common",
+            "shadow",
+            "surface",
+            "backdrop",
+            "outline",
+            "fade",
+            "dots",
+            "stream",
+            "sprite",
+            "lens",
+            "present",
+            "distortion"
+        ];
         Self(files.map(|(name, text)| (name, text.into())).into())
     }
 
@@ -97,7 +110,8 @@ const INSTANCE: wgpu::VertexBufferLayout<'_> = wgpu::VertexBufferLayout {
 impl Recipe<'_> {
     /// `switches` sets the shader's `override` flags.
     pub fn build(self, gpu: &Gpu, switches: &[(&str, bool)]) -> wgpu::RenderPipeline {
-        let constants: Vec<(&str, f64)> = switches.iter().map(|&(name, is_on)| (name, u8::from(is_on).into())).collect();
+        let constants: Vec<(&str, f64)> =
+            switches.iter().map(|&(name, is_on)| (name, u8::from(is_on).into())).collect();
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: self.groups, ..Default::default() };
         let targets: Vec<Option<wgpu::ColorTargetState>> = self.output.color().into_iter().map(Some).collect();
@@ -116,7 +130,10 @@ impl Recipe<'_> {
                 compilation_options: options,
                 targets: &targets,
             }),
-            primitive: wgpu::PrimitiveState { cull_mode: (self.geometry == Geometry::Solids).then_some(wgpu::Face::Back), ..Default::default() },
+            primitive: wgpu::PrimitiveState {
+                cull_mode: (self.geometry == Geometry::Solids).then_some(wgpu::Face::Back),
+                ..Default::default()
+            },
             depth_stencil: self.output.depth(),
             multisample: Default::default(),
             multiview_mask: None,
@@ -129,7 +146,10 @@ impl Output {
     fn color(self) -> Option<wgpu::ColorTargetState> {
         match self {
             Self::Opaque | Self::Behind => Some(COLOR.into()),
-            Self::Blended => Some(wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..COLOR.into() }),
+            Self::Blended => Some(wgpu::ColorTargetState {
+                blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                ..COLOR.into()
+            }),
             Self::Window(format) => Some(format.into()),
             Self::DepthOnly | Self::Shadow => None,
         }

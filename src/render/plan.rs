@@ -45,7 +45,13 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(uploaded: &Uploaded, frame: &Frame, view: &Frustum, [near, far]: [Cascade; 2], moving: &mut Moving) -> Self {
+    pub fn new(
+        uploaded: &Uploaded,
+        frame: &Frame,
+        view: &Frustum,
+        [near, far]: [Cascade; 2],
+        moving: &mut Moving,
+    ) -> Self {
         let mut plan = Self::default();
         let meshes = &uploaded.meshes;
         uploaded.props.visible(&near.frustum(), &frame.omitted, &mut plan.near_casters);
@@ -69,7 +75,9 @@ impl Plan {
     }
 
     fn add_layer(&mut self, layer: &Layer, frame: &Frame, meshes: &Meshes, view: &Frustum, moving: &mut Moving) {
-        let mut place = |mesh: u32, instance: &Instance| view.sees(meshes.bounds(mesh, instance)).then(|| moving.add(mesh, *instance));
+        let mut place = |mesh: u32, instance: &Instance| {
+            view.sees(meshes.bounds(mesh, instance)).then(|| moving.add(mesh, *instance))
+        };
         let (sheet, draw) = match layer {
             Layer::Dots(instance) => (Sheet::Dots, place(meshes.square, instance)),
             Layer::Water(instance) => (Sheet::Stream, place(meshes.cube, instance)),

@@ -34,11 +34,18 @@ impl Recorder<'_> {
     pub fn pass(&mut self, name: &'static str, canvas: Canvas<'_>) -> Pass<'_> {
         let store = wgpu::StoreOp::Store;
         let (color, depth) = match canvas {
-            Canvas::Fresh(color, depth) => (Some((color, wgpu::LoadOp::Clear(wgpu::Color::BLACK))), depth.map(|view| (view, 0.0))),
+            Canvas::Fresh(color, depth) => {
+                (Some((color, wgpu::LoadOp::Clear(wgpu::Color::BLACK))), depth.map(|view| (view, 0.0)))
+            }
             Canvas::Over(color) => (Some((color, wgpu::LoadOp::Load)), None),
             Canvas::Depth(depth, empty) => (None, Some((depth, empty))),
         };
-        let color = [color.map(|(view, load)| wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: wgpu::Operations { load, store } })];
+        let color = [color.map(|(view, load)| wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations { load, store },
+        })];
         let mut raw = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(name),
             color_attachments: if color[0].is_some() { &color } else { &[] },
@@ -50,7 +57,13 @@ impl Recorder<'_> {
             ..Default::default()
         });
         self.meshes.bind(&mut raw);
-        Pass { raw, meshes: self.meshes, instances: [self.moving_instances, self.static_instances], bound: None, draw_calls: &mut self.draw_calls }
+        Pass {
+            raw,
+            meshes: self.meshes,
+            instances: [self.moving_instances, self.static_instances],
+            bound: None,
+            draw_calls: &mut self.draw_calls,
+        }
     }
 }
 

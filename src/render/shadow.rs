@@ -91,7 +91,12 @@ impl Shadows {
             geometry: Geometry::Solids,
             output: Output::Shadow,
         };
-        Self { pipeline: recipe.build(gpu, &[]), size, maps: [map(0), map(1)], both_maps: texture.create_view(&Default::default()) }
+        Self {
+            pipeline: recipe.build(gpu, &[]),
+            size,
+            maps: [map(0), map(1)],
+            both_maps: texture.create_view(&Default::default()),
+        }
     }
 
     pub fn cascades(&self, sun: &Sun, frame: &Frame) -> [Cascade; 2] {

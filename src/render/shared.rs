@@ -125,7 +125,8 @@ pub struct Targets {
 
 impl Targets {
     pub fn new(gpu: &Gpu, layouts: &Layouts, size: UVec2) -> Self {
-        let [color, depth, faded_depth, hidden_depth] = [COLOR, DEPTH, DEPTH, DEPTH].map(|format| gpu.target(size, 1, format).create_view(&Default::default()));
+        let [color, depth, faded_depth, hidden_depth] =
+            [COLOR, DEPTH, DEPTH, DEPTH].map(|format| gpu.target(size, 1, format).create_view(&Default::default()));
         let color_group = gpu.bind(&layouts.picture, 0, &[&color, &gpu.sampler(wgpu::AddressMode::ClampToEdge, None)]);
         let depths_group = gpu.bind(&layouts.depths, 0, &[&depth, &faded_depth, &hidden_depth]);
         Self { size, color, depth, faded_depth, hidden_depth, color_group, depths_group }

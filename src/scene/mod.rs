@@ -98,7 +98,10 @@ pub enum Layer {
     Water(Instance),
     /// This and the rest are a unit square facing Z.
     Dots(Instance),
-    Lens { look: usize, instance: Instance },
+    Lens {
+        look: usize,
+        instance: Instance,
+    },
     Sprite(Instance),
 }
 

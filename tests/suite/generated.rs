@@ -155,3 +155,18 @@ fn values(rule: &Rule) -> String {
         Rule::Either(rules) => rules.iter().map(values).collect::<Vec<_>>().join(" or "),
     }
 }
+
+#[path = "../../assets/ripples.rs"]
+mod ripples;
+
+#[test]
+fn the_normal_map_is_what_its_code_makes() {
+    let (made, path) = (ripples::ripples(), concat!(env!("CARGO_MANIFEST_DIR"), "/assets/ripples.png"));
+    if std::env::var_os("INKFALL_UPDATE").is_some() {
+        made.save(path).unwrap();
+    }
+    let stored = image::open(path).unwrap().into_rgb8();
+    assert_eq!(stored.dimensions(), made.dimensions());
+    // Sines differ in their last digit between platforms.
+    assert!(stored.iter().zip(made.iter()).all(|(a, b)| a.abs_diff(*b) <= 1), "run INKFALL_UPDATE=1 cargo test");
+}

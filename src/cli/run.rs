@@ -1,0 +1,85 @@
+//! `inkfall run`: plays with no window, as fast as it can.
+
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use glam::UVec2;
+use image::{ImageFormat, RgbaImage};
+
+use super::state::State;
+use super::{load, parse_size};
+use crate::game::Game;
+use crate::level::Source;
+use crate::render::{DEFAULT_SHADOW_MAP, Gpu, Offscreen, Renderer, Shaders};
+use crate::script::Playback;
+use crate::sim::Event;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A level file, or the name of a built-in level
+    level: PathBuf,
+    /// The script to play; with none, the robot stands for a second
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+    /// Print the state at every frame, not only the last
+    #[arg(long)]
+    trace: bool,
+    /// The display rate to simulate
+    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_rate)]
+    fps: f64,
+    /// Save the last frame, without the HUD
+    #[arg(long, value_name = "FILE.png")]
+    shot: Option<PathBuf>,
+    /// The size of the shot
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
+    size: UVec2,
+    /// Stop after this many seconds, even if the script goes on
+    #[arg(long, value_name = "SECONDS")]
+    until: Option<f64>,
+}
+
+fn parse_rate(text: &str) -> Result<f64> {
+    let rate: f64 = text.parse()?;
+    ensure!((1.0..=10_000.0).contains(&rate), "it must be from 1 to 10000");
+    Ok(rate)
+}
+
+pub fn run(options: Options) -> Result<()> {
+    let mut game = Game::new(load(&options.level)?);
+    let script = options.script.as_deref().map_or(Ok(Source::new("", "steps = [{ seconds = 1 }]")), Source::read)?;
+    let mut playback = Playback::parse(script)?;
+    let mut output = BufWriter::new(std::io::stdout().lock());
+    let mut events: Vec<Event> = Vec::new();
+    loop {
+        events.extend(game.advance(1.0 / options.fps, &mut playback));
+        let is_cut_short = options.until.is_some_and(|until| game.view.time >= until);
+        let is_over = is_cut_short || !playback.has_more(&game.sim, &mut game.view.aim);
+        if is_over {
+            // A last step of no length may have turned the camera.
+            game.advance(0.0, &mut playback);
+        }
+        if options.trace || is_over {
+            writeln!(output, "{}", serde_json::to_string(&State::new(&game, &events))?)?;
+            events.clear();
+        }
+        if is_over {
+            break;
+        }
+    }
+    output.flush()?;
+
+    if let Some(path) = &options.shot {
+        let gpu = Gpu::headless()?;
+        let target = Offscreen::new(&gpu, options.size, Offscreen::FORMAT)?;
+        let mut renderer = Renderer::new(&gpu, &Shaders::embedded(), Offscreen::FORMAT, DEFAULT_SHADOW_MAP);
+        renderer.draw(game.view.stage(), &game.view.frame(&game.sim), options.size, &target.view);
+        save_png(target.read(&gpu)?, path)?;
+    }
+    playback.failure().map_or(Ok(()), |report| Err(report.into()))
+}
+
+pub fn save_png(picture: RgbaImage, path: &Path) -> Result<()> {
+    let opaque = image::DynamicImage::from(picture).into_rgb8();
+    opaque.save_with_format(path, ImageFormat::Png).with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,194 @@
+//! Scripts: one format for tests, for routes through a level, and for recordings.
+
+use std::fmt::Write;
+
+use glam::{Vec2, Vec3Swizzles};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::game::{Command, Pilot};
+use crate::level::schema::Rule;
+use crate::level::validate::{Document, deserialize};
+use crate::level::values::{Angle, Pair};
+use crate::level::{Problem, Report, Source};
+use crate::sim::tuning::TUNING;
+use crate::sim::{DT, Sim, TICK_RATE};
+use crate::view::camera::Aim;
+
+/// Metres from its `to` at which a step has arrived.
+const ARRIVAL: f32 = 0.15;
+
+#[derive(Deserialize, JsonSchema)]
+struct ScriptFile {
+    /// The version of the script format.
+    #[schemars(range(min = 1, max = 1))]
+    #[serde(rename = "version")]
+    _version: Option<f32>,
+    #[schemars(with = "Vec<Step>")]
+    steps: Vec<Spanned<Step>>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(extend("required" = ["seconds"]))]
+struct Step {
+    #[schemars(range(min = 0, max = 86_400))]
+    seconds: f64,
+    #[serde(rename = "move")]
+    #[schemars(with = "Pair")]
+    stick: Option<Vec2>,
+    #[schemars(with = "Pair")]
+    to: Option<Vec2>,
+    jump: bool,
+    land: bool,
+    respawn: bool,
+    #[schemars(with = "Angle")]
+    yaw: Option<f32>,
+    #[schemars(range(min = -89, max = 89))]
+    pitch: Option<f32>,
+    #[schemars(range(min = 0.5, max = 100))]
+    distance: Option<f32>,
+}
+
+/// Plays a script.
+pub struct Playback {
+    source: Source,
+    steps: Vec<Spanned<Step>>,
+    /// The step being played, and the ticks that it has had.
+    index: usize,
+    elapsed: u64,
+    /// Ticks that rounding has owed to or taken from the steps so far, so that they add up.
+    owed: f64,
+    has_flown: bool,
+    failure: Option<Problem>,
+}
+
+impl Playback {
+    pub fn parse(source: Source) -> Result<Self, Report> {
+        let document = Document::parse(&source).validate(&Rule::of::<ScriptFile>(), &mut |_, _, _| Ok(()));
+        let ScriptFile { steps, .. } = document.and_then(deserialize).map_err(|problems| source.report(problems))?;
+        let torn = steps.iter().filter(|step| step.get_ref().stick.is_some() && step.get_ref().to.is_some());
+        let problems: Vec<Problem> =
+            torn.map(|step| Problem::error(step.span(), "a step takes `move` or `to`, not both")).collect();
+        if !problems.is_empty() {
+            return Err(source.report(problems));
+        }
+        Ok(Self { source, steps, index: 0, elapsed: 0, owed: 0.0, has_flown: false, failure: None })
+    }
+
+    /// Why it stopped early, if it did.
+    pub fn failure(&self) -> Option<Report> {
+        self.failure.clone().map(|problem| self.source.report(vec![problem]))
+    }
+
+    /// Moves on past every step that has ended, and says whether any is left to play.
+    pub fn has_more(&mut self, sim: &Sim, aim: &mut Aim) -> bool {
+        let character = sim.player().character;
+        while let Some(spanned) = self.steps.get(self.index).filter(|_| self.failure.is_none()) {
+            let step = spanned.get_ref();
+            if self.elapsed == 0 {
+                *aim = Aim {
+                    yaw: step.yaw.unwrap_or(aim.yaw),
+                    pitch: step.pitch.unwrap_or(aim.pitch),
+                    distance: step.distance.unwrap_or(aim.distance),
+                };
+            }
+            self.has_flown |= self.elapsed > 0 && character.ground.is_none();
+            let has_landed = self.has_flown && character.ground.is_some();
+            let has_aim = step.to.is_some() || step.land;
+            let is_met =
+                step.to.is_none_or(|to| to.distance(character.feet.xz()) <= ARRIVAL) && (!step.land || has_landed);
+            let exact = step.seconds * f64::from(TICK_RATE) + self.owed;
+            // However short a step is, it is played, or a quick tap would be lost.
+            let is_up = self.elapsed as f64 >= exact.round().max(if step.seconds > 0.0 { 1.0 } else { 0.0 });
+            if !(is_up || has_aim && is_met) {
+                return true;
+            }
+            if has_aim && !is_met {
+                let what = if step.to.is_some() { "arrive" } else { "land" };
+                let message = format!("this step did not {what} in time: the robot is at {:.2}", character.feet);
+                self.failure = Some(Problem::error(spanned.span(), message));
+            }
+            self.owed = if has_aim { 0.0 } else { (exact - self.elapsed as f64).clamp(-0.5, 0.5) };
+            (self.index, self.elapsed, self.has_flown) = (self.index + 1, 0, false);
+        }
+        false
+    }
+}
+
+impl Pilot for Playback {
+    fn command(&mut self, sim: &Sim, aim: &mut Aim) -> Option<Command> {
+        if !self.has_more(sim, aim) {
+            return None;
+        }
+        let step = self.steps[self.index].get_ref();
+        let character = sim.player().character;
+        let steered = step.to.map(|to| aim.to_stick(steer(sim, to, step.land)));
+        // Letting go at the top of the jump costs no height, and lets the next step press anew.
+        let is_spent = step.land && self.has_flown && character.own_velocity.y <= 0.0;
+        self.elapsed += 1;
+        Some(Command {
+            stick: steered.or(step.stick).unwrap_or_default(),
+            jump: step.jump && !is_spent,
+            respawn: step.respawn && self.elapsed == 1,
+        })
+    }
+}
+
+/// The direction to run in to get to `target`, allowing for currents and for the speed it has.
+fn steer(sim: &Sim, target: Vec2, must_stop: bool) -> Vec2 {
+    let character = sim.player().character;
+    let (toward, distance) = (target - character.feet.xz()).normalize_and_length();
+    let stopping_speed = (TUNING.acceleration * TUNING.air_control * distance).sqrt().min(distance / (2.0 * DT));
+    let carried = (character.velocity - character.own_velocity).xz();
+    let speed = if must_stop { stopping_speed } else { TUNING.run_speed + carried.dot(toward) };
+    let legs = (toward * speed.max(1.0_f32.min(stopping_speed)) - carried).clamp_length_max(TUNING.run_speed);
+    // Leaning against any sideways speed keeps it from circling the target.
+    let sideways = character.velocity.xz().reject_from_normalized(toward);
+    (legs - sideways) / TUNING.run_speed
+}
+
+/// Writes down what a pilot does, tick by tick, as a script that does the same.
+#[derive(Default)]
+pub struct Recording {
+    runs: Vec<(Command, Aim, u32)>,
+}
+
+/// A pilot whose commands go into a recording on their way to the game.
+pub struct Recorded<'a>(pub &'a mut dyn Pilot, pub &'a mut Recording);
+
+impl Pilot for Recorded<'_> {
+    fn command(&mut self, sim: &Sim, aim: &mut Aim) -> Option<Command> {
+        let command = self.0.command(sim, aim)?;
+        match self.1.runs.last_mut() {
+            Some((last, last_aim, ticks)) if (*last, *last_aim) == (command, *aim) && !command.respawn => *ticks += 1,
+            _ => self.1.runs.push((command, *aim, 1)),
+        }
+        Some(command)
+    }
+}
+
+impl Recording {
+    /// Floats are written with just enough digits to be read back bit for bit.
+    pub fn to_script(&self) -> String {
+        let mut text = String::from("version = 1\nsteps = [\n");
+        let mut before: Option<Aim> = None;
+        for &(command, aim, ticks) in &self.runs {
+            let changed = |part: fn(Aim) -> f32| (before.map(part) != Some(part(aim))).then(|| part(aim).to_string());
+            let keys = [
+                ("move", (command.stick != Vec2::ZERO).then(|| command.stick.to_string())),
+                ("jump", command.jump.then(|| "true".into())),
+                ("respawn", command.respawn.then(|| "true".into())),
+                ("yaw", changed(|aim| aim.yaw)),
+                ("pitch", changed(|aim| aim.pitch)),
+                ("distance", changed(|aim| aim.distance)),
+            ];
+            let given: String =
+                keys.into_iter().filter_map(|(key, value)| Some(format!(", {key} = {}", value?))).collect();
+            let _ = writeln!(text, "  {{ seconds = {}{given} }},", ticks as f32 / TICK_RATE as f32);
+            before = Some(aim);
+        }
+        text + "]\n"
+    }
+}

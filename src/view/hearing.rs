@@ -1,0 +1,80 @@
+//! What is heard: a cue for each event, and the streams, sea and wind around the robot.
+
+use glam::Vec3;
+use hecs::Entity;
+use rapier3d::prelude::ColliderHandle;
+
+use super::View;
+use crate::level::kinds::SwitchKind;
+use crate::scene::sound::{Cue, Soundscape, StreamSound};
+use crate::sim::switch::Switch;
+use crate::sim::tuning::TUNING;
+use crate::sim::water::Stream;
+use crate::sim::{Event, EventKind, Sim, TICK_RATE};
+
+const STREAMS_HEARD: usize = 4;
+/// Metres above the sea at which it has given way to the wind.
+const WINDY_HEIGHT: f32 = 50.0;
+
+/// From 0 for a hop to 1 for the fastest fall.
+pub fn hardness(speed: f32) -> f32 {
+    (speed / TUNING.max_fall_speed).clamp(0.0, 1.0)
+}
+
+pub fn cues(sim: &Sim, events: &[Event], cues: &mut Vec<Cue>) {
+    cues.extend(events.iter().filter_map(|event| {
+        let switch = event.entity.and_then(|entity| sim.component::<Switch>(entity));
+        Some(match event.kind {
+            EventKind::Jump => Cue::Jump,
+            EventKind::Land { speed } => Cue::Land { hardness: hardness(speed) },
+            EventKind::WaterEnter => Cue::Splash,
+            EventKind::WaterExit => return None,
+            EventKind::Pickup => Cue::Spark { gathered: sim.pickups },
+            EventKind::Checkpoint => Cue::Checkpoint,
+            EventKind::Switch { on } if switch?.kind == SwitchKind::Plate => Cue::Plate { pressed: on },
+            EventKind::Switch { .. } => Cue::Valve,
+            EventKind::Respawn => Cue::Respawn,
+            EventKind::Goal => Cue::Goal,
+        })
+    }));
+    let is_counting =
+        |switch: &Switch| switch.is_on && switch.duration.is_some_and(|duration| switch.ticks_left < duration);
+    if sim
+        .world
+        .query::<&Switch>()
+        .iter()
+        .any(|switch| is_counting(switch) && switch.ticks_left.is_multiple_of(TICK_RATE))
+    {
+        cues.push(Cue::Tick);
+    }
+}
+
+impl View {
+    pub fn soundscape(&self, sim: &Sim) -> Soundscape {
+        // Ears between the two: the camera's alone would miss a stream that the robot stands beside.
+        let ears = (self.player_pose(sim).translation + Vec3::Y * TUNING.height).lerp(self.camera.position, 0.3);
+        let mut streams: Vec<StreamSound> = Vec::new();
+        for (entity, _, &collider) in &mut sim.world.query::<(Entity, &Stream, &ColliderHandle)>() {
+            let collider = &sim.physics.colliders[collider];
+            if collider.is_enabled() {
+                let position = collider.shape().project_point(collider.position(), ears, true).point;
+                streams.push(StreamSound { id: entity.to_bits().get(), position });
+            }
+        }
+        streams.sort_by(|a, b| a.position.distance_squared(ears).total_cmp(&b.position.distance_squared(ears)));
+        streams.truncate(STREAMS_HEARD);
+
+        let settings = &sim.level.settings;
+        let altitude = settings.sea.as_ref().map(|sea| ((ears.y - sea.height) / WINDY_HEIGHT).clamp(0.0, 1.0));
+        Soundscape {
+            listener_position: ears,
+            listener_rotation: self.camera.rotation,
+            streams,
+            cues: self.cues.clone(),
+            muffle: self.distortion(sim),
+            sea: altitude.map_or(0.0, |altitude| 1.0 - 0.8 * altitude),
+            wind: altitude.map_or(0.0, |altitude| 0.2 + 0.8 * altitude),
+            music: settings.music,
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Gathers all that is blended, and puts it in order from back to front.
+
+use glam::{Affine3A, Quat, Vec3, Vec3A, Vec4};
+
+use crate::scene::{Camera, Instance, Layer};
+
+/// Only this many of the nearest layers are compared pair by pair; beyond them distance will do.
+const CAREFULLY_SORTED: usize = 48;
+/// Metres by which two boxes may overlap and still count as side by side.
+const OVERLAP: f32 = 0.06;
+
+/// A box at any angle.
+#[derive(Clone, Copy)]
+pub struct Volume {
+    centre: Vec3A,
+    axes: [Vec3A; 3],
+    half: Vec3A,
+}
+
+impl Volume {
+    /// The box from `low` to `high`, placed by `transform`.
+    pub fn new(transform: Affine3A, low: Vec3, high: Vec3) -> Self {
+        let columns = [transform.x_axis, transform.y_axis, transform.z_axis];
+        Self {
+            centre: transform.transform_point3a(low.midpoint(high).into()),
+            axes: columns.map(Vec3A::normalize_or_zero),
+            half: Vec3A::from(columns.map(Vec3A::length)) * Vec3A::from(high - low) / 2.0,
+        }
+    }
+
+    /// A box with the same axes that holds `other` too.
+    pub fn including(self, other: Self) -> Self {
+        let spans = self.axes.map(|axis| {
+            let ((a_low, a_high), (b_low, b_high)) = (self.span(axis), other.span(axis));
+            (a_low.min(b_low), a_high.max(b_high))
+        });
+        let centre = (0..3).map(|index| self.axes[index] * (spans[index].0 + spans[index].1) / 2.0).sum();
+        Self { centre, axes: self.axes, half: spans.map(|(low, high)| (high - low) / 2.0).into() }
+    }
+
+    fn along_axes(&self, vector: Vec3A) -> Vec3A {
+        self.axes.map(|axis| axis.dot(vector)).into()
+    }
+
+    fn span(&self, axis: Vec3A) -> (f32, f32) {
+        let (middle, reach) = (self.centre.dot(axis), self.along_axes(axis).abs().dot(self.half));
+        (middle - reach, middle + reach)
+    }
+
+    fn distance(&self, point: Vec3A) -> f32 {
+        (self.along_axes(point - self.centre).abs() - self.half).max(Vec3A::ZERO).length()
+    }
+
+    /// It cannot if some face's plane parts the two, with the eye on the other's side.
+    fn may_cover(&self, other: &Self, eye: Vec3A) -> bool {
+        self.axes.iter().chain(&other.axes).all(|&axis| {
+            let ((low, high), (other_low, other_high), eye) = (self.span(axis), other.span(axis), eye.dot(axis));
+            !(high <= other_low + OVERLAP && eye > high || low >= other_high - OVERLAP && eye < low)
+        })
+    }
+}
+
+struct Entry {
+    layer: Layer,
+    /// None for a sprite, which is too small to need one.
+    volume: Option<Volume>,
+    distance: f32,
+}
+
+pub struct Layers {
+    pub camera: Camera,
+    entries: Vec<Entry>,
+}
+
+impl Layers {
+    pub fn new(camera: Camera) -> Self {
+        Self { camera, entries: Vec::new() }
+    }
+
+    pub fn add(&mut self, layer: Layer) {
+        let around = |instance: &Instance, depth: f32| {
+            let half = Vec3::new(0.5, 0.5, depth);
+            Volume::new(instance.transform(), -half, half)
+        };
+        match &layer {
+            Layer::Water(instance) => self.add_within(around(instance, 0.5), layer),
+            Layer::Dots(instance) | Layer::Lens { instance, .. } => self.add_within(around(instance, 0.0), layer),
+            Layer::Sprite(instance) => {
+                let distance = instance.transform().translation.distance(self.camera.position.into());
+                self.entries.push(Entry { layer, volume: None, distance });
+            }
+            Layer::Faded(_) => unreachable!("a faded layer is added with its volume"),
+        }
+    }
+
+    pub fn add_within(&mut self, volume: Volume, layer: Layer) {
+        self.entries.push(Entry {
+            layer,
+            volume: Some(volume),
+            distance: volume.distance(self.camera.position.into()),
+        });
+    }
+
+    pub fn disc(&mut self, position: Vec3, width: f32, color: Vec4) {
+        self.sprite(position, self.camera.rotation, width, color, Vec4::ZERO);
+    }
+
+    pub fn glow(&mut self, position: Vec3, width: f32, color: Vec4) {
+        self.sprite(position, self.camera.rotation, width, color, Vec4::Y);
+    }
+
+    /// `hole` is a share of the width.
+    pub fn ring(&mut self, position: Vec3, normal: Vec3, width: f32, hole: f32, color: Vec4) {
+        self.sprite(position, Quat::from_rotation_arc(Vec3::Z, normal), width, color, Vec4::X * hole);
+    }
+
+    fn sprite(&mut self, position: Vec3, rotation: Quat, width: f32, color: Vec4, params: Vec4) {
+        let transform = Affine3A::from_scale_rotation_translation(Vec3::splat(width), rotation, position);
+        self.add(Layer::Sprite(Instance::new(transform, color, params)));
+    }
+
+    /// Distance alone misplaces a long plane beside a short wall, so the nearest are put right after it.
+    pub fn back_to_front(mut self) -> Vec<Layer> {
+        self.entries.sort_by(|a, b| b.distance.total_cmp(&a.distance));
+        let eye = Vec3A::from(self.camera.position);
+        let with_volumes = self.entries.iter().enumerate().filter_map(|(slot, entry)| Some((slot, entry.volume?)));
+        let mut nearest: Vec<(usize, Volume)> = with_volumes.rev().take(CAREFULLY_SORTED).collect();
+        nearest.reverse();
+
+        // For each, a bit for every other that must be drawn before it.
+        let covered = |a: &Volume| {
+            let is_covered = |b: &Volume| a.may_cover(b, eye) && !b.may_cover(a, eye);
+            nearest.iter().enumerate().fold(0, |bits, (index, (_, b))| bits | u64::from(is_covered(b)) << index)
+        };
+        let behind: Vec<u64> = nearest.iter().map(|(_, volume)| covered(volume)).collect();
+        let mut layers: Vec<Layer> = self.entries.iter().map(|entry| entry.layer.clone()).collect();
+        let mut waiting: u64 = (1 << nearest.len()) - 1;
+        for &(slot, _) in &nearest {
+            let is_ready = |index: &usize| waiting >> index & 1 == 1 && behind[*index] & waiting == 0;
+            // Three things can cover one another in a ring; then the furthest goes first.
+            let next = (0..nearest.len()).find(is_ready).unwrap_or(waiting.trailing_zeros() as usize);
+            waiting &= !(1 << next);
+            layers[slot] = self.entries[nearest[next].0].layer.clone();
+        }
+        layers
+    }
+}
