@@ -11,8 +11,8 @@ const WAVES: u32 = 48;
 /// Whole waves across the picture. By default a screen shows all of its width but a tenth of its
 /// height, so the waves must be finer that way.
 const MOST_CYCLES: Vec2 = Vec2::new(13.0, 26.0);
-/// Brings typical slopes to about half of the picture's range.
-const STEEPNESS: f32 = 0.16;
+/// Brings typical slopes to about a third of the picture's range.
+const STEEPNESS: f32 = 0.11;
 
 /// The normals of a sum of waves. Each fits a whole number of times, so the picture tiles.
 pub fn ripples() -> RgbImage {

@@ -19,8 +19,8 @@ fn sky(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
 
     let drifted = overhead * 1.1 + vec2f(frame.time * 0.012, 3.0);
     let cloud = noise(drifted) * 0.75 + noise(drifted * 3.7) * 0.25 - 1.0 + frame.clouds * 0.8;
-    let tone = mix(mix(frame.horizon, frame.sun_color, 0.6), mix(frame.horizon, frame.shade_color, 0.3), coverage(cloud - 0.09));
-    return vec4f(mix(color, tone, coverage(cloud) * clear * 0.7), 1.0);
+    let tone = mix(mix(frame.horizon, frame.sun_color, 0.6), mix(frame.horizon, frame.sun_color, 0.1), coverage(cloud - 0.09));
+    return vec4f(mix(color, tone, coverage(cloud) * clear * 0.8), 1.0);
 }
 
 struct Sea {

@@ -91,9 +91,16 @@ fn surface_step(pixel: vec2i, depth: f32, axis: vec2i) -> vec3f {
     return rebuild(pixel, depth) - rebuild(pixel - axis, before);
 }
 
+fn silhouette(pixel: vec2i, depth: f32) -> f32 {
+    let across = depth_at(pixel - vec2i(1, 0)) + depth_at(pixel + vec2i(1, 0));
+    let down = depth_at(pixel - vec2i(0, 1)) + depth_at(pixel + vec2i(0, 1));
+    let bend = max(abs(across - 2.0 * depth), abs(down - 2.0 * depth)) / max(depth, 1e-9);
+    return smoothstep(6.0, 14.0, bend * frame.focal_length);
+}
+
 // Share of a repeat that a line takes, and the brightness between lines.
 const LINE_WIDTH = 0.06;
-const GRID_GROUND = 0.14;
+const GRID_GROUND = 0.2;
 
 // Lines on whole numbers, averaged over the pixel so that they never alias.
 fn grid(uv: vec2f, pixel: vec2f) -> vec3f {
@@ -143,6 +150,11 @@ fn look_through(in: Placed) -> @location(0) vec4f {
     let z = project(lens.axes[2], texture_z, emission_z, weight.z, p.xy, dx.xy, dy.xy);
     let tint = select(lens.color, lens.hidden_color, depth > seen);
     var color = (saturate(x.base + y.base + z.base) + x.emission + y.emission + z.emission) * tint;
+
+    // The grid alone loses small things such as the robot, so it gets silhouettes too.
+    if !HAS_PICTURES {
+        color = max(color, tint * silhouette(pixel, depth));
+    }
 
     let share_of_range = view_depth(depth) / lens.range;
     color = select(color, vec3f(share_of_range), lens.show == 1u);

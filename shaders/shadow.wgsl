@@ -1,6 +1,6 @@
 // Depth as the sun sees it.
 
-@group(1) @binding(0) var<uniform> sun_view_projection: mat4x4f;
+@group(0) @binding(0) var<uniform> sun_view_projection: mat4x4f;
 
 @vertex
 fn from_sun(vertex: Vertex, instance: Instance) -> @builtin(position) vec4f {

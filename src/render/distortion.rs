@@ -32,7 +32,7 @@ pub struct Distortion {
 impl Distortion {
     pub fn new(gpu: &Gpu, shaders: &Shaders, layouts: &Layouts, format: wgpu::TextureFormat) -> Self {
         let layout = gpu.layout(0, &[Slot::Uniform, Slot::Picture, Slot::Sampler]);
-        let groups = [&layouts.frame, &layouts.picture, &layout].map(Some);
+        let groups = [&layouts.frame, &layouts.picture, &layout];
         let wet = Recipe {
             module: &shaders.module(gpu, &["present", "distortion"]),
             vertex: "place_screen",
@@ -70,8 +70,10 @@ impl Distortion {
         targets: &Targets,
         normal_map: Option<&wgpu::BindGroup>,
     ) {
-        let pipeline = if normal_map.is_some() { &self.wet } else { &self.dry };
-        pass.set(pipeline, &[groups.frame, Some(&targets.color_group), normal_map]);
+        match normal_map {
+            Some(normal_map) => pass.set(&self.wet, &[groups.frame, &targets.color_group, normal_map]),
+            None => pass.set(&self.dry, &[groups.frame, &targets.color_group]),
+        }
         pass.draw_triangles(1);
     }
 }

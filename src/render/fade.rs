@@ -18,7 +18,7 @@ pub struct Fade {
 
 impl Fade {
     pub fn new(gpu: &Gpu, shaders: &Shaders, layouts: &Layouts) -> Self {
-        let groups = [&layouts.frame, &layouts.picture, &layouts.depths, &layouts.uniform].map(Some);
+        let groups = [&layouts.frame, &layouts.picture, &layouts.depths, &layouts.uniform];
         let color = Recipe {
             module: &shaders.module(gpu, &["surface", "outline", "fade"]),
             vertex: "place_surface",
@@ -29,16 +29,16 @@ impl Fade {
         };
         let depth = Recipe { fragment: Some("cut_out"), groups: &groups[..2], output: Output::DepthOnly, ..color };
         Self {
-            depth: SurfacePipelines::new(gpu, layouts, depth, &[]),
+            depth: SurfacePipelines::new(gpu, depth, &[]),
             color: [false, true]
-                .map(|is_roberts| SurfacePipelines::new(gpu, layouts, color, &[("ROBERTS", is_roberts)])),
+                .map(|is_roberts| SurfacePipelines::new(gpu, color, &[("ROBERTS", is_roberts)])),
         }
     }
 
     pub fn draw_depth(&self, recorder: &mut Recorder<'_>, targets: &Targets, groups: Groups<'_>, parts: &[Draw]) {
         self.depth.draw(
             &mut recorder.pass("fade depth", Canvas::Depth(&targets.faded_depth, 0.0)),
-            &[groups.frame],
+            &[groups.frame, groups.no_picture],
             parts,
         );
     }
@@ -51,6 +51,6 @@ impl Fade {
         method: OutlineMethod,
         parts: &[Draw],
     ) {
-        self.color[method as usize].draw(pass, &[groups.frame, None, groups.depths, Some(&outline.group)], parts);
+        self.color[method as usize].draw(pass, &[groups.frame, groups.no_picture, groups.depths, &outline.group], parts);
     }
 }

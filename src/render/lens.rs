@@ -68,13 +68,13 @@ impl Lenses {
             module: &shaders.module(gpu, &["lens"]),
             vertex: "place",
             fragment: Some("look_through"),
-            groups: &[Some(&layouts.frame), Some(&layout), Some(&layouts.depths)],
+            groups: &[&layouts.frame, &layout, &layouts.depths],
             geometry: Geometry::Sheets,
             output: Output::Blended,
         };
         let hidden = Recipe {
             fragment: Some("behind_a_pane"),
-            groups: &[Some(&layouts.frame), Some(&panes_layout)],
+            groups: &[&layouts.frame, &panes_layout],
             geometry: Geometry::Solids,
             output: Output::DepthOnly,
             ..pane
@@ -135,14 +135,14 @@ impl Lenses {
         }
         self.panes.set(gpu, &uniform);
         let mut pass = recorder.pass("hidden", Canvas::Depth(&targets.hidden_depth, 0.0));
-        pass.set(&self.hidden, &[groups.frame, Some(&self.panes_group)]);
+        pass.set(&self.hidden, &[groups.frame, &self.panes_group]);
         draws.iter().for_each(|draw| pass.draw(draw));
     }
 
     pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, material: &Material, pane: &Draw) {
         pass.set(
             &self.pipelines[usize::from(material.has_pictures)],
-            &[groups.frame, Some(&material.group), groups.depths],
+            &[groups.frame, &material.group, groups.depths],
         );
         pass.draw(pane);
     }

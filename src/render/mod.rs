@@ -62,6 +62,7 @@ struct Passes {
     layouts: Layouts,
     frame_uniform: Uniform<FrameUniform>,
     frame_group: wgpu::BindGroup,
+    no_picture: wgpu::BindGroup,
     shadows: Shadows,
     opaque: Opaque,
     outline: Outline,
@@ -81,6 +82,7 @@ impl Renderer {
         let passes = Passes {
             frame_group: gpu.bind(&layouts.frame, 0, &[&frame_uniform, &shadows.both_maps, &compare]),
             frame_uniform,
+            no_picture: gpu.bind(&layouts.picture, 0, &[&gpu.blank_picture(), &gpu.sampler(wgpu::AddressMode::Repeat, None)]),
             shadows,
             opaque: Opaque::new(gpu, shaders, &layouts),
             outline: Outline::new(gpu, shaders, &layouts),
@@ -158,7 +160,7 @@ impl Passes {
     fn record(&self, recorder: &mut Recorder<'_>, job: &Job<'_>) {
         let &Job { gpu, uploaded, targets, ref plan, cascades, .. } = job;
         let settings = &uploaded.stage.settings;
-        let groups = Groups { frame: Some(&self.frame_group), depths: Some(&targets.depths_group) };
+        let groups = Groups { frame: &self.frame_group, no_picture: &self.no_picture, depths: &targets.depths_group };
 
         self.shadows.draw(gpu, recorder, 0, cascades[0], &plan.near_casters);
         if let Some(casters) = &plan.far_casters {
@@ -168,7 +170,7 @@ impl Passes {
             self.lenses.draw_hidden(gpu, recorder, targets, groups, &plan.panes, &plan.hidden);
         }
 
-        let mut pass = recorder.pass("opaque", Canvas::Fresh(&targets.color, Some(&targets.depth)));
+        let mut pass = recorder.pass("opaque", Canvas::Fresh(&targets.color, &targets.depth));
         self.opaque.draw(&mut pass, groups, &plan.opaque, settings.sea.is_some());
         drop(pass);
 

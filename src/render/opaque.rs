@@ -10,27 +10,25 @@ use super::shared::{Groups, Layouts};
 pub struct SurfacePipelines {
     plain: wgpu::RenderPipeline,
     textured: wgpu::RenderPipeline,
-    blank: wgpu::BindGroup,
 }
 
 impl SurfacePipelines {
-    pub fn new(gpu: &Gpu, layouts: &Layouts, recipe: Recipe<'_>, switches: &[(&str, bool)]) -> Self {
+    pub fn new(gpu: &Gpu, recipe: Recipe<'_>, switches: &[(&str, bool)]) -> Self {
         let build = |is_textured: bool| recipe.build(gpu, &[switches, &[("TEXTURED", is_textured)]].concat());
-        let sampler = gpu.sampler(wgpu::AddressMode::Repeat, None);
         Self {
             plain: build(false),
             textured: build(true),
-            blank: gpu.bind(&layouts.picture, 0, &[&gpu.blank_picture(), &sampler]),
+            
         }
     }
 
-    /// Fills group 1 with each mesh's texture.
-    pub fn draw(&self, pass: &mut Pass<'_>, groups: &[Option<&wgpu::BindGroup>], draws: &[Draw]) {
+    /// Replaces group 1 with each textured mesh's texture.
+    pub fn draw(&self, pass: &mut Pass<'_>, groups: &[&wgpu::BindGroup], draws: &[Draw]) {
         let meshes = pass.meshes;
         let paint = |draw: &Draw| meshes.get(draw.mesh).paint.as_ref();
         for alike in draws.chunk_by(|a, b| paint(a) == paint(b)) {
             pass.set(if paint(&alike[0]).is_some() { &self.textured } else { &self.plain }, groups);
-            pass.raw.set_bind_group(1, paint(&alike[0]).unwrap_or(&self.blank), &[]);
+            if let Some(paint) = paint(&alike[0]) { pass.raw.set_bind_group(1, paint, &[]); }
             alike.iter().for_each(|draw| pass.draw(draw));
         }
     }
@@ -48,27 +46,27 @@ impl Opaque {
             module: &shaders.module(gpu, &["surface", "backdrop"]),
             vertex: "place_surface",
             fragment: Some("opaque"),
-            groups: &[Some(&layouts.frame), Some(&layouts.picture)],
+            groups: &[&layouts.frame, &layouts.picture],
             geometry: Geometry::Solids,
             output: Output::Opaque,
         };
         let sea = Recipe {
             vertex: "place_sea",
             fragment: Some("sea"),
-            groups: &[Some(&layouts.frame)],
+            groups: &[&layouts.frame],
             geometry: Geometry::Generated,
             ..surfaces
         };
         let sky = Recipe { vertex: "whole_screen", fragment: Some("sky"), output: Output::Behind, ..sea };
         Self {
-            surfaces: SurfacePipelines::new(gpu, layouts, surfaces, &[]),
+            surfaces: SurfacePipelines::new(gpu, surfaces, &[]),
             sea: sea.build(gpu, &[]),
             sky: sky.build(gpu, &[]),
         }
     }
 
     pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, draws: &[Draw], has_sea: bool) {
-        self.surfaces.draw(pass, &[groups.frame], draws);
+        self.surfaces.draw(pass, &[groups.frame, groups.no_picture], draws);
         if has_sea {
             pass.set(&self.sea, &[groups.frame]);
             pass.draw_triangles(2);

@@ -35,7 +35,7 @@ impl Outline {
             module: &shaders.module(gpu, &["outline"]),
             vertex: "whole_screen",
             fragment: Some("draw_outline"),
-            groups: &[Some(&layouts.frame), None, Some(&layouts.depths), Some(&layouts.uniform)],
+            groups: &[&layouts.frame, &layouts.picture, &layouts.depths, &layouts.uniform],
             geometry: Geometry::Generated,
             output: Output::Blended,
         };
@@ -61,7 +61,7 @@ impl Outline {
         if settings.thickness > 0.0 {
             pass.set(
                 &self.pipelines[settings.method as usize],
-                &[groups.frame, None, groups.depths, Some(&self.group)],
+                &[groups.frame, groups.no_picture, groups.depths, &self.group],
             );
             pass.draw_triangles(1);
         }

@@ -90,7 +90,7 @@ pub struct Recipe<'a> {
     pub module: &'a wgpu::ShaderModule,
     pub vertex: &'a str,
     pub fragment: Option<&'a str>,
-    pub groups: &'a [Option<&'a wgpu::BindGroupLayout>],
+    pub groups: &'a [&'a wgpu::BindGroupLayout],
     pub geometry: Geometry,
     pub output: Output,
 }
@@ -113,7 +113,8 @@ impl Recipe<'_> {
         let constants: Vec<(&str, f64)> =
             switches.iter().map(|&(name, is_on)| (name, u8::from(is_on).into())).collect();
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: self.groups, ..Default::default() };
+        let groups: Vec<Option<&wgpu::BindGroupLayout>> = self.groups.iter().copied().map(Some).collect();
+        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
         let targets: Vec<Option<wgpu::ColorTargetState>> = self.output.color().into_iter().map(Some).collect();
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: self.fragment.or(Some(self.vertex)),

@@ -69,9 +69,9 @@ impl Recorder<'_> {
 
 impl Pass<'_> {
     /// Sets a pipeline, and its bind groups from 0 upward.
-    pub fn set(&mut self, pipeline: &wgpu::RenderPipeline, groups: &[Option<&wgpu::BindGroup>]) {
+    pub fn set(&mut self, pipeline: &wgpu::RenderPipeline, groups: &[&wgpu::BindGroup]) {
         self.raw.set_pipeline(pipeline);
-        for (index, group) in (0..).zip(groups).filter(|(_, group)| group.is_some()) {
+        for (index, group) in (0..).zip(groups) {
             self.raw.set_bind_group(index, *group, &[]);
         }
     }

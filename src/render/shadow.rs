@@ -87,7 +87,7 @@ impl Shadows {
             module: &shaders.module(gpu, &["shadow"]),
             vertex: "from_sun",
             fragment: None,
-            groups: &[None, Some(&layouts.uniform)],
+            groups: &[&layouts.uniform],
             geometry: Geometry::Solids,
             output: Output::Shadow,
         };
@@ -111,7 +111,7 @@ impl Shadows {
         let map = &self.maps[index];
         map.uniform.set(gpu, &cascade.view_projection);
         let mut pass = recorder.pass("shadow", Canvas::Depth(&map.view, 1.0));
-        pass.set(&self.pipeline, &[None, Some(&map.group)]);
+        pass.set(&self.pipeline, &[&map.group]);
         casters.iter().for_each(|draw| pass.draw(draw));
     }
 }

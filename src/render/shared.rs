@@ -136,6 +136,8 @@ impl Targets {
 /// The bind groups that most draws need.
 #[derive(Clone, Copy)]
 pub struct Groups<'a> {
-    pub frame: Option<&'a wgpu::BindGroup>,
-    pub depths: Option<&'a wgpu::BindGroup>,
+    pub frame: &'a wgpu::BindGroup,
+    /// Fills group 1 where a shader has no use for it. wgpu loses the groups that follow a gap.
+    pub no_picture: &'a wgpu::BindGroup,
+    pub depths: &'a wgpu::BindGroup,
 }

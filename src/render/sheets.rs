@@ -23,7 +23,7 @@ impl Sheets {
                 module: &shaders.module(gpu, &[name]),
                 vertex,
                 fragment: Some(name),
-                groups: &[Some(&layouts.frame), None, Some(&layouts.depths)],
+                groups: &[&layouts.frame, &layouts.picture, &layouts.depths],
                 geometry: Geometry::Sheets,
                 output: Output::Blended,
             };
@@ -32,7 +32,7 @@ impl Sheets {
     }
 
     pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, sheet: Sheet, draw: &Draw) {
-        pass.set(&self.0[sheet as usize], &[groups.frame, None, groups.depths]);
+        pass.set(&self.0[sheet as usize], &[groups.frame, groups.no_picture, groups.depths]);
         pass.draw(draw);
     }
 }

@@ -13,7 +13,7 @@ use crate::level::values::Color;
 use crate::scene::{MeshId, Prop};
 
 /// The forms that the robot and the game's own objects are built from, in the order of [`Part`].
-const PART_FORMS: [Form; 3] = [Form::Box, Form::Cylinder { sides: 24 }, Form::Sphere { sides: 24 }];
+const PART_FORMS: [Form; 3] = [Form::Box, Form::Cylinder { sides: 24 }, Form::Sphere { sides: 32 }];
 
 #[derive(Clone, Copy)]
 pub enum Part {

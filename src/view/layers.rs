@@ -106,7 +106,8 @@ impl Layers {
     }
 
     pub fn glow(&mut self, position: Vec3, width: f32, color: Vec4) {
-        self.sprite(position, self.camera.rotation, width, color, Vec4::Y);
+        // Brought forward, so that it shines over what it surrounds.
+        self.sprite(position.move_towards(self.camera.position, width / 4.0), self.camera.rotation, width, color, Vec4::Y);
     }
 
     /// `hole` is a share of the width.

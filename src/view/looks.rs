@@ -96,7 +96,7 @@ impl Look<'_> {
                 });
             }
             Kind::Pickup(_) if !self.is_gathered() => {
-                glow(layers, self.bob(), 1.9 + 0.2 * (self.time * 4.0).sin(), SPARK)
+                glow(layers, self.bob(), 2.1 + 0.2 * (self.time * 4.0).sin(), SPARK)
             }
             Kind::Checkpoint(_) if self.is_current_checkpoint() => glow(layers, LAMP, 1.8, CYAN),
             Kind::Goal(_) => glow(layers, CORE, if self.sim.finished { 6.0 } else { 3.6 }, CYAN),
@@ -151,8 +151,7 @@ impl Look<'_> {
             pen.at(self.bob(), Quat::from_rotation_y(self.time * speed) * on_corner).light(
                 Part::Box,
                 [0.0; 3],
-                [0.3; 3],
-                color,
+                [0.36; 3], color,
             );
         }
     }
