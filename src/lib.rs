@@ -1,4 +1,5 @@
 pub mod audio;
+pub mod check;
 pub mod level;
 pub mod scene;
 pub mod sim;

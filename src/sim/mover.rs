@@ -77,7 +77,7 @@ pub fn pose_at(object: &Object, progress: impl IntoIterator<Item = Progress>) ->
 }
 
 impl Clock {
-    fn progress(&self, PlacedMotion { motion, .. }: &PlacedMotion) -> Progress {
+    pub fn progress(&self, PlacedMotion { motion, .. }: &PlacedMotion) -> Progress {
         let time = self.running as f64 / f64::from(TICK_RATE);
         let along = match self.opened.filter(|_| !motion.shuttle) {
             Some(opened) => opened as f32 / ticks(motion.seconds) as f32,

@@ -1,0 +1,89 @@
+//! Where crates can be pushed to.
+
+use std::collections::{HashMap, VecDeque};
+
+use glam::{IVec2, Vec3, Vec3Swizzles, ivec2};
+use rapier3d::prelude::{Aabb, Ray};
+
+use super::stage::{Stage, stands_within};
+use crate::level::kinds::SwitchKind;
+use crate::level::{Kind, Object};
+use crate::sim::nearby::sweep_ball;
+
+/// Cubic metres. Friction holds a larger crate against the robot's push.
+const MAX_VOLUME: f32 = 10.0;
+/// Metres between the positions tried, and the most that are tried for one crate.
+const STRIDE: f32 = 0.5;
+const MAX_POSITIONS: usize = 40_000;
+/// Metres. A crate catches on a higher step.
+const KERB: f32 = 0.1;
+
+pub fn is_pushable(object: &Object) -> bool {
+    matches!(object.kind, Kind::Crate(_)) && object.size.element_product() < MAX_VOLUME
+}
+
+/// For each square of floor that a crate can get to, the heights of the crate's bottom and top.
+#[derive(Default)]
+pub struct Territory(HashMap<IVec2, Vec<(f32, f32)>>);
+
+fn square(point: Vec3) -> IVec2 {
+    (point.xz() / STRIDE).round().as_ivec2()
+}
+
+impl Territory {
+    /// Slides a crate everywhere that it can go. Gives the stands of the plates that it presses, and the effort.
+    pub fn spread(&mut self, stage: &Stage, stand: usize) -> (Vec<usize>, u64) {
+        let bounds = stage.stands[stand].bounds;
+        let half = stage.object(stand).size / 2.0;
+        // Slimmer than the crate, so that a doorway need not line up with the positions tried.
+        let radius = (half.min_element() - STRIDE / 2.0).max(half.min_element() / 2.0);
+        let mut queue = VecDeque::from([bounds.center().with_y(bounds.mins.y)]);
+        let (mut plates, mut count) = (Vec::new(), 0);
+        while let Some(base) = queue.pop_front().filter(|_| count < MAX_POSITIONS) {
+            if self.covers(base, 2.0 * half.y) {
+                continue;
+            }
+            count += 1;
+            self.0.entry(square(base)).or_default().push((base.y, base.y + 2.0 * half.y));
+            let centre = base + Vec3::Y * half.y;
+            let is_plate = |&stand: &usize| matches!(&stage.object(stand).kind, Kind::Switch(switch) if switch.kind == SwitchKind::Plate);
+            plates.extend(stands_within(&stage.sensors, Aabb::from_half_extents(centre, half)).into_iter().filter(is_plate));
+            for way in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z] {
+                let next = centre + way * STRIDE;
+                if !self.covers(base + way * STRIDE, 2.0 * half.y)
+                    && stage.with_solids(&[], |solids| sweep_ball(solids, centre, next, radius)) > STRIDE - 0.01
+                {
+                    queue.extend(floor_under(stage, next, base.y));
+                }
+            }
+        }
+        (plates, 2 * count as u64)
+    }
+
+    fn covers(&self, base: Vec3, height: f32) -> bool {
+        let mut crates = self.0.get(&square(base)).into_iter().flatten();
+        crates.any(|(bottom, top)| (bottom - base.y).abs() < STRIDE && (top - bottom - height).abs() < 0.01)
+    }
+
+    /// The top of the tallest crate that can be brought to a robot standing at `feet`.
+    pub fn top_near(&self, feet: Vec3) -> Option<f32> {
+        let squares = (-2..=2).flat_map(|x| (-2..=2).map(move |z| square(feet) + ivec2(x, z)));
+        let crates = squares.filter_map(|square| self.0.get(&square)).flatten();
+        crates.filter(|(bottom, _)| (bottom - feet.y).abs() < 2.0 * KERB).map(|&(_, top)| top).reduce(f32::max)
+    }
+}
+
+/// Where a crate that slides off a floor at `height` comes to rest, unless a step stops it or it is lost.
+fn floor_under(stage: &Stage, centre: Vec3, height: f32) -> Option<Vec3> {
+    const LEVEL: f32 = 0.999;
+    let ray = Ray::new(centre, Vec3::NEG_Y);
+    let solids = stage.solids.query_pipeline();
+    // A gate that can open is no floor, but a bridge that can appear is.
+    let floors = solids.intersect_ray(ray, centre.y - stage.sim.abyss, true).filter(|(_, collider, hit)| {
+        let stand = collider.user_data as usize;
+        stage.loose(stand).is_none() || (centre.y - hit.time_of_impact < height + KERB && !is_pushable(stage.object(stand)))
+    });
+    let (_, _, hit) = floors.min_by(|a, b| a.2.time_of_impact.total_cmp(&b.2.time_of_impact))?;
+    let floor = ray.point_at(hit.time_of_impact);
+    (floor.y < height + KERB || (hit.time_of_impact > 0.0 && hit.normal.y < LEVEL)).then_some(floor)
+}

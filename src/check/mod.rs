@@ -1,0 +1,87 @@
+//! Finds the mistakes in a level that loads: [`warnings`] at a glance, and [`reach`] by playing it.
+//!
+//! `reach` lists the spots worth standing on, and steers the game's own `Character` at those that it has
+//! not been to. Time is left out of the search, so it assumes that:
+//!
+//! - The robot can take a run-up anywhere.
+//! - A mover stands wherever on its path suits, and carries a rider to any point of it. Its speed
+//!   adds nothing to a jump.
+//! - Once a switch or goal has been reached it is on or off as suits, whatever its kind or timer.
+//!   Until then it is off.
+//! - A crate light enough to push is never in the way. Once touched, it can be slid over its floor, along
+//!   ramps and off edges, though not up steps, to press a plate or to be jumped from. It can serve in
+//!   several places at once. It is not stacked, and streams and movers do not carry it.
+
+mod crates;
+mod moves;
+mod paths;
+mod search;
+mod spots;
+mod stage;
+#[cfg(test)]
+mod tests;
+mod warnings;
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use self::search::Search;
+pub use self::warnings::warnings;
+use crate::level::{Level, Object, Problem};
+
+/// Ticks of movement, or work that costs as much, after which the search gives up.
+const MAX_EFFORT: u64 = 12_000_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Progress {
+    /// Places from which every move has been tried.
+    pub explored: usize,
+    /// Places reached. It grows as the search goes on.
+    pub known: usize,
+    /// Pickups, switches and goals reached, out of `targets`.
+    pub found: usize,
+    pub targets: usize,
+}
+
+/// An error for each pickup, switch and goal that the robot cannot get to. A level too large to
+/// explore gets one warning instead.
+pub fn reach(level: Arc<Level>, progress: &mut dyn FnMut(Progress)) -> Vec<Problem> {
+    reach_within(MAX_EFFORT, level, progress)
+}
+
+fn reach_within(effort: u64, level: Arc<Level>, progress: &mut dyn FnMut(Progress)) -> Vec<Problem> {
+    let mut search = Search::new(level.clone());
+    let is_complete = search.run(effort, progress);
+    let missing: Vec<&Object> = search.missing.iter().map(|&index| &level.objects[index]).collect();
+    if let Some(first) = missing.first().filter(|_| !is_complete) {
+        let Progress { known, found, targets, .. } = search.progress();
+        let message = format!(
+            "too large to explore in full: stopped after {known} places, with {found} of {targets} pickups, \
+             switches and goals reached. The rest, such as {}, may still be reachable",
+            title(first)
+        );
+        return vec![Problem::warning(first.span.clone(), message)];
+    }
+    let unreachable = |object: &Object| {
+        let nearest = search.nearest_place(object.position);
+        let (place, distance) = (coordinates(nearest), nearest.distance(object.position));
+        let message =
+            format!("cannot reach {}: the nearest place reached is {place}, {distance:.1} m away", title(object));
+        Problem::error(object.span.clone(), message)
+    };
+    missing.into_iter().map(unreachable).collect()
+}
+
+/// Copies share a line, so one with no name is told apart by its position.
+fn title(object: &Object) -> String {
+    match &object.name {
+        Some(name) => format!("{} `{name}`", object.kind.table()),
+        None => format!("the {} at {}", object.kind.table(), coordinates(object.position)),
+    }
+}
+
+fn coordinates(point: Vec3) -> String {
+    // Adding zero turns -0.0 into 0.0.
+    format!("{:.1?}", ((point * 10.0).round() / 10.0 + 0.0).to_array())
+}

@@ -1,0 +1,158 @@
+//! Steers the game's own robot from one place toward a spot, as a good player would.
+
+use glam::{Vec3, Vec3Swizzles};
+use rapier3d::prelude::{QueryPipeline, Ray};
+
+use super::spots::{Site, Spot};
+use super::stage::{Stage, flow_of};
+use crate::sim::character::{Character, Influences};
+use crate::sim::tuning::TUNING;
+use crate::sim::water::mixed_flow;
+use crate::sim::{DT, Input};
+
+const MAX_TICKS: u32 = 900;
+/// Ticks without getting nearer after which a move has failed, on the ground and in a stream.
+const PATIENCE: u32 = 5;
+const PATIENCE_AFLOAT: u32 = 40;
+/// Metres from a spot, sideways and in height, that count as being there.
+const ARRIVED: f32 = 0.12;
+const ARRIVED_HEIGHT: f32 = 0.4;
+/// Ticks spent heading away from a rim, to get round it.
+const SWERVE_TICKS: u32 = 8;
+/// Metres that a landing or a touch adds to a jump's range, at the most.
+const SLACK: f32 = 1.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Jump {
+    Never,
+    AtOnce,
+    /// Off an edge, at an obstacle, or so as to peak at the spot, whichever comes first.
+    Late,
+}
+
+#[derive(Clone, Copy)]
+pub struct Move {
+    pub jump: Jump,
+    /// The way to go first, to get under or on top of an overhang.
+    pub swerve: Option<Vec3>,
+}
+
+pub struct Trip {
+    pub end: Character,
+    pub has_arrived: bool,
+    /// The stands of the targets and crates met on the way.
+    pub touched: Vec<usize>,
+    /// The robot at each tick that it was in a stream, and whether it then left it.
+    pub afloat: Vec<(Character, bool)>,
+    pub ticks: u32,
+}
+
+/// The lowest that the feet can be and still get to the spot.
+pub fn lowest_feet(spot: &Spot) -> f32 {
+    match spot.site {
+        Site::Target { .. } | Site::Stream => spot.feet.y - TUNING.height,
+        _ => spot.feet.y - TUNING.ledge_nudge,
+    }
+}
+
+/// Seconds from leaving at `speed` upward until falling past `rise`, if it gets that high.
+fn flight_time(speed: f32, rise: f32) -> Option<f32> {
+    let drop = speed * speed / (2.0 * TUNING.rise_gravity()) - rise;
+    let accelerating = drop.min(TUNING.max_fall_speed.powi(2) / (2.0 * TUNING.fall_gravity()));
+    let falling = || (2.0 * accelerating / TUNING.fall_gravity()).sqrt() + (drop - accelerating) / TUNING.max_fall_speed;
+    (drop >= 0.0).then(|| speed / TUNING.rise_gravity() + falling())
+}
+
+/// A little more than the furthest that the robot could fly and still be `rise` higher. It only rules moves out.
+pub fn range(robot: &Character, rise: f32) -> Option<f32> {
+    /// Metres gained by jumping from a slope or a low step on the way.
+    const SPARE_HEIGHT: f32 = 0.1;
+    let lift = if robot.ground.is_some() { TUNING.jump_speed() } else { robot.velocity.y.max(0.0) };
+    let carried = (robot.velocity - robot.own_velocity).xz().length();
+    Some((flight_time(lift, rise - SPARE_HEIGHT)? + TUNING.coyote_time) * (TUNING.run_speed + carried) + SLACK)
+}
+
+/// The ticks to fall past an edge before jumping, so as to get furthest at `rise`.
+fn best_delay(rise: f32) -> u32 {
+    let airtime = |ticks: &u32| {
+        let delay = *ticks as f32 * DT;
+        // The robot has already rolled this far down the edge when it loses its footing.
+        let fallen = TUNING.radius * (1.0 - TUNING.max_slope.to_radians().cos()) + TUNING.fall_gravity() * delay * delay / 2.0;
+        flight_time(TUNING.jump_speed(), rise + fallen).map_or(-delay, |time| time + delay)
+    };
+    (1..=(TUNING.coyote_time / DT) as u32).max_by(|a, b| airtime(a).total_cmp(&airtime(b))).unwrap_or(1)
+}
+
+/// Whether there is a clear line to the spot, straight or over and down. Far cheaper than a failed jump.
+pub fn is_in_sight(solids: &QueryPipeline<'_>, from: Vec3, to: Vec3) -> bool {
+    let is_clear = |a: Vec3, b: Vec3| solids.cast_ray(&Ray::new(a, b - a), 1.0, true).is_none();
+    let chest = Vec3::Y * TUNING.height / 2.0;
+    let over = |height: f32| {
+        let (start, turn) = (from + Vec3::Y * height, to.with_y(from.y + height));
+        is_clear(start, turn) && is_clear(turn, to + chest) && is_clear(from + chest, start)
+    };
+    is_clear(from + chest, to + chest) || [0.5, 1.0, 1.5].into_iter().any(|share| over(share * TUNING.held_jump_height + chest.y))
+}
+
+/// Full speed, then braking so as to stop on the spot.
+fn velocity_toward(offset: Vec3) -> Vec3 {
+    let (way, distance) = offset.normalize_and_length();
+    let speed = (2.0 * TUNING.braking * TUNING.air_control * distance).sqrt().min(distance / (2.0 * DT));
+    if distance > 0.0 { way * speed.min(TUNING.run_speed) } else { Vec3::ZERO }
+}
+
+impl Move {
+    /// `with_streams` leaves on the streams that could be switched off or waited out.
+    pub fn run(self, stage: &Stage, solids: &QueryPipeline<'_>, start: Character, to: &Spot, with_streams: bool) -> Trip {
+        let mut trip = Trip { end: start, has_arrived: false, touched: Vec::new(), afloat: Vec::new(), ticks: 0 };
+        let robot = &mut trip.end;
+        if robot.ground.is_some() {
+            robot.own_velocity = velocity_toward(self.swerve.unwrap_or((to.feet - robot.feet).with_y(0.0)));
+        }
+        let delay = best_delay(lowest_feet(to) - start.feet.y);
+        let (mut nearest, mut stalled, mut airborne, mut flow) = (f32::MAX, 0, 0, Vec3::ZERO);
+        let (mut has_jumped, mut is_holding) = (self.jump == Jump::Never, false);
+        while trip.ticks < MAX_TICKS && robot.feet.y > stage.sim.abyss {
+            let (streams, others): (Vec<_>, Vec<_>) =
+                stage.touched(robot.feet).into_iter().partition(|&stand| flow_of(stage.object(stand)) != Vec3::ZERO);
+            let running = streams.iter().filter(|&&stand| with_streams || stage.loose(stand).is_none());
+            let was_afloat = flow != Vec3::ZERO;
+            flow = mixed_flow(running.map(|&stand| flow_of(stage.object(stand))));
+            if was_afloat || flow != Vec3::ZERO {
+                trip.afloat.push((*robot, flow == Vec3::ZERO));
+            }
+            trip.touched.extend(&others);
+
+            let offset = (to.feet - robot.feet).with_y(0.0);
+            let is_grounded = robot.ground.is_some();
+            trip.has_arrived = match to.site {
+                Site::Target { object } => others.iter().any(|&stand| stage.stands[stand].object == object),
+                // A geyser is ridden to its top.
+                Site::Stream if flow.y > 0.0 => false,
+                Site::Stream => was_afloat && offset.length() < TUNING.radius * 2.0 && robot.feet.y > lowest_feet(to),
+                _ => is_grounded && offset.length() < ARRIVED && (to.feet.y - robot.feet.y).abs() < ARRIVED_HEIGHT,
+            };
+            let swerve = self.swerve.filter(|_| trip.ticks < SWERVE_TICKS);
+            let is_gaining = offset.length() < nearest - ARRIVED / 10.0 || swerve.is_some() || (flow.y > 0.0 && robot.velocity.y > 0.0);
+            (nearest, stalled) = if is_gaining { (offset.length(), 0) } else { (nearest, stalled + 1) };
+            let is_stuck = if is_grounded { has_jumped && stalled > PATIENCE } else { flow.y > 0.0 && stalled > PATIENCE_AFLOAT };
+            let has_missed = has_jumped && flow == Vec3::ZERO && robot.velocity.y < 0.0 && robot.feet.y < lowest_feet(to) - SLACK;
+            if trip.has_arrived || is_stuck || has_missed {
+                break;
+            }
+
+            airborne = if is_grounded { 0 } else { airborne + 1 };
+            let would_peak_there = to.feet.y > robot.feet.y + TUNING.step_height
+                && offset.length() < TUNING.run_speed * TUNING.time_to_apex;
+            let jumps = !has_jumped && (self.jump == Jump::AtOnce || airborne >= delay || stalled > 0 || would_peak_there);
+            is_holding = jumps || (is_holding && robot.velocity.y > 0.0 && !is_grounded);
+            has_jumped |= jumps;
+            let velocity = swerve.map_or(velocity_toward(offset) - flow.with_y(0.0), |way| way * TUNING.run_speed);
+            let input = Input { direction: (velocity.xz() / TUNING.run_speed).clamp_length_max(1.0), jump: is_holding, respawn: false };
+            robot.step(input, Influences { ride: Vec3::ZERO, flow }, solids);
+            trip.ticks += 1;
+        }
+        trip.touched.dedup();
+        trip
+    }
+}

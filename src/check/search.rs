@@ -1,0 +1,376 @@
+//! Spreads out from the spawn, nearest a target first, until all are found or no move is left.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap, HashMap, HashSet};
+use std::sync::Arc;
+
+use glam::{IVec3, Vec3, Vec3Swizzles};
+use rapier3d::prelude::{Aabb, BoundingVolume};
+
+use super::Progress;
+use super::crates::{Territory, is_pushable};
+use super::moves::{Jump, Move, Trip, is_in_sight, lowest_feet, range};
+use super::spots::{Cell, OPEN_SPACING, STREAM_SPACING, Site, Spot, Survey, footing, tiles_around};
+use super::stage::{Stage, is_target, stands_within};
+use crate::level::{Kind, Level};
+use crate::sim::character::Character;
+use crate::sim::switch::Switch;
+use crate::sim::tuning::TUNING;
+use crate::sim::{Input, Sim, ticks};
+
+/// Seconds for crates to fall into place before the search.
+const SETTLING: f32 = 2.0;
+/// Metres to the furthest spot that is walked to: between spots that lie close, and on open floor.
+const SHORT_WALK: f32 = 2.0;
+const LONG_WALK: f32 = OPEN_SPACING as f32 + 0.5;
+/// Walking is cheaper, so it is tried from places this many metres further from a target before leaping is.
+const LEAP_PENALTY: f32 = 30.0;
+/// Metres. Leaps at a spot from one patch of this size are alike, so only a shorter one is tried again.
+const PATCH: Vec3 = Vec3::new(2.0, 1.0, 2.0);
+const SHORTER: f32 = 0.05;
+/// How many targets draw the search at a time.
+const BEACONS: usize = 16;
+
+#[derive(Clone, Copy)]
+struct Place {
+    robot: Character,
+    spot: Spot,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Task {
+    Walk,
+    Leap,
+}
+
+pub struct Search {
+    /// The objects that are yet to be reached.
+    pub missing: BTreeSet<usize>,
+    targets: usize,
+    stage: Stage,
+    survey: Survey,
+    places: Vec<Place>,
+    queue: BinaryHeap<Reverse<(u32, Task, usize)>>,
+    queued: HashSet<(Task, usize)>,
+    beacons: Vec<Vec3>,
+    visited: HashSet<Cell>,
+    /// Patches in which a move has ended.
+    strayed: HashSet<Cell>,
+    /// Patches in which the robot has been in a stream, or has left one at some upward speed.
+    afloat: HashSet<(IVec3, Option<i32>)>,
+    /// The shortest leap tried at a spot from a patch.
+    leaps: HashMap<(Cell, Cell), f32>,
+    /// Stands of movers that have been ridden to.
+    boarded: HashSet<usize>,
+    /// The objects that have been touched.
+    met: BTreeSet<usize>,
+    territory: Territory,
+    effort: u64,
+}
+
+fn patch(point: Vec3) -> IVec3 {
+    (point / PATCH).round().as_ivec3()
+}
+
+impl Search {
+    pub fn new(level: Arc<Level>) -> Self {
+        let mut sim = Sim::new(level.clone());
+        let robot = sim.player().character;
+        if level.objects.iter().any(|object| matches!(object.kind, Kind::Crate(_))) {
+            (0..ticks(SETTLING)).for_each(|_| drop(sim.step(Input::default())));
+        }
+        let missing: BTreeSet<usize> = (0..level.objects.len()).filter(|&index| is_target(&level.objects[index])).collect();
+        let is_on = |&index: &usize| sim.component::<Switch>(sim.entities[index]).is_some_and(|switch| switch.is_on);
+        let pressed: Vec<usize> = missing.iter().copied().filter(is_on).collect();
+        let mut search = Self {
+            targets: missing.len(),
+            missing,
+            stage: Stage::new(sim),
+            survey: Survey::default(),
+            places: Vec::new(),
+            queue: BinaryHeap::new(),
+            queued: HashSet::new(),
+            beacons: Vec::new(),
+            visited: HashSet::new(),
+            strayed: HashSet::new(),
+            afloat: HashSet::new(),
+            leaps: HashMap::new(),
+            boarded: HashSet::new(),
+            met: BTreeSet::new(),
+            territory: Territory::default(),
+            effort: 0,
+        };
+        let under = stands_within(&search.stage.solids, Aabb::new(robot.feet, robot.feet).loosened(TUNING.radius));
+        let stand = under.into_iter().find_map(|stand| search.stage.loose(stand));
+        search.add(robot, Spot { feet: robot.feet, site: Site::Open, stand });
+        pressed.into_iter().for_each(|object| search.meet(object));
+        search.aim();
+        // Standing still is a move too: the spawn may be high above anything to steer at.
+        let below = Spot { feet: robot.feet.with_y(search.stage.sim.abyss), site: Site::Open, stand };
+        search.attempt(search.places[0], &below, Move { jump: Jump::Never, swerve: None });
+        search
+    }
+
+    /// Gives false if it stopped for want of `effort`.
+    pub fn run(&mut self, effort: u64, report: &mut dyn FnMut(Progress)) -> bool {
+        while !self.missing.is_empty() && let Some(Reverse((_, task, index))) = self.queue.pop() {
+            if self.effort + self.survey.effort > effort {
+                return false;
+            }
+            self.queued.remove(&(task, index));
+            let missing = self.missing.len();
+            match task {
+                Task::Walk => self.walk_from(index),
+                Task::Leap => self.leap_from(index),
+            }
+            if self.missing.len() < missing {
+                self.aim();
+            }
+            report(self.progress());
+        }
+        report(self.progress());
+        true
+    }
+
+    pub fn progress(&self) -> Progress {
+        let (known, targets) = (self.places.len(), self.targets);
+        Progress { explored: known - self.queue.len().min(known), known, found: targets - self.missing.len(), targets }
+    }
+
+    pub fn nearest_place(&self, point: Vec3) -> Vec3 {
+        let places = self.places.iter().map(|place| place.robot.feet);
+        places.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point))).unwrap_or(point)
+    }
+
+    /// Turns the search toward the missing targets nearest to where it has got to.
+    fn aim(&mut self) {
+        let here = self.places[self.places.len() - 1].robot.feet;
+        self.beacons = self.missing.iter().map(|&index| self.stage.sim.level.objects[index].position).collect();
+        self.beacons.sort_by_cached_key(|beacon| beacon.distance(here).to_bits());
+        self.effort += (self.beacons.len() + self.queue.len()) as u64 / 50;
+        self.beacons.truncate(BEACONS);
+        let tasks = std::mem::take(&mut self.queue);
+        self.queue = tasks.into_iter().map(|Reverse((_, task, index))| self.entry(task, index)).collect();
+    }
+
+    fn entry(&self, task: Task, index: usize) -> Reverse<(u32, Task, usize)> {
+        let feet = self.places[index].robot.feet;
+        let distance = self.beacons.iter().map(|beacon| beacon.distance(feet)).fold(f32::MAX, f32::min);
+        // The bits of a positive float sort as it does.
+        Reverse(((distance + if task == Task::Leap { LEAP_PENALTY } else { 0.0 }).to_bits(), task, index))
+    }
+
+    fn enqueue(&mut self, task: Task, index: usize) {
+        if self.queued.insert((task, index)) {
+            self.queue.push(self.entry(task, index));
+        }
+    }
+
+    fn add(&mut self, robot: Character, spot: Spot) {
+        if spot.site == Site::Stream || self.visited.insert(spot.cell()) {
+            self.places.push(Place { robot, spot });
+            self.enqueue(Task::Walk, self.places.len() - 1);
+        }
+    }
+
+    /// The spots not yet reached within `radius` that `is_wanted`, given their distance, nearest first.
+    fn spots_near(&mut self, from: Place, radius: f32, is_wanted: impl Fn(&Spot, f32) -> bool) -> Vec<(f32, Spot)> {
+        let mut found = Vec::new();
+        let object = |stand: Option<usize>| stand.map(|stand| self.stage.stands[stand].object);
+        for tile in tiles_around(from.robot.feet, radius) {
+            let spots = self.survey.spots(tile, &self.stage);
+            self.effort += spots.len() as u64 / 200;
+            spots.retain(|spot| {
+                let distance = (spot.feet - from.robot.feet).xz().length();
+                // A mover cannot be in two places during one move.
+                let is_elsewhere = || spot.stand != from.spot.stand && object(spot.stand) == object(from.spot.stand);
+                if distance > radius || !is_wanted(spot, distance) || is_elsewhere() {
+                    return true;
+                }
+                let is_open = match spot.site {
+                    Site::Target { object } => !self.met.contains(&object),
+                    _ => !self.visited.contains(&spot.cell()),
+                };
+                found.extend(is_open.then_some((distance, *spot)));
+                is_open
+            });
+        }
+        found.sort_by(|a, b| a.0.total_cmp(&b.0));
+        found
+    }
+
+    fn walk_from(&mut self, index: usize) {
+        let from = self.places[index];
+        self.enqueue(Task::Leap, index);
+        self.ride(from);
+        self.climb_crate(from);
+        let is_near = |spot: &Spot, distance: f32| {
+            let rise = spot.feet.y - from.robot.feet.y;
+            match (from.spot.site, spot.site) {
+                (_, Site::Target { .. }) => range(&from.robot, lowest_feet(spot) - from.robot.feet.y).is_some(),
+                (Site::Stream, Site::Stream) => distance.max(rise.abs()) < 2.0 * STREAM_SPACING,
+                (Site::Open, _) | (_, Site::Open) => rise.abs() < distance + TUNING.step_height,
+                _ => distance < SHORT_WALK && rise.abs() < distance + TUNING.step_height,
+            }
+        };
+        for (_, spot) in self.spots_near(from, LONG_WALK, is_near) {
+            let jumps = if matches!(spot.site, Site::Target { .. }) { &[Jump::Never, Jump::Late][..] } else { &[Jump::Never] };
+            jumps.iter().any(|&jump| self.attempt(from, &spot, Move { jump, swerve: None }));
+        }
+    }
+
+    fn leap_from(&mut self, index: usize) {
+        let from = self.places[index];
+        let feet = from.robot.feet;
+        // From anywhere but a rim there is floor to run over first, and only what is higher needs a leap.
+        let is_inland = matches!(from.spot.site, Site::Open | Site::ByWall) && from.robot.ground.is_some();
+        let run_up = if from.spot.site == Site::Open { LONG_WALK / 2.0 } else { 0.0 };
+        let lowest = if is_inland { feet.y - 2.0 * TUNING.height } else { self.stage.sim.abyss };
+        let radius = range(&from.robot, lowest - feet.y).unwrap_or(0.0) + run_up;
+        let is_in_range = |spot: &Spot, distance: f32| {
+            spot.feet.y >= lowest && range(&from.robot, lowest_feet(spot) - feet.y).is_some_and(|range| distance < range + run_up)
+        };
+        for (distance, spot) in self.spots_near(from, radius, is_in_range) {
+            let is_target = matches!(spot.site, Site::Target { .. });
+            // A metre of height is worth about a metre of distance.
+            let length = distance - feet.y;
+            let shortest = self.leaps.entry((spot.cell(), (patch(feet), from.spot.stand))).or_insert(f32::MAX);
+            if length > *shortest - SHORTER {
+                continue;
+            }
+            *shortest = length;
+            self.effort += 1;
+            let is_seen = |from: Vec3| self.stage.with_solids(&[], |solids| is_in_sight(solids, from, spot.feet));
+            let is_below = spot.feet.y < feet.y - TUNING.step_height;
+            let mut moves = Vec::new();
+            if is_target || from.robot.ground.is_none() || is_seen(feet) {
+                let jumps = match from.robot.ground {
+                    None => &[Jump::Never][..],
+                    Some(_) if is_below => &[Jump::Never, Jump::Late],
+                    Some(_) => &[Jump::Late, Jump::AtOnce],
+                };
+                moves.extend(jumps.iter().map(|&jump| Move { jump, swerve: None }));
+            }
+            if let Site::Rim { outward } = from.spot.site
+                && outward.dot(spot.feet - feet) < TUNING.radius
+                && (spot.feet.y - feet.y).abs() > TUNING.height / 2.0
+                && (is_below || distance < SHORT_WALK)
+                && is_seen(feet + outward * 2.0 * TUNING.radius - Vec3::Y * if is_below { TUNING.height } else { 0.0 })
+            {
+                moves.push(Move { jump: if is_below { Jump::Never } else { Jump::AtOnce }, swerve: Some(outward) });
+            }
+            if moves.into_iter().any(|how| self.attempt(from, &spot, how)) {
+                // The spots around it are now a walk away.
+                return self.enqueue(Task::Leap, index);
+            }
+        }
+    }
+
+    fn attempt(&mut self, from: Place, to: &Spot, how: Move) -> bool {
+        let mut chosen: Vec<usize> = from.spot.stand.into_iter().chain(to.stand).collect();
+        self.stage.clear_the_way(from.robot.feet, to.feet, &mut chosen);
+        [true, false].into_iter().any(|with_streams| {
+            let trip = self.stage.with_solids(&chosen, |solids| how.run(&self.stage, solids, from.robot, to, with_streams));
+            self.record(&trip, to);
+            trip.has_arrived || trip.afloat.is_empty()
+        });
+        match to.site {
+            Site::Target { object } => self.met.contains(&object),
+            _ => self.visited.contains(&to.cell()),
+        }
+    }
+
+    fn record(&mut self, trip: &Trip, to: &Spot) {
+        self.effort += u64::from(trip.ticks) + 1;
+        for &(robot, is_leaving) in &trip.afloat {
+            if self.afloat.insert((patch(robot.feet), is_leaving.then_some(robot.velocity.y.max(0.0) as i32))) {
+                self.add(robot, Spot { feet: robot.feet, site: Site::Stream, stand: self.stand_under(&robot) });
+            }
+        }
+        let robot = trip.end;
+        if trip.has_arrived && to.site == Site::Stream {
+            self.visited.insert(to.cell());
+        } else if trip.has_arrived && !matches!(to.site, Site::Target { .. }) {
+            self.strayed.insert((patch(robot.feet), to.stand));
+            self.add(robot, *to);
+        } else if robot.ground.is_some() && self.strayed.insert((patch(robot.feet), self.stand_under(&robot))) {
+            self.add(robot, Spot { feet: robot.feet, site: Site::Open, stand: self.stand_under(&robot) });
+        }
+        trip.touched.iter().for_each(|&stand| self.meet(self.stage.stands[stand].object));
+    }
+
+    fn stand_under(&self, robot: &Character) -> Option<usize> {
+        self.stage.loose(self.stage.solids.colliders.get(robot.ground?.collider)?.user_data as usize)
+    }
+
+    fn ride(&mut self, from: Place) {
+        let Some(stand) = self.stand_under(&from.robot).or(from.spot.stand) else { return };
+        let local = self.stage.stands[stand].pose.inverse_transform_point(from.robot.feet);
+        for other in self.stage.stands_of[self.stage.stands[stand].object].clone() {
+            if !self.boarded.contains(&other)
+                && let Some((feet, _)) = footing(&self.stage, self.stage.stands[other].pose * local, Some(other))
+            {
+                self.boarded.insert(other);
+                let robot = self.stage.with_solids(&[other], |solids| Character::standing(feet, 0.0, solids));
+                self.add(robot, Spot { feet, site: Site::Open, stand: Some(other) });
+            }
+        }
+    }
+
+    fn climb_crate(&mut self, Place { mut robot, spot }: Place) {
+        let is_on_floor = robot.ground.is_some_and(|ground| robot.feet.y - ground.point.y < TUNING.radius / 2.0);
+        if let Some(top) = self.territory.top_near(robot.feet).filter(|top| is_on_floor && top - robot.feet.y < TUNING.held_jump_height + TUNING.ledge_nudge) {
+            // It keeps its ground, so it can jump from the crate that is not really there.
+            robot.feet.y = top;
+            if self.stage.has_room(robot.feet) {
+                self.add(robot, Spot { feet: robot.feet, ..spot });
+            }
+        }
+    }
+
+    fn meet(&mut self, index: usize) {
+        if !self.met.insert(index) {
+            return;
+        }
+        self.missing.remove(&index);
+        let level = self.stage.sim.level.clone();
+        let object = &level.objects[index];
+        if is_pushable(object) {
+            self.push_crate(index);
+        } else if let (Kind::Switch(_) | Kind::Goal(_), Some(signal)) = (&object.kind, object.signal()) {
+            let changes = self.stage.allow(signal);
+            self.effort += level.objects.len() as u64 / 50;
+            if let Some(changed) = changes.iter().copied().reduce(|a, b| a.merged(&b)) {
+                changes.into_iter().for_each(|bounds| self.survey.forget(bounds));
+                self.reopen(changed);
+            }
+        }
+    }
+
+    /// Tries again all that a change within `bounds` could have made possible.
+    fn reopen(&mut self, bounds: Aabb) {
+        self.effort += self.places.len() as u64 / 20;
+        self.leaps.clear();
+        self.afloat.retain(|(patch, _)| !bounds.loosened(PATCH.x).contains_local_point(patch.as_vec3() * PATCH));
+        for index in 0..self.places.len() {
+            let robot = &self.places[index].robot;
+            let distance = (robot.feet - robot.feet.clamp(bounds.mins, bounds.maxs)).xz().length();
+            if range(robot, bounds.mins.y - TUNING.height - robot.feet.y).is_some_and(|range| distance < range + LONG_WALK) {
+                self.enqueue(Task::Walk, index);
+            }
+        }
+        self.territory = Territory::default();
+        let level = self.stage.sim.level.clone();
+        let crates: Vec<usize> = self.met.iter().copied().filter(|&index| is_pushable(&level.objects[index])).collect();
+        crates.into_iter().for_each(|index| self.push_crate(index));
+    }
+
+    fn push_crate(&mut self, index: usize) {
+        let (plates, effort) = self.territory.spread(&self.stage, self.stage.stands_of[index][0]);
+        self.effort += effort;
+        if effort > 0 {
+            (0..self.places.len()).for_each(|place| self.climb_crate(self.places[place]));
+        }
+        plates.into_iter().for_each(|stand| self.meet(self.stage.stands[stand].object));
+    }
+}

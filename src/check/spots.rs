@@ -1,0 +1,216 @@
+//! The spots worth trying to get to: along rims and walls, here and there on open floor, in streams
+//! and at targets. They are surveyed a tile at a time, as the search comes near.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use glam::{IVec2, IVec3, Vec3, Vec3Swizzles, ivec2, vec3};
+use rapier3d::prelude::*;
+
+use super::stage::{Stage, around_robot, flow_of, nearest_to_robot, stands_within};
+use crate::level::Kind;
+use crate::level::mesh::Mesh;
+use crate::level::shape::Form;
+use crate::level::values::MAX_COORDINATE;
+use crate::sim::nearby::gather;
+use crate::sim::tuning::TUNING;
+
+/// Metres a side.
+const TILE: i32 = 8;
+/// Metres between spots on open floor, along a rim and in a stream. Beside walls it is 1.
+pub const OPEN_SPACING: i32 = 4;
+const RIM_SPACING: f32 = 1.25;
+pub const STREAM_SPACING: f32 = 2.0;
+const MAX_STREAM_SPOTS_A_SIDE: f32 = 24.0;
+/// Metres. Two robots this close cannot have a wall between them.
+const CELL: f32 = 0.5;
+/// The least upward part of the normal of a surface that can be stood on.
+const WALKABLE: f32 = 0.69;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Site {
+    Open,
+    ByWall,
+    Rim { outward: Vec3 },
+    Stream,
+    Target { object: usize },
+}
+
+#[derive(Clone, Copy)]
+pub struct Spot {
+    pub feet: Vec3,
+    pub site: Site,
+    /// The stand that must be there, if it is one that can be elsewhere.
+    pub stand: Option<usize>,
+}
+
+pub type Cell = (IVec3, Option<usize>);
+
+impl Spot {
+    pub fn cell(&self) -> Cell {
+        ((self.feet / CELL).round().as_ivec3(), self.stand)
+    }
+}
+
+#[derive(Default)]
+pub struct Survey {
+    tiles: HashMap<IVec2, Vec<Spot>>,
+    /// Spots that came from whole objects and are not yet checked for room, with their stands.
+    outlined: HashMap<IVec2, Vec<(Vec3, Site, usize)>>,
+    outlined_stands: HashSet<usize>,
+    pub effort: u64,
+}
+
+fn tile_of(point: Vec3) -> IVec2 {
+    (point.xz() / TILE as f32).floor().as_ivec2()
+}
+
+pub fn tiles_around(point: Vec3, radius: f32) -> impl Iterator<Item = IVec2> {
+    let (low, high) = (tile_of(point - radius), tile_of(point + radius));
+    (low.x..=high.x).flat_map(move |x| (low.y..=high.y).map(move |z| ivec2(x, z)))
+}
+
+impl Survey {
+    /// The caller strikes out those that it is done with.
+    pub fn spots(&mut self, tile: IVec2, stage: &Stage) -> &mut Vec<Spot> {
+        let spots = self.tiles.remove(&tile).unwrap_or_else(|| self.survey(tile, stage));
+        self.tiles.entry(tile).or_insert(spots)
+    }
+
+    pub fn forget(&mut self, bounds: Aabb) {
+        let (low, high) = (tile_of(bounds.mins - 1.0), tile_of(bounds.maxs + 1.0));
+        self.tiles.retain(|tile, _| tile.cmplt(low).any() || tile.cmpgt(high).any());
+    }
+
+    fn survey(&mut self, tile: IVec2, stage: &Stage) -> Vec<Spot> {
+        let corner = vec3(tile.x as f32, 0.0, tile.y as f32) * TILE as f32;
+        let column = Aabb::new(corner.with_y(stage.sim.abyss), (corner + TILE as f32).with_y(2.0 * MAX_COORDINATE));
+        let solids = stands_within(&stage.solids, column.loosened(1.0));
+        for &stand in solids.iter().chain(&stands_within(&stage.sensors, column)) {
+            if self.outlined_stands.insert(stand) {
+                for (point, site) in outline(stage, stand) {
+                    self.effort += 1;
+                    self.outlined.entry(tile_of(point)).or_default().push((point, site, stand));
+                }
+            }
+        }
+        let mut points = self.outlined.get(&tile).cloned().unwrap_or_default();
+        for (x, z) in (0..TILE).flat_map(|x| (0..TILE).map(move |z| (x, z))) {
+            let is_open = x % OPEN_SPACING == 0 && z % OPEN_SPACING == 0;
+            if is_open || solids.len() > 1 || solids.iter().any(|&only| matches!(stage.object(only).kind, Kind::Model(_))) {
+                let site = if is_open { Site::Open } else { Site::ByWall };
+                let floors = floors_at(stage, corner + vec3(x as f32, 0.0, z as f32));
+                points.extend(floors.into_iter().map(|(point, stand)| (point, site, stand)));
+            }
+        }
+        self.effort += points.len() as u64 + 1;
+
+        let mut cells = HashSet::new();
+        let spots = points.into_iter().filter_map(|(point, site, stand)| {
+            if matches!(site, Site::Stream | Site::Target { .. }) {
+                return Some(Spot { feet: point, site, stand: Some(stand) });
+            }
+            let stand = stage.loose(stand);
+            let (feet, is_by_wall) = footing(stage, point, stand)?;
+            let spot = Spot { feet, site, stand };
+            ((is_by_wall || site != Site::ByWall) && feet.y > stage.sim.abyss && cells.insert(spot.cell())).then_some(spot)
+        });
+        spots.collect()
+    }
+}
+
+/// Every surface that faces up on the upright line through `point`.
+fn floors_at(stage: &Stage, point: Vec3) -> Vec<(Vec3, usize)> {
+    const MAX_STOREYS: usize = 64;
+    let solids = stage.solids.query_pipeline();
+    let line = Aabb::new(point.with_y(stage.sim.abyss), point.with_y(2.0 * MAX_COORDINATE));
+    let mut floors = Vec::new();
+    for (_, collider) in solids.intersect_aabb_conservative(line) {
+        let stand = collider.user_data as usize;
+        let mut ray = Ray::new(point.with_y(stage.stands[stand].bounds.maxs.y + 1.0), Vec3::NEG_Y);
+        for _ in 0..if collider.shape().as_trimesh().is_some() { MAX_STOREYS } else { 1 } {
+            let Some(hit) = collider.shape().cast_ray_and_get_normal(collider.position(), &ray, f32::MAX, true) else {
+                break;
+            };
+            floors.extend((hit.normal.y > WALKABLE).then_some((ray.point_at(hit.time_of_impact), stand)));
+            ray.origin.y -= hit.time_of_impact + 0.05;
+        }
+    }
+    floors
+}
+
+/// Where the robot can stand near `point`, and whether that is beside a wall. Moving points out of
+/// walls is what puts spots in doorways.
+pub fn footing(stage: &Stage, point: Vec3, stand: Option<usize>) -> Option<(Vec3, bool)> {
+    /// Metres.
+    const MAX_SHIFT: f32 = 0.9;
+    const BESIDE: f32 = 0.7;
+    const TOUCHING: f32 = 0.01;
+    let (radius, step) = (TUNING.radius, TUNING.step_height);
+    stage.with_solids(stand.as_slice(), |solids| {
+        let pieces = gather(solids, around_robot(point, MAX_SHIFT));
+        let mut feet = point;
+        for _ in 0..4 {
+            let contacts = pieces.iter().map(|piece| nearest_to_robot(piece, feet, step));
+            let obstacles = contacts.filter(|contact| contact.normal.y < WALKABLE || contact.distance < radius);
+            let nearest = obstacles.min_by(|a, b| a.distance.total_cmp(&b.distance));
+            if let Some(wall) = nearest.filter(|wall| wall.distance < radius - TOUCHING) {
+                feet += wall.normal.with_y(0.0).try_normalize()? * (radius - wall.distance);
+                if feet.distance(point) > MAX_SHIFT {
+                    return None;
+                }
+                continue;
+            }
+            let centre = feet + Vec3::Y * (radius + step);
+            let hits = pieces.iter().filter_map(|piece| piece.cast_ball(centre, radius, Vec3::NEG_Y, 2.0 * step));
+            let (drop, _) = hits.filter(|(_, hit)| hit.normal.y > WALKABLE).min_by(|a, b| a.0.total_cmp(&b.0))?;
+            return Some((feet + Vec3::Y * (step - drop), nearest.is_some_and(|wall| wall.distance < radius + BESIDE)));
+        }
+        None
+    })
+}
+
+fn outline(stage: &Stage, stand: usize) -> Vec<(Vec3, Site)> {
+    let (object, placed) = (stage.object(stand), &stage.stands[stand]);
+    let place = |local: Vec3| placed.pose * (local * object.size);
+    let target = (placed.bounds.center().with_y(placed.bounds.mins.y), Site::Target { object: placed.object });
+    match &object.kind {
+        Kind::Block(block) => rim(&Form::new(block.shape, object.size).mesh(), place),
+        Kind::Dots(_) => rim(&Form::Box.mesh(), place),
+        Kind::Crate(_) => [rim(&Form::Box.mesh(), place), vec![target]].concat(),
+        Kind::Model(model) => {
+            stage.sim.level.assets.models[&model.file].meshes.iter().flat_map(|mesh| rim(mesh, place)).collect()
+        }
+        _ if flow_of(object) == Vec3::ZERO => vec![target],
+        _ => {
+            let counts = (object.size / STREAM_SPACING).ceil().min(Vec3::splat(MAX_STREAM_SPOTS_A_SIDE));
+            let along = |count: f32| (0..count as u32).map(move |index| (index as f32 + 0.5) / count - 0.5);
+            let layer = move |y: f32| along(counts.x).flat_map(move |x| along(counts.z).map(move |z| vec3(x, y, z)));
+            along(counts.y).flat_map(layer).map(|local| (place(local), Site::Stream)).collect()
+        }
+    }
+}
+
+/// Points along the edges at which a mesh's walkable surface ends, corners first.
+fn rim(mesh: &Mesh, place: impl Fn(Vec3) -> Vec3) -> Vec<(Vec3, Site)> {
+    let points: Vec<Vec3> = mesh.vertices.iter().map(|vertex| place(vertex.position)).collect();
+    let mut edges = BTreeMap::new();
+    for &[a, b, c] in &mesh.triangles {
+        let [p, q, r] = [a, b, c].map(|index| points[index as usize]);
+        if (q - p).cross(r - p).normalize_or_zero().y > WALKABLE {
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                // An edge that two walkable triangles share is no rim.
+                if edges.remove(&(to, from)).is_none() {
+                    edges.insert((from, to), (points[from as usize], points[to as usize]));
+                }
+            }
+        }
+    }
+    let (mut corners, mut between) = (Vec::new(), Vec::new());
+    for (from, to) in edges.into_values() {
+        let site = Site::Rim { outward: (to - from).cross(Vec3::Y).normalize_or_zero() };
+        let count = (from.distance(to) / RIM_SPACING).ceil().min(2.0 * MAX_COORDINATE);
+        corners.push((from, site));
+        between.extend((1..count as u32).map(|index| (from.lerp(to, index as f32 / count), site)));
+    }
+    [corners, between].concat()
+}

@@ -1,0 +1,95 @@
+//! Things that are plainly in the wrong place.
+
+use std::cell::LazyCell;
+
+use glam::Vec3;
+use rapier3d::prelude::*;
+
+use super::{paths, title};
+use crate::level::{Kind, Object, Problem};
+use crate::sim::Sim;
+use crate::sim::body::{entity_of, is_solid, solids};
+use crate::sim::nearby::{gather, sweep_ball};
+use crate::sim::tuning::TUNING;
+
+/// Metres inside a solid at which a point counts as buried.
+const BURIED: f32 = 0.05;
+
+/// `sim` must not have been stepped.
+pub fn warnings(sim: &Sim) -> Vec<Problem> {
+    let level = &sim.level;
+    let passing_support = LazyCell::new(|| passing_support(sim));
+    let fault_of_start = |feet: Vec3, sea_level: f32| {
+        let heights = [TUNING.step_height + BURIED, TUNING.height / 2.0, TUNING.height - BURIED];
+        let is_under = |bounds: &Aabb| bounds.intersects(&Aabb::new(feet.with_y(sim.abyss), feet).loosened(TUNING.radius));
+        if feet.y < sea_level {
+            Some("is under the sea".to_owned())
+        } else if let Some(solid) = heights.into_iter().find_map(|height| solid_around(sim, feet + Vec3::Y * height)) {
+            Some(format!("is inside {}", cite(sim, solid)))
+        } else if !has_floor(sim, feet) && !passing_support.iter().any(is_under) {
+            Some("is over nothing, so the robot will fall again each time it respawns".to_owned())
+        } else {
+            None
+        }
+    };
+
+    let sea_level = level.settings.sea.as_ref().map_or(f32::MIN, |sea| sea.height - TUNING.height / 2.0);
+    let spawn = fault_of_start(level.settings.player.position, sea_level);
+    let spawn = spawn.map(|fault| Problem::warning(level.player_span.clone(), format!("the spawn {fault}")));
+    let objects = level.objects.iter().filter(|object| !object.can_move()).filter_map(|object| {
+        let fault = match object.kind {
+            Kind::Checkpoint(_) => fault_of_start(object.position, sim.abyss.min(sea_level))?,
+            Kind::Pickup(_) => format!("is buried in {}", cite(sim, solid_around(sim, object.position)?)),
+            _ => return None,
+        };
+        Some(Problem::warning(object.span.clone(), format!("{} {fault}", title(object))))
+    });
+    spawn.into_iter().chain(objects).collect()
+}
+
+fn cite(sim: &Sim, solid: &Object) -> String {
+    format!("the {} on line {}", solid.kind.table(), sim.level.source.line(solid.span.start))
+}
+
+/// The solid that holds `point` and will never move or vanish.
+fn solid_around(sim: &Sim, point: Vec3) -> Option<&Object> {
+    let solids = solids(&sim.physics);
+    let region = Aabb::new(point, point);
+    let pieces = gather(&solids, region);
+    let convex = pieces.iter().filter(|piece| piece.nearest_to_point(point).distance < -BURIED);
+    let near = solids.intersect_aabb_conservative(region).map(|(_, collider)| collider);
+    let holders = convex.map(|piece| piece.collider).chain(near.filter(|collider| is_in_mesh(collider, point)));
+    let objects = holders.filter_map(|collider| sim.object(entity_of(collider)));
+    objects.filter(|object| !object.can_move() && object.conditions.is_empty()).min_by_key(|object| object.span.start)
+}
+
+/// A mesh is hollow, so a point is in it if it sees only the backs of triangles.
+fn is_in_mesh(collider: &Collider, point: Vec3) -> bool {
+    let Some(mesh) = collider.shape().as_trimesh() else { return false };
+    Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).all(|way| {
+        let hit = mesh.cast_ray_and_get_normal(collider.position(), &Ray::new(point, way), f32::MAX, false);
+        hit.is_some_and(|hit| hit.time_of_impact > BURIED && mesh.is_backface(hit.feature))
+    })
+}
+
+fn has_floor(sim: &Sim, feet: Vec3) -> bool {
+    let (from, to) = (feet + Vec3::Y * TUNING.height / 2.0, feet.with_y(sim.abyss + TUNING.radius));
+    sweep_ball(&solids(&sim.physics), from, to, TUNING.radius) < from.distance(to) - BURIED
+}
+
+/// Everywhere that a mover, a switched solid or a stream might catch a falling robot.
+fn passing_support(sim: &Sim) -> Vec<Aabb> {
+    let mut bounds = Vec::new();
+    for (index, object) in sim.level.objects.iter().enumerate() {
+        let supports = match &object.kind {
+            Kind::Water(water) => water.flow.y > 0.0 || water.flow.with_y(0.0) != Vec3::ZERO,
+            _ => is_solid(object) && (object.can_move() || !object.conditions.is_empty()),
+        };
+        if supports && let Some(collider) = sim.component::<ColliderHandle>(sim.entities[index]) {
+            let shape = sim.physics.colliders[collider].shape();
+            let along = paths::poses(sim, index, |_| true).into_iter().map(|pose| shape.compute_aabb(&pose));
+            bounds.extend(along.reduce(|a, b| a.merged(&b)));
+        }
+    }
+    bounds
+}
