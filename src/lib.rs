@@ -3,3 +3,4 @@ pub mod check;
 pub mod level;
 pub mod scene;
 pub mod sim;
+pub mod watch;
