@@ -134,7 +134,10 @@ impl Character {
     fn follow_current(&mut self, flow: Vec3) {
         let is_flung = flow == Vec3::ZERO && self.ground.is_none();
         let rate = if is_flung { TUNING.stream_release } else { TUNING.stream_grip };
-        self.drift = self.drift.move_towards(flow.with_y(0.0), rate * DT);
+        // A raft that already goes with the current leaves it less to add.
+        let (downstream, speed) = flow.with_y(0.0).normalize_and_length();
+        let left = speed - self.platform_velocity.dot(downstream).clamp(0.0, speed);
+        self.drift = self.drift.move_towards(downstream * left, rate * DT);
         if flow.y > 0.0 {
             self.ground = None;
         }
@@ -177,6 +180,10 @@ impl Character {
             let spare =
                 if self.crate_in_the_way(capsule.pieces, capsule.wish).is_some() { TUNING.push_speed } else { 0.0 };
             self.own_velocity = along_wall(self.own_velocity, spare);
+            // Sliding on against the stick would carry it to and fro across a shallow corner.
+            if self.own_velocity.dot(along_wall(capsule.wish, 0.0)) < 0.0 {
+                self.own_velocity *= Vec3::Y;
+            }
             self.platform_velocity = along_wall(self.platform_velocity, 0.0);
             self.velocity += wall * (pushed_back.length() / DT).min(-intended.dot(wall)).max(0.0);
         }

@@ -161,8 +161,10 @@ impl Sim {
     fn settle(&mut self) {
         presence::settle(self);
         mover::settle(self);
-        // New colliders are invisible to queries until this has run.
-        self.physics.detect_collisions(&(), &());
+        // Queries miss new colliders until a step has run. `detect_collisions` would leave crates frozen.
+        self.physics.integration_parameters.dt = 0.0;
+        self.physics.step();
+        self.physics.integration_parameters.dt = DT;
         player::settle(self);
     }
 

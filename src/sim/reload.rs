@@ -81,12 +81,14 @@ impl Sim {
                 _ => mover.0.fill(Default::default()),
             }
         }
-        if let (Some(was), Some(pose)) = (old.component::<Crate>(before), old.component::<Placed>(before))
+        if let (Some(was), Some(before)) = (old.component::<Crate>(before), old.component::<RigidBodyHandle>(before))
             && let Ok((now, placed, &body)) =
                 self.world.query_one_mut::<(&Crate, &mut Placed, &RigidBodyHandle)>(entity)
             && was.home == now.home
         {
-            crates::put(&mut self.physics.bodies[body], placed, pose.current);
+            let (body, before) = (&mut self.physics.bodies[body], &old.physics.bodies[before]);
+            crates::put(body, placed, *before.position());
+            body.set_vels(*before.vels(), true);
         }
     }
 }
