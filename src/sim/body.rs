@@ -81,7 +81,8 @@ pub fn spawn(
     }
     let body = match object.kind {
         Kind::Crate(_) => RigidBodyBuilder::dynamic(),
-        _ if object.can_move() || !object.conditions.is_empty() => RigidBodyBuilder::kinematic_position_based(),
+        _ if object.can_move() => RigidBodyBuilder::kinematic_position_based(),
+        _ if !object.conditions.is_empty() => RigidBodyBuilder::fixed(),
         _ => {
             // A collider with no body costs nothing in a step.
             let handle = physics.insert_collider(collider.position(pose.prepend_translation(centre)), None);

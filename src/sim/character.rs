@@ -2,17 +2,15 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Quat, Vec3};
-use rapier3d::prelude::{ColliderHandle, QueryFilterFlags, QueryPipeline};
+use glam::Vec3;
+use rapier3d::prelude::{ColliderHandle, QueryPipeline};
 
-use super::nearby::{Piece, gather};
+use super::nearby::{Piece, gather, is_within_model};
+use super::room::{Trapped, give_way, nearest_free_place};
 pub use super::slide::Ground;
-use super::slide::{Capsule, contact, depth, region};
+use super::slide::{Capsule, contact, depth, middle, region};
 use super::tuning::TUNING;
 use super::{DT, Input};
-
-/// Metres of overlap at which a squeeze becomes a crush.
-const CRUSH_DEPTH: f32 = 0.05;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Character {
@@ -78,44 +76,32 @@ impl Character {
     pub fn step(&mut self, input: Input, influences: Influences, solids: &QueryPipeline<'_>) -> Outcome {
         let wish = Vec3::new(input.direction.x, 0.0, input.direction.y).clamp_length_max(1.0);
         let mut outcome = Outcome::default();
-        self.ride(influences.ride, solids);
+        let was_grounded = self.ground.is_some();
+        if was_grounded {
+            self.platform_velocity = influences.ride / DT;
+            self.coyote_left = TUNING.coyote_time;
+        }
         self.run(wish);
         self.follow_current(influences.flow);
         outcome.jumped = self.jump(input.jump);
 
         let fastest = self.own_velocity.length() + self.platform_velocity.length() + self.drift.length();
         let pieces = gather(solids, region(self.feet, (fastest + TUNING.stream_grip * DT) * DT));
-        let mut capsule = Capsule { pieces: &pieces, feet: self.feet, ground: self.ground, wish };
-        if let Some(squeezer) = make_room(&mut capsule) {
-            outcome.crushed = influences.ride != Vec3::ZERO || squeezer;
-            if !outcome.crushed {
+        match give_way(self.feet, influences.ride, &pieces) {
+            Ok(feet) if !is_within_model(solids, middle(feet)) => self.feet = feet,
+            Err(Trapped::Crushed) => return Outcome { crushed: true, ..outcome },
+            _ => {
                 self.find_footing(solids);
+                return outcome;
             }
-            return outcome;
         }
-        let was_grounded = self.ground.is_some();
-        self.move_sideways(&mut capsule);
+        let mut capsule = Capsule { pieces: &pieces, feet: self.feet, ground: self.ground, wish };
+        self.move_sideways(&mut capsule, was_grounded);
         let impact = self.move_vertically(&mut capsule, influences.flow.y);
         outcome.landed = impact.filter(|_| !was_grounded);
         (self.feet, self.ground) = (capsule.feet, capsule.ground);
         self.pushing = self.crate_in_the_way(&pieces, wish);
         outcome
-    }
-
-    fn ride(&mut self, ride: Vec3, solids: &QueryPipeline<'_>) {
-        if self.ground.is_some() {
-            self.platform_velocity = ride / DT;
-            self.coyote_left = TUNING.coyote_time;
-        }
-        if ride != Vec3::ZERO {
-            // The platform has moved already, so only what stands still can be in the way.
-            let mut fixed = *solids;
-            fixed.filter.flags |= QueryFilterFlags::ONLY_FIXED;
-            let pieces = gather(&fixed, region(self.feet, ride.length()));
-            let mut capsule = Capsule { pieces: &pieces, feet: self.feet, ground: None, wish: Vec3::ZERO };
-            capsule.drift(ride);
-            self.feet = capsule.feet;
-        }
     }
 
     fn run(&mut self, wish: Vec3) {
@@ -168,9 +154,9 @@ impl Character {
         takes_off
     }
 
-    fn move_sideways(&mut self, capsule: &mut Capsule<'_>) {
+    fn move_sideways(&mut self, capsule: &mut Capsule<'_>, was_grounded: bool) {
         // On the ground the platform has done its own carrying.
-        let kept = if capsule.ground.is_some() { Vec3::ZERO } else { self.platform_velocity };
+        let kept = if was_grounded { Vec3::ZERO } else { self.platform_velocity };
         let intended = (self.own_velocity + self.drift + kept).with_y(0.0);
         let pushed_back = capsule.walk(intended * DT);
         self.velocity = intended + self.platform_velocity - kept;
@@ -180,10 +166,6 @@ impl Character {
             let spare =
                 if self.crate_in_the_way(capsule.pieces, capsule.wish).is_some() { TUNING.push_speed } else { 0.0 };
             self.own_velocity = along_wall(self.own_velocity, spare);
-            // Sliding on against the stick would carry it to and fro across a shallow corner.
-            if self.own_velocity.dot(along_wall(capsule.wish, 0.0)) < 0.0 {
-                self.own_velocity *= Vec3::Y;
-            }
             self.platform_velocity = along_wall(self.platform_velocity, 0.0);
             self.velocity += wall * (pushed_back.length() / DT).min(-intended.dot(wall)).max(0.0);
         }
@@ -222,8 +204,8 @@ impl Character {
                 && contact.normal.y.abs() < HEAD_ON
                 && -contact.normal.dot(wish.normalize_or_zero()) > HEAD_ON
         };
-        let crates = pieces.iter().filter(|piece| piece.is_crate() && piece.handle != ground.collider);
-        crates.into_iter().find(leans_on).map(|piece| piece.handle)
+        let mut crates = pieces.iter().filter(|piece| piece.is_crate() && piece.handle != ground.collider);
+        crates.find(leans_on).map(|piece| piece.handle)
     }
 }
 
@@ -249,42 +231,4 @@ fn vertical_speed_after_tick(speed: f32, flow: f32) -> f32 {
     }
     let downpour = if speed > flow { -flow * TUNING.downpour_weight } else { 0.0 };
     (speed - (gravity + downpour) * DT).max(flow.min(-TUNING.max_fall_speed))
-}
-
-/// Gives way to whatever has moved into the capsule. If there is no room, says whether the cause is
-/// something in motion, rather than something that has just appeared.
-fn make_room(capsule: &mut Capsule<'_>) -> Option<bool> {
-    let start = capsule.feet;
-    let is_mover = |piece: &Piece<'_>| !piece.is_crate() && piece.body.is_some_and(|body| body.is_moving());
-    let mut overlaps = capsule.overlaps(start).filter(|contact| !contact.piece.is_crate()).peekable();
-    overlaps.peek()?;
-    let is_squeezed = overlaps.any(|contact| is_mover(contact.piece));
-    capsule.push_out(Vec3::ONE);
-    let deepest = |feet: Vec3| capsule.overlaps(feet).map(|contact| depth(&contact)).fold(0.0, f32::max);
-    // With the axis inside a solid, the shortest way out may lead through the floor.
-    let was_buried = deepest(start) >= TUNING.radius && !is_squeezed;
-    if was_buried || deepest(capsule.feet) > CRUSH_DEPTH {
-        capsule.feet = start;
-        return Some(is_squeezed);
-    }
-    None
-}
-
-/// `feet` if the capsule fits there, else the nearest place above or beside it where it does.
-fn nearest_free_place(feet: Vec3, solids: &QueryPipeline<'_>) -> Vec3 {
-    const FITS: f32 = 0.002;
-    const GROWTH: f32 = 1.15;
-    const FURTHEST: f32 = 20_000.0;
-    let is_free =
-        |place: &Vec3| gather(solids, region(*place, 0.0)).iter().all(|piece| depth(&contact(piece, *place)) < FITS);
-    let around = |rise: f32| {
-        (0..8)
-            .map(move |eighth| Quat::from_rotation_y(eighth as f32 * TAU / 8.0) * Vec3::new(1.0, rise, 0.0).normalize())
-    };
-    let distances = std::iter::successors(Some(0.02), |distance| Some(distance * GROWTH))
-        .take_while(|&distance| distance < FURTHEST);
-    let shell = |distance: f32| {
-        [Vec3::Y].into_iter().chain(around(0.0)).chain(around(0.6)).map(move |way| feet + way * distance)
-    };
-    [feet].into_iter().chain(distances.flat_map(shell)).find(is_free).unwrap_or(feet)
 }

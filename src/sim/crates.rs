@@ -4,7 +4,7 @@ use glam::Vec3;
 use hecs::EntityBuilder;
 use rapier3d::prelude::*;
 
-use super::body::{Placed, rest_pose};
+use super::body::{Placed, entity_of, rest_pose};
 use super::tuning::TUNING;
 use super::{DT, Sim};
 use crate::level::Object;
@@ -25,8 +25,16 @@ pub fn spawn(parts: &mut EntityBuilder, object: &Object) {
 }
 
 pub fn update(sim: &mut Sim) {
-    for (Crate { home }, placed, &handle) in sim.world.query_mut::<(&Crate, &mut Placed, &RigidBodyHandle)>() {
-        placed.move_to(*sim.physics.bodies[handle].position());
+    for (_, placed) in sim.world.query_mut::<(&Crate, &mut Placed)>() {
+        placed.previous = placed.current;
+    }
+    // Most crates are asleep most of the time, and then cost no more than that.
+    let awake = sim.physics.active_bodies().filter(|(_, body)| body.is_dynamic());
+    let awake: Vec<_> = awake.map(|(_, body)| entity_of(&sim.physics.colliders[body.colliders()[0]])).collect();
+    for entity in awake {
+        let parts = sim.world.query_one_mut::<(&Crate, &mut Placed, &RigidBodyHandle)>(entity);
+        let Ok((Crate { home }, placed, &handle)) = parts else { continue };
+        placed.current = *sim.physics.bodies[handle].position();
         if placed.current.translation.y < sim.abyss {
             put(&mut sim.physics.bodies[handle], placed, *home);
         }

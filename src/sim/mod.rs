@@ -14,6 +14,7 @@ pub mod pickup;
 pub mod player;
 pub mod presence;
 mod reload;
+mod room;
 mod slide;
 pub mod switch;
 #[cfg(test)]
@@ -101,6 +102,12 @@ pub struct Sim {
 
 impl Sim {
     pub fn new(level: Arc<Level>) -> Self {
+        let mut sim = Self::unsettled(level);
+        sim.settle();
+        sim
+    }
+
+    fn unsettled(level: Arc<Level>) -> Self {
         let mut sim = Self {
             level: level.clone(),
             world: World::new(),
@@ -115,6 +122,8 @@ impl Sim {
             abyss: 0.0,
             events: Vec::new(),
         };
+        // Without this, crates creep across movers that are far from the origin.
+        sim.physics.integration_parameters.friction_in_bias_pass = true;
         let mut shapes = body::Shapes::default();
         let mut parts = hecs::EntityBuilder::new();
         for (index, object) in level.objects.iter().enumerate() {
@@ -136,7 +145,6 @@ impl Sim {
             sim.entities.push(entity);
         }
         player::spawn(&mut sim);
-        sim.settle();
         sim
     }
 

@@ -3,21 +3,33 @@
 //! Everything is built on a point's projection. For boxes and triangles that is closed-form, so a
 //! normal is as true on a floor 2 km wide as on a crate, which a shape cast's is not.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use rapier3d::parry::query::PointQuery;
 use rapier3d::prelude::*;
 
 /// Metres. Closer than this counts as touching.
 pub const TOUCH: f32 = 2e-4;
 
+#[derive(Clone, Copy)]
 enum Convex<'a> {
     Shape(&'a dyn Shape),
     Triangle(Triangle),
 }
 
+impl Convex<'_> {
+    fn bounds(&self, pose: &Pose) -> Aabb {
+        match self {
+            Self::Shape(shape) => shape.compute_aabb(pose),
+            Self::Triangle(triangle) => triangle.aabb(pose),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
 pub struct Piece<'a> {
     convex: Convex<'a>,
     pose: Pose,
+    bounds: Aabb,
     pub handle: ColliderHandle,
     pub collider: &'a Collider,
     pub body: Option<&'a RigidBody>,
@@ -39,7 +51,9 @@ pub fn gather<'a>(query: &'a QueryPipeline<'a>, region: Aabb) -> Vec<Piece<'a>> 
     let mut pieces = Vec::new();
     for (handle, collider) in query.intersect_aabb_conservative(region) {
         let body = collider.parent().map(|body| &query.bodies[body]);
-        let mut add = |convex: Convex<'a>, pose: Pose| pieces.push(Piece { convex, pose, handle, collider, body });
+        let mut add = |convex: Convex<'a>, pose: Pose| {
+            pieces.push(Piece { convex, pose, bounds: convex.bounds(&pose), handle, collider, body });
+        };
         let pose = *collider.position();
         let local = region.transform_by(&pose.inverse());
         match collider.shape().as_typed_shape() {
@@ -61,6 +75,26 @@ pub fn gather<'a>(query: &'a QueryPipeline<'a>, region: Aabb) -> Vec<Piece<'a>> 
 impl Piece<'_> {
     pub fn is_crate(&self) -> bool {
         self.body.is_some_and(RigidBody::is_dynamic)
+    }
+
+    /// The body that moves it, if it is part of a mover that is under way.
+    pub fn mover(&self) -> Option<&RigidBody> {
+        self.body.filter(|body| body.is_kinematic() && body.is_moving())
+    }
+
+    /// The piece as it was a part of a tick ago.
+    pub fn rewound(&self, seconds: f32) -> Self {
+        let Some(body) = self.mover().filter(|_| seconds > 0.0) else { return *self };
+        let (turn, pivot) = (Quat::from_scaled_axis(body.angvel() * -seconds), body.center_of_mass());
+        let position = pivot + turn * (self.pose.translation - pivot) - body.linvel() * seconds;
+        let pose = Pose::from_parts(position, turn * self.pose.rotation);
+        Self { pose, bounds: self.convex.bounds(&pose), ..*self }
+    }
+
+    /// A quick test, false only if all of it is further than `reach` from the line between two points.
+    pub fn may_be_near(&self, from: Vec3, to: Vec3, reach: f32) -> bool {
+        let gap = (self.bounds.mins - from.max(to)).max(from.min(to) - self.bounds.maxs).max(Vec3::ZERO);
+        gap.length_squared() <= reach * reach
     }
 
     pub fn nearest_to_point(&self, point: Vec3) -> Contact<'_> {
@@ -108,6 +142,9 @@ impl Piece<'_> {
     pub fn cast_ball(&self, centre: Vec3, radius: f32, direction: Vec3, range: f32) -> Option<(f32, Contact<'_>)> {
         const MAX_ITERATIONS: u32 = 16;
         const GRAZING: f32 = 0.005;
+        if !self.may_be_near(centre, centre + direction * range, radius + TOUCH) {
+            return None;
+        }
         // Newton's method never overshoots a convex piece, and meets a flat face in one step.
         let mut travelled = 0.0;
         for iteration in 1.. {
@@ -127,6 +164,17 @@ impl Piece<'_> {
         }
         None
     }
+}
+
+/// Whether a model is all round and above `point`, and shows it only the backs of its triangles.
+pub fn is_within_model(query: &QueryPipeline<'_>, point: Vec3) -> bool {
+    query.intersect_aabb_conservative(Aabb::new(point, point)).any(|(_, collider)| {
+        let Some(mesh) = collider.shape().as_trimesh() else { return false };
+        [Vec3::Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].into_iter().all(|way| {
+            let hit = mesh.cast_ray_and_get_normal(collider.position(), &Ray::new(point, way), f32::MAX, false);
+            hit.is_some_and(|hit| mesh.is_backface(hit.feature))
+        })
+    })
 }
 
 /// How far a ball gets from `from` toward `to` among the colliders that `query` finds.

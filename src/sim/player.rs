@@ -6,6 +6,7 @@ use rapier3d::prelude::{ColliderBuilder, ColliderHandle, Pose};
 
 use super::body::{Placed, entity_of, solids};
 use super::character::{Character, Influences};
+use super::slide::middle;
 use super::tuning::TUNING;
 use super::{EventKind, Input, Sim, crates, water};
 
@@ -27,7 +28,7 @@ pub fn spawn(sim: &mut Sim) {
     (character.feet, character.heading) = (start.position, start.yaw.to_radians());
     // A little slimmer than the robot, so that walking up to a crate does not shove it.
     let shape = ColliderBuilder::capsule_y(TUNING.height / 2.0 - TUNING.radius, TUNING.radius - 0.01).friction(0.0);
-    let collider = sim.physics.insert_collider(shape.translation(centre(start.position)), None);
+    let collider = sim.physics.insert_collider(shape.translation(middle(start.position)), None);
     sim.player = sim.world.spawn((Player { character, checkpoint: None, collider }, Placed::at(pose(&character))));
     sim.abyss = abyss(sim);
 }
@@ -116,14 +117,10 @@ fn store(sim: &mut Sim, player: Player, has_jumped_there: bool) {
         }
     }
     // Touching a collider wakes the crates around it, so leave it be while the robot stands still.
-    let centre = centre(player.character.feet);
+    let centre = middle(player.character.feet);
     if sim.physics.colliders[player.collider].translation() != centre {
         sim.physics.colliders[player.collider].set_translation(centre);
     }
-}
-
-fn centre(feet: Vec3) -> Vec3 {
-    feet + Vec3::Y * TUNING.height / 2.0
 }
 
 fn pose(character: &Character) -> Pose {

@@ -36,7 +36,7 @@ fn identity(object: &Object) -> Option<Identity<'_>> {
 
 impl Sim {
     pub fn reload(&mut self, level: Arc<Level>) {
-        let old = std::mem::replace(self, Self::new(level));
+        let old = std::mem::replace(self, Self::unsettled(level));
         let successors = successors(&old, self);
         self.tick = old.tick;
         self.events.extend(old.events.iter().map(|event| Event { entity: None, ..event.clone() }));

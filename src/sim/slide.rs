@@ -15,6 +15,7 @@ const RADIUS: f32 = TUNING.radius;
 const AXIS: f32 = TUNING.height - 2.0 * RADIUS;
 /// Metres. The longest single move.
 const STRIDE: f32 = 0.12;
+const LONGEST_PUSH: f32 = 1.5 * STRIDE;
 /// Metres of overlap that are let be.
 const SLOP: f32 = 0.002;
 /// Metres and degrees of grace, so that a step or slope exactly at its limit always passes.
@@ -41,6 +42,10 @@ pub fn region(feet: Vec3, distance: f32) -> Aabb {
     Aabb::new(feet - margin, feet + Vec3::Y * TUNING.height + margin)
 }
 
+pub fn middle(feet: Vec3) -> Vec3 {
+    feet + Vec3::Y * TUNING.height / 2.0
+}
+
 pub fn contact<'a>(piece: &'a Piece<'a>, feet: Vec3) -> Contact<'a> {
     piece.nearest_to_upright(feet + Vec3::Y * RADIUS, AXIS)
 }
@@ -53,7 +58,7 @@ fn is_walkable(normal: Vec3) -> bool {
     normal.y >= (TUNING.max_slope + SLOPE_GRACE).to_radians().cos()
 }
 
-fn strides(distance: f32) -> u32 {
+pub fn strides(distance: f32) -> u32 {
     (distance / STRIDE).ceil().max(1.0) as u32
 }
 
@@ -128,32 +133,33 @@ impl<'a> Capsule<'a> {
     /// Pushes the capsule out of what it overlaps, along the given axes only.
     pub fn push_out(&mut self, axes: Vec3) {
         for _ in 0..4 {
-            let overlaps: Vec<Contact<'_>> = self.overlaps(self.feet).collect();
-            if overlaps.is_empty() {
+            let overlap = self.overlap(self.feet);
+            if overlap == 0.0 {
                 return;
             }
-            self.feet += shortest_way_out(&overlaps, axes);
-        }
-    }
-
-    /// Moves as `walk` does, but in any direction and with no footing.
-    pub fn drift(&mut self, movement: Vec3) {
-        let count = strides(movement.length());
-        for _ in 0..count {
-            self.feet += movement / count as f32;
-            self.push_out(Vec3::ONE);
+            // What it does not touch yet counts too, or it would be passed to and fro between two faces.
+            let near: Vec<Contact<'_>> = self.contacts(self.feet, (2.0 * overlap).min(LONGEST_PUSH)).collect();
+            self.feet += shortest_way_out(&near, axes);
         }
     }
 
     pub fn overlaps(&self, feet: Vec3) -> impl Iterator<Item = Contact<'a>> + use<'a> {
-        self.pieces.iter().map(move |piece| contact(piece, feet)).filter(|contact| depth(contact) > TOUCH)
+        self.contacts(feet, -TOUCH)
+    }
+
+    /// With all that is less than `margin` from the capsule's surface.
+    fn contacts(&self, feet: Vec3, margin: f32) -> impl Iterator<Item = Contact<'a>> + use<'a> {
+        let bottom = feet + Vec3::Y * RADIUS;
+        let near =
+            self.pieces.iter().filter(move |piece| piece.may_be_near(bottom, bottom + Vec3::Y * AXIS, RADIUS + margin));
+        near.map(move |piece| contact(piece, feet)).filter(move |contact| depth(contact) > -margin)
     }
 
     fn deepest(&self, feet: Vec3) -> Option<Contact<'a>> {
         self.overlaps(feet).min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
-    fn overlap(&self, feet: Vec3) -> f32 {
+    pub fn overlap(&self, feet: Vec3) -> f32 {
         self.deepest(feet).map_or(0.0, |contact| depth(&contact))
     }
 
@@ -173,13 +179,16 @@ impl<'a> Capsule<'a> {
 
     /// Lifts the capsule onto footing no higher than `highest`, and pushes it back from all else.
     fn clear_walls(&mut self, highest: f32) {
-        for _ in 0..6 {
+        for _ in 0..8 {
+            let Some(deepest) = self.deepest(self.feet) else { return };
+            // A slope goes first, since it hides the seams and edges that lie just under it.
+            if is_walkable(deepest.normal) {
+                self.feet.y += self.lift_over(&deepest);
+                continue;
+            }
             let (footing, walls): (Vec<_>, Vec<_>) =
                 self.overlaps(self.feet).partition(|contact| self.is_footing(contact, highest));
-            if footing.is_empty() && walls.is_empty() {
-                return;
-            }
-            // Walls first: they may take the capsule away from the step.
+            // Then walls: they may take the capsule away from the step.
             let push = shortest_way_out(&walls, Vec3::new(1.0, 0.0, 1.0));
             if push.length() > SLOP || footing.is_empty() {
                 self.feet += push;
@@ -236,7 +245,7 @@ impl<'a> Capsule<'a> {
 
     fn is_step_edge(&self, contact: &Contact<'_>, inward: Vec3, highest: f32) -> bool {
         /// Metres past the edge at which to look for its top: a sharp edge, then a bevelled one.
-        const LOOK_PAST: [f32; 2] = [0.02, 0.15];
+        const LOOK_PAST: [f32; 2] = [0.005, 0.15];
         let above = self.feet.with_y(highest + RADIUS / 2.0);
         if contact.point.y > highest || contact.piece.nearest_to_point(above).point.y > highest {
             return false;
@@ -258,19 +267,26 @@ impl<'a> Capsule<'a> {
     }
 }
 
-/// A short move along `axes` that clears every contact, each taken as a plane.
+/// The shortest move along `axes` that clears every contact, each taken as a plane.
 fn shortest_way_out(contacts: &[Contact<'_>], axes: Vec3) -> Vec3 {
     /// Enough to settle in a corner as sharp as 20 degrees.
-    const MAX_ITERATIONS: u32 = 100;
+    const MAX_ITERATIONS: u32 = 200;
+    // Hildreth's method: mend the worst plane, and take back any push that proves needless.
+    let mut pushes = vec![0.0_f32; contacts.len()];
     let mut movement = Vec3::ZERO;
     for _ in 0..MAX_ITERATIONS {
-        // The deepest goes first, so that a face hides the seam beside it.
-        let left =
-            contacts.iter().map(|contact| (depth(contact) - contact.normal.dot(movement), contact.normal * axes));
-        match left.filter(|(_, way)| way.length_squared() > 0.01).max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((depth, way)) if depth > TOUCH / 4.0 => movement += way * (depth / way.length_squared()),
+        let changes = contacts.iter().zip(&mut pushes).filter_map(|(contact, push)| {
+            let way = contact.normal * axes;
+            let needed = (depth(contact) - way.dot(movement)) / way.length_squared();
+            (way.length_squared() > 0.01).then_some((needed.max(-*push), way, push))
+        });
+        match changes.max_by(|a, b| a.0.abs().total_cmp(&b.0.abs())) {
+            Some((change, way, push)) if change.abs() > TOUCH / 8.0 => {
+                *push += change;
+                movement += way * change;
+            }
             _ => break,
         }
     }
-    movement.clamp_length_max(1.5 * STRIDE)
+    movement.clamp_length_max(LONGEST_PUSH)
 }

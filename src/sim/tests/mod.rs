@@ -1,0 +1,8 @@
+//! The specification of the rules, as tests. Expected values come from the physics, not from `TUNING`.
+
+mod physics;
+mod properties;
+mod reload;
+mod rig;
+mod switches;
+mod trigger;

@@ -1,0 +1,74 @@
+use crate::sim::tests::rig::*;
+
+#[test]
+fn a_dropped_crate_falls_at_twice_earths_gravity_and_rests_on_the_floor() {
+    for site in sites() {
+        let mut trial = site.on_floor(&[cube([3.0, 5.0, 0.0], 1.0)]);
+        trial.hold(0.5, STILL);
+        assert_near(trial.place_of(0).y, 5.5 - 20.0 * 0.5 * 0.5 / 2.0, 0.1);
+        trial.hold(2.0, STILL);
+        assert_near(trial.place_of(0).distance(vec3(3.0, 0.5, 0.0)), 0.0, 0.05);
+    }
+}
+
+#[test]
+fn a_pushed_crate_slides_at_pushing_speed_and_is_not_launched() {
+    for (site, (side, tilt)) in sweep([(0.5, 1.0), (1.0, 1.0), (1.0, 0.4), (2.0, 1.0)]) {
+        let mut trial = site.on_floor(&[cube([0.0, 0.0, -2.0 - side / 2.0], side)]);
+        trial.until(steer(0.0, tilt), |robot| robot.pushing.is_some());
+        let start = trial.place_of(0);
+        for _ in 0..ticks(3.0) {
+            let before = trial.place_of(0);
+            let robot = trial.tick(steer(0.0, tilt));
+            assert!(is_grounded(&robot) && robot.feet.y < 0.003, "{robot:?}");
+            assert!(trial.place_of(0).distance(before) / DT < 2.8 * 1.1);
+            assert_near(trial.place_of(0).y, side / 2.0, 0.03);
+        }
+        let pushed = trial.place_of(0);
+        assert_near(start.z - pushed.z, 2.8 * tilt * 3.0, if side > 1.0 { 2.0 } else { 0.6 });
+        trial.hold(1.0, STILL);
+        // Friction of 0.5 under a gravity of 20 stops it within v² / 20.
+        assert_near(trial.place_of(0).distance(pushed), 0.0, 2.8 * 2.8 / 20.0 + 0.05);
+    }
+}
+
+#[test]
+fn a_crate_against_a_wall_or_too_heavy_stops_the_robot() {
+    for (site, (side, wall)) in sweep([(1.0, 3.0), (3.0, 30.0)]) {
+        let mut trial = site.on_floor(&[cube([0.0, 0.0, -1.0 - side / 2.0], side), slab([0.0, 3.0], [wall, 31.0])]);
+        trial.hold(2.0, FORWARD);
+        let face = if side > 2.0 { 1.0 } else { wall - side };
+        assert_always(&trial.hold(1.0, FORWARD), |robot| (robot.feet.z + face - RADIUS).abs() < 0.05);
+    }
+}
+
+#[test]
+fn standing_on_a_crate_moves_neither_and_a_jump_from_it_is_a_plain_jump() {
+    for (site, (side, aside)) in sweep([(0.5, 0.0), (1.0, 0.0), (1.0, 0.45), (2.0, 0.9)]) {
+        let mut trial = site.start([aside, side + 2.0, 0.0], &[cube([0.0; 3], side), floor()]);
+        trial.until(STILL, is_grounded);
+        let top = vec3(aside, side, 0.0);
+        assert_always(&trial.hold(3.0, STILL), |robot| is_grounded(robot) && robot.feet.distance(top) < 0.02);
+        assert_near(peak(&trial.until(JUMP, is_grounded)), side + 2.0, 0.02);
+        assert_near(trial.feet().distance(top), 0.0, 0.02);
+    }
+}
+
+#[test]
+fn a_crate_dropped_on_the_robot_does_not_press_it_into_the_floor() {
+    for (site, height) in sweep([2.0, 6.0, 20.0]) {
+        let mut trial = site.on_floor(&[cube([0.1, height, 0.0], 1.0)]);
+        assert_always(&trial.hold(3.0, STILL), |robot| robot.feet.y.abs() < 0.01 && robot.feet.length() < 1.0);
+        assert_eq!(trial.count(EventKind::Respawn), 0);
+    }
+}
+
+#[test]
+fn a_crate_pushed_out_of_the_level_comes_home() {
+    let mut trial = HOME.start(Vec3::ZERO, &[cube([0.0, 0.0, -1.5], 1.0), slab([-1.0, 0.0], [-3.0, 3.0])]);
+    trial.until(FORWARD, |robot| robot.feet.z < -2.3);
+    trial.hold(0.5, BACK);
+    assert!(trial.place_of(0).y < 0.0);
+    trial.hold(4.0, STILL);
+    assert_near(trial.place_of(0).distance(vec3(0.0, 0.5, -1.5)), 0.0, 0.01);
+}
