@@ -31,8 +31,8 @@ fn square(point: Vec3) -> IVec2 {
 }
 
 impl Territory {
-    /// Slides a crate everywhere that it can go. Gives the stands of the plates that it presses, and the effort.
-    pub fn spread(&mut self, stage: &Stage, stand: usize) -> (Vec<usize>, u64) {
+    /// Slides a crate everywhere that it can go. Gives the stands of the plates that it presses.
+    pub fn spread(&mut self, stage: &Stage, stand: usize) -> Vec<usize> {
         let bounds = stage.stands[stand].bounds;
         let half = stage.object(stand).size / 2.0;
         // Slimmer than the crate, so that a doorway need not line up with the positions tried.
@@ -44,10 +44,13 @@ impl Territory {
                 continue;
             }
             count += 1;
+            stage.spend(4);
             self.0.entry(square(base)).or_default().push((base.y, base.y + 2.0 * half.y));
             let centre = base + Vec3::Y * half.y;
             let is_plate = |&stand: &usize| matches!(&stage.object(stand).kind, Kind::Switch(switch) if switch.kind == SwitchKind::Plate);
-            plates.extend(stands_within(&stage.sensors, Aabb::from_half_extents(centre, half)).into_iter().filter(is_plate));
+            plates.extend(
+                stands_within(&stage.sensors, Aabb::from_half_extents(centre, half)).into_iter().filter(is_plate),
+            );
             for way in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z] {
                 let next = centre + way * STRIDE;
                 if !self.covers(base + way * STRIDE, 2.0 * half.y)
@@ -57,7 +60,7 @@ impl Territory {
                 }
             }
         }
-        (plates, 2 * count as u64)
+        plates
     }
 
     fn covers(&self, base: Vec3, height: f32) -> bool {
@@ -81,7 +84,8 @@ fn floor_under(stage: &Stage, centre: Vec3, height: f32) -> Option<Vec3> {
     // A gate that can open is no floor, but a bridge that can appear is.
     let floors = solids.intersect_ray(ray, centre.y - stage.sim.abyss, true).filter(|(_, collider, hit)| {
         let stand = collider.user_data as usize;
-        stage.loose(stand).is_none() || (centre.y - hit.time_of_impact < height + KERB && !is_pushable(stage.object(stand)))
+        stage.loose(stand).is_none()
+            || (centre.y - hit.time_of_impact < height + KERB && !is_pushable(stage.object(stand)))
     });
     let (_, _, hit) = floors.min_by(|a, b| a.2.time_of_impact.total_cmp(&b.2.time_of_impact))?;
     let floor = ray.point_at(hit.time_of_impact);

@@ -3,7 +3,7 @@
 //! `reach` lists the spots worth standing on, and steers the game's own `Character` at those that it has
 //! not been to. Time is left out of the search, so it assumes that:
 //!
-//! - The robot can take a run-up anywhere.
+//! - The robot can take a run-up anywhere. A leap heads straight for its spot, or first swerves round a rim.
 //! - A mover stands wherever on its path suits, and carries a rider to any point of it. Its speed
 //!   adds nothing to a jump.
 //! - Once a switch or goal has been reached it is on or off as suits, whatever its kind or timer.
@@ -25,17 +25,19 @@ mod warnings;
 use std::sync::Arc;
 
 use glam::Vec3;
+use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use rapier3d::prelude::{Aabb, PointProjection};
 
 use self::search::Search;
 pub use self::warnings::warnings;
 use crate::level::{Level, Object, Problem};
 
-/// Ticks of movement, or work that costs as much, after which the search gives up.
-const MAX_EFFORT: u64 = 12_000_000;
+/// The work after which the search gives up, in the units of `Stage::effort`.
+const MAX_EFFORT: u64 = 40_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Progress {
-    /// Places from which every move has been tried.
+    /// How many places' worth of moves have been tried.
     pub explored: usize,
     /// Places reached. It grows as the search goes on.
     pub known: usize,
@@ -63,8 +65,14 @@ fn reach_within(effort: u64, level: Arc<Level>, progress: &mut dyn FnMut(Progres
         );
         return vec![Problem::warning(first.span.clone(), message)];
     }
+    let places = search.places();
+    let tree =
+        Bvh::from_iter(BvhBuildStrategy::Binned, places.iter().map(|&place| Aabb::new(place, place)).enumerate());
     let unreachable = |object: &Object| {
-        let nearest = search.nearest_place(object.position);
+        let found = tree.project_point(object.position, f32::MAX, |index, _| {
+            Some(PointProjection::new(false, places[index as usize]))
+        });
+        let nearest = found.map_or(level.settings.player.position, |(index, _)| places[index as usize]);
         let (place, distance) = (coordinates(nearest), nearest.distance(object.position));
         let message =
             format!("cannot reach {}: the nearest place reached is {place}, {distance:.1} m away", title(object));

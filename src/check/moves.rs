@@ -59,7 +59,8 @@ pub fn lowest_feet(spot: &Spot) -> f32 {
 fn flight_time(speed: f32, rise: f32) -> Option<f32> {
     let drop = speed * speed / (2.0 * TUNING.rise_gravity()) - rise;
     let accelerating = drop.min(TUNING.max_fall_speed.powi(2) / (2.0 * TUNING.fall_gravity()));
-    let falling = || (2.0 * accelerating / TUNING.fall_gravity()).sqrt() + (drop - accelerating) / TUNING.max_fall_speed;
+    let falling =
+        || (2.0 * accelerating / TUNING.fall_gravity()).sqrt() + (drop - accelerating) / TUNING.max_fall_speed;
     (drop >= 0.0).then(|| speed / TUNING.rise_gravity() + falling())
 }
 
@@ -77,7 +78,8 @@ fn best_delay(rise: f32) -> u32 {
     let airtime = |ticks: &u32| {
         let delay = *ticks as f32 * DT;
         // The robot has already rolled this far down the edge when it loses its footing.
-        let fallen = TUNING.radius * (1.0 - TUNING.max_slope.to_radians().cos()) + TUNING.fall_gravity() * delay * delay / 2.0;
+        let fallen =
+            TUNING.radius * (1.0 - TUNING.max_slope.to_radians().cos()) + TUNING.fall_gravity() * delay * delay / 2.0;
         flight_time(TUNING.jump_speed(), rise + fallen).map_or(-delay, |time| time + delay)
     };
     (1..=(TUNING.coyote_time / DT) as u32).max_by(|a, b| airtime(a).total_cmp(&airtime(b))).unwrap_or(1)
@@ -91,23 +93,32 @@ pub fn is_in_sight(solids: &QueryPipeline<'_>, from: Vec3, to: Vec3) -> bool {
         let (start, turn) = (from + Vec3::Y * height, to.with_y(from.y + height));
         is_clear(start, turn) && is_clear(turn, to + chest) && is_clear(from + chest, start)
     };
-    is_clear(from + chest, to + chest) || [0.5, 1.0, 1.5].into_iter().any(|share| over(share * TUNING.held_jump_height + chest.y))
+    is_clear(from + chest, to + chest)
+        || [0.5, 1.0, 1.5].into_iter().any(|share| over(share * TUNING.held_jump_height + chest.y))
 }
 
-/// Full speed, then braking so as to stop on the spot.
-fn velocity_toward(offset: Vec3) -> Vec3 {
+/// How to run while being `carried`: at full speed, then braking so as to stop on the spot.
+fn velocity_toward(offset: Vec3, carried: Vec3) -> Vec3 {
     let (way, distance) = offset.normalize_and_length();
     let speed = (2.0 * TUNING.braking * TUNING.air_control * distance).sqrt().min(distance / (2.0 * DT));
-    if distance > 0.0 { way * speed.min(TUNING.run_speed) } else { Vec3::ZERO }
+    (way * speed.min(TUNING.run_speed + carried.dot(way).max(0.0)) - carried.with_y(0.0))
+        .clamp_length_max(TUNING.run_speed)
 }
 
 impl Move {
     /// `with_streams` leaves on the streams that could be switched off or waited out.
-    pub fn run(self, stage: &Stage, solids: &QueryPipeline<'_>, start: Character, to: &Spot, with_streams: bool) -> Trip {
+    pub fn run(
+        self,
+        stage: &Stage,
+        solids: &QueryPipeline<'_>,
+        start: Character,
+        to: &Spot,
+        with_streams: bool,
+    ) -> Trip {
         let mut trip = Trip { end: start, has_arrived: false, touched: Vec::new(), afloat: Vec::new(), ticks: 0 };
         let robot = &mut trip.end;
         if robot.ground.is_some() {
-            robot.own_velocity = velocity_toward(self.swerve.unwrap_or((to.feet - robot.feet).with_y(0.0)));
+            robot.own_velocity = velocity_toward(self.swerve.unwrap_or((to.feet - robot.feet).with_y(0.0)), Vec3::ZERO);
         }
         let delay = best_delay(lowest_feet(to) - start.feet.y);
         let (mut nearest, mut stalled, mut airborne, mut flow) = (f32::MAX, 0, 0, Vec3::ZERO);
@@ -133,10 +144,14 @@ impl Move {
                 _ => is_grounded && offset.length() < ARRIVED && (to.feet.y - robot.feet.y).abs() < ARRIVED_HEIGHT,
             };
             let swerve = self.swerve.filter(|_| trip.ticks < SWERVE_TICKS);
-            let is_gaining = offset.length() < nearest - ARRIVED / 10.0 || swerve.is_some() || (flow.y > 0.0 && robot.velocity.y > 0.0);
+            let is_gaining = offset.length() < nearest - ARRIVED / 10.0
+                || swerve.is_some()
+                || (flow.y > 0.0 && robot.velocity.y > 0.0);
             (nearest, stalled) = if is_gaining { (offset.length(), 0) } else { (nearest, stalled + 1) };
-            let is_stuck = if is_grounded { has_jumped && stalled > PATIENCE } else { flow.y > 0.0 && stalled > PATIENCE_AFLOAT };
-            let has_missed = has_jumped && flow == Vec3::ZERO && robot.velocity.y < 0.0 && robot.feet.y < lowest_feet(to) - SLACK;
+            let is_stuck =
+                if is_grounded { has_jumped && stalled > PATIENCE } else { flow.y > 0.0 && stalled > PATIENCE_AFLOAT };
+            let has_missed =
+                has_jumped && flow.y <= 0.0 && robot.velocity.y < 0.0 && robot.feet.y < lowest_feet(to) - SLACK;
             if trip.has_arrived || is_stuck || has_missed {
                 break;
             }
@@ -144,11 +159,13 @@ impl Move {
             airborne = if is_grounded { 0 } else { airborne + 1 };
             let would_peak_there = to.feet.y > robot.feet.y + TUNING.step_height
                 && offset.length() < TUNING.run_speed * TUNING.time_to_apex;
-            let jumps = !has_jumped && (self.jump == Jump::AtOnce || airborne >= delay || stalled > 0 || would_peak_there);
+            let jumps =
+                !has_jumped && (self.jump == Jump::AtOnce || airborne >= delay || stalled > 0 || would_peak_there);
             is_holding = jumps || (is_holding && robot.velocity.y > 0.0 && !is_grounded);
             has_jumped |= jumps;
-            let velocity = swerve.map_or(velocity_toward(offset) - flow.with_y(0.0), |way| way * TUNING.run_speed);
-            let input = Input { direction: (velocity.xz() / TUNING.run_speed).clamp_length_max(1.0), jump: is_holding, respawn: false };
+            let carried = if is_grounded { flow } else { robot.velocity - robot.own_velocity };
+            let velocity = swerve.map_or(velocity_toward(offset, carried), |way| way * TUNING.run_speed);
+            let input = Input { direction: velocity.xz() / TUNING.run_speed, jump: is_holding, respawn: false };
             robot.step(input, Influences { ride: Vec3::ZERO, flow }, solids);
             trip.ticks += 1;
         }

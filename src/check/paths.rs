@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use rapier3d::prelude::{ColliderHandle, Pose};
 
-use crate::level::Condition;
+use crate::level::{Condition, PlacedMotion};
 use crate::sim::Sim;
 use crate::sim::body::Placed;
 use crate::sim::mover::{Mover, Progress, pose_at};
@@ -22,9 +22,8 @@ pub fn poses(sim: &Sim, index: usize, can_change: impl Fn(&Condition) -> bool) -
     let mut parts = sim.world.query_one::<(&Mover, &ColliderHandle)>(entity);
     let Ok((Mover(clocks), &collider)) = parts.get() else { return poses };
     let girth = sim.physics.colliders[collider].compute_aabb().half_extents().with_y(0.0).length();
-    let ways = |placed: &crate::level::PlacedMotion| {
-        u8::from(placed.motion.offset.length() > 0.0) + u8::from(placed.motion.spin != 0.0)
-    };
+    let ways =
+        |placed: &PlacedMotion| u8::from(placed.motion.offset.length() > 0.0) + u8::from(placed.motion.spin != 0.0);
     let freedoms: f32 = object.motions.iter().map(|placed| f32::from(ways(placed))).sum();
     let most = MAX_POSES.powf(freedoms.recip()).min(MAX_STOPS).floor();
     let stops = |length: f32| (length / SPACING).ceil().min(most) as u32;

@@ -10,7 +10,7 @@ use rapier3d::prelude::{Aabb, BoundingVolume};
 use super::Progress;
 use super::crates::{Territory, is_pushable};
 use super::moves::{Jump, Move, Trip, is_in_sight, lowest_feet, range};
-use super::spots::{Cell, OPEN_SPACING, STREAM_SPACING, Site, Spot, Survey, footing, tiles_around};
+use super::spots::{Cell, OPEN_SPACING, Site, Spot, Survey, footing, tiles_around};
 use super::stage::{Stage, is_target, stands_within};
 use crate::level::{Kind, Level};
 use crate::sim::character::Character;
@@ -23,6 +23,8 @@ const SETTLING: f32 = 2.0;
 /// Metres to the furthest spot that is walked to: between spots that lie close, and on open floor.
 const SHORT_WALK: f32 = 2.0;
 const LONG_WALK: f32 = OPEN_SPACING as f32 + 0.5;
+/// Metres sideways. It takes a drop of over 200 m to get further.
+const LONGEST_LEAP: f32 = 60.0;
 /// Walking is cheaper, so it is tried from places this many metres further from a target before leaping is.
 const LEAP_PENALTY: f32 = 30.0;
 /// Metres. Leaps at a spot from one patch of this size are alike, so only a shorter one is tried again.
@@ -65,7 +67,6 @@ pub struct Search {
     /// The objects that have been touched.
     met: BTreeSet<usize>,
     territory: Territory,
-    effort: u64,
 }
 
 fn patch(point: Vec3) -> IVec3 {
@@ -77,9 +78,12 @@ impl Search {
         let mut sim = Sim::new(level.clone());
         let robot = sim.player().character;
         if level.objects.iter().any(|object| matches!(object.kind, Kind::Crate(_))) {
-            (0..ticks(SETTLING)).for_each(|_| drop(sim.step(Input::default())));
+            for _ in 0..ticks(SETTLING) {
+                sim.step(Input::default());
+            }
         }
-        let missing: BTreeSet<usize> = (0..level.objects.len()).filter(|&index| is_target(&level.objects[index])).collect();
+        let missing: BTreeSet<usize> =
+            (0..level.objects.len()).filter(|&index| is_target(&level.objects[index])).collect();
         let is_on = |&index: &usize| sim.component::<Switch>(sim.entities[index]).is_some_and(|switch| switch.is_on);
         let pressed: Vec<usize> = missing.iter().copied().filter(is_on).collect();
         let mut search = Self {
@@ -98,7 +102,6 @@ impl Search {
             boarded: HashSet::new(),
             met: BTreeSet::new(),
             territory: Territory::default(),
-            effort: 0,
         };
         let under = stands_within(&search.stage.solids, Aabb::new(robot.feet, robot.feet).loosened(TUNING.radius));
         let stand = under.into_iter().find_map(|stand| search.stage.loose(stand));
@@ -113,18 +116,23 @@ impl Search {
 
     /// Gives false if it stopped for want of `effort`.
     pub fn run(&mut self, effort: u64, report: &mut dyn FnMut(Progress)) -> bool {
-        while !self.missing.is_empty() && let Some(Reverse((_, task, index))) = self.queue.pop() {
-            if self.effort + self.survey.effort > effort {
+        let (mut aimed_for, mut next_aim) = (self.missing.len(), 0);
+        while !self.missing.is_empty()
+            && let Some(Reverse((_, task, index))) = self.queue.pop()
+        {
+            if self.stage.effort() > effort {
                 return false;
             }
             self.queued.remove(&(task, index));
-            let missing = self.missing.len();
             match task {
                 Task::Walk => self.walk_from(index),
                 Task::Leap => self.leap_from(index),
             }
-            if self.missing.len() < missing {
+            // Aiming sorts every target and task, so it waits until as much other work has been done.
+            if self.missing.len() < aimed_for && self.stage.effort() > next_aim {
                 self.aim();
+                aimed_for = self.missing.len();
+                next_aim = self.stage.effort() + (aimed_for + self.queue.len()) as u64;
             }
             report(self.progress());
         }
@@ -134,12 +142,11 @@ impl Search {
 
     pub fn progress(&self) -> Progress {
         let (known, targets) = (self.places.len(), self.targets);
-        Progress { explored: known - self.queue.len().min(known), known, found: targets - self.missing.len(), targets }
+        Progress { explored: known - self.queue.len().div_ceil(2), known, found: targets - self.missing.len(), targets }
     }
 
-    pub fn nearest_place(&self, point: Vec3) -> Vec3 {
-        let places = self.places.iter().map(|place| place.robot.feet);
-        places.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point))).unwrap_or(point)
+    pub fn places(&self) -> Vec<Vec3> {
+        self.places.iter().map(|place| place.robot.feet).collect()
     }
 
     /// Turns the search toward the missing targets nearest to where it has got to.
@@ -147,7 +154,6 @@ impl Search {
         let here = self.places[self.places.len() - 1].robot.feet;
         self.beacons = self.missing.iter().map(|&index| self.stage.sim.level.objects[index].position).collect();
         self.beacons.sort_by_cached_key(|beacon| beacon.distance(here).to_bits());
-        self.effort += (self.beacons.len() + self.queue.len()) as u64 / 50;
         self.beacons.truncate(BEACONS);
         let tasks = std::mem::take(&mut self.queue);
         self.queue = tasks.into_iter().map(|Reverse((_, task, index))| self.entry(task, index)).collect();
@@ -166,10 +172,15 @@ impl Search {
         }
     }
 
+    fn enqueue_all(&mut self, index: usize) {
+        self.enqueue(Task::Walk, index);
+        self.enqueue(Task::Leap, index);
+    }
+
     fn add(&mut self, robot: Character, spot: Spot) {
         if spot.site == Site::Stream || self.visited.insert(spot.cell()) {
             self.places.push(Place { robot, spot });
-            self.enqueue(Task::Walk, self.places.len() - 1);
+            self.enqueue_all(self.places.len() - 1);
         }
     }
 
@@ -179,7 +190,7 @@ impl Search {
         let object = |stand: Option<usize>| stand.map(|stand| self.stage.stands[stand].object);
         for tile in tiles_around(from.robot.feet, radius) {
             let spots = self.survey.spots(tile, &self.stage);
-            self.effort += spots.len() as u64 / 200;
+            self.stage.spend(1 + spots.len() as u64 / 100);
             spots.retain(|spot| {
                 let distance = (spot.feet - from.robot.feet).xz().length();
                 // A mover cannot be in two places during one move.
@@ -201,20 +212,20 @@ impl Search {
 
     fn walk_from(&mut self, index: usize) {
         let from = self.places[index];
-        self.enqueue(Task::Leap, index);
         self.ride(from);
         self.climb_crate(from);
         let is_near = |spot: &Spot, distance: f32| {
             let rise = spot.feet.y - from.robot.feet.y;
             match (from.spot.site, spot.site) {
                 (_, Site::Target { .. }) => range(&from.robot, lowest_feet(spot) - from.robot.feet.y).is_some(),
-                (Site::Stream, Site::Stream) => distance.max(rise.abs()) < 2.0 * STREAM_SPACING,
+                (Site::Stream, Site::Stream) => false,
                 (Site::Open, _) | (_, Site::Open) => rise.abs() < distance + TUNING.step_height,
                 _ => distance < SHORT_WALK && rise.abs() < distance + TUNING.step_height,
             }
         };
         for (_, spot) in self.spots_near(from, LONG_WALK, is_near) {
-            let jumps = if matches!(spot.site, Site::Target { .. }) { &[Jump::Never, Jump::Late][..] } else { &[Jump::Never] };
+            let jumps =
+                if matches!(spot.site, Site::Target { .. }) { &[Jump::Never, Jump::Late][..] } else { &[Jump::Never] };
             jumps.iter().any(|&jump| self.attempt(from, &spot, Move { jump, swerve: None }));
         }
     }
@@ -226,20 +237,24 @@ impl Search {
         let is_inland = matches!(from.spot.site, Site::Open | Site::ByWall) && from.robot.ground.is_some();
         let run_up = if from.spot.site == Site::Open { LONG_WALK / 2.0 } else { 0.0 };
         let lowest = if is_inland { feet.y - 2.0 * TUNING.height } else { self.stage.sim.abyss };
-        let radius = range(&from.robot, lowest - feet.y).unwrap_or(0.0) + run_up;
+        let radius = range(&from.robot, lowest - feet.y).unwrap_or(0.0).min(LONGEST_LEAP) + run_up;
         let is_in_range = |spot: &Spot, distance: f32| {
-            spot.feet.y >= lowest && range(&from.robot, lowest_feet(spot) - feet.y).is_some_and(|range| distance < range + run_up)
+            spot.feet.y >= lowest
+                && range(&from.robot, lowest_feet(spot) - feet.y).is_some_and(|range| distance < range + run_up)
         };
         for (distance, spot) in self.spots_near(from, radius, is_in_range) {
             let is_target = matches!(spot.site, Site::Target { .. });
             // A metre of height is worth about a metre of distance.
             let length = distance - feet.y;
-            let shortest = self.leaps.entry((spot.cell(), (patch(feet), from.spot.stand))).or_insert(f32::MAX);
+            // Within streams there is so much room that all of it counts as one patch.
+            let is_swim = from.spot.site == Site::Stream && spot.site == Site::Stream;
+            let origin = if is_swim { (IVec3::MAX, None) } else { (patch(feet), from.spot.stand) };
+            let shortest = self.leaps.entry((spot.cell(), origin)).or_insert(f32::MAX);
             if length > *shortest - SHORTER {
                 continue;
             }
             *shortest = length;
-            self.effort += 1;
+            self.stage.spend(1);
             let is_seen = |from: Vec3| self.stage.with_solids(&[], |solids| is_in_sight(solids, from, spot.feet));
             let is_below = spot.feet.y < feet.y - TUNING.step_height;
             let mut moves = Vec::new();
@@ -266,14 +281,18 @@ impl Search {
         }
     }
 
+    /// Gives true if the spot has now been reached.
     fn attempt(&mut self, from: Place, to: &Spot, how: Move) -> bool {
         let mut chosen: Vec<usize> = from.spot.stand.into_iter().chain(to.stand).collect();
         self.stage.clear_the_way(from.robot.feet, to.feet, &mut chosen);
-        [true, false].into_iter().any(|with_streams| {
-            let trip = self.stage.with_solids(&chosen, |solids| how.run(&self.stage, solids, from.robot, to, with_streams));
+        for with_streams in [true, false] {
+            let trip =
+                self.stage.with_solids(&chosen, |solids| how.run(&self.stage, solids, from.robot, to, with_streams));
             self.record(&trip, to);
-            trip.has_arrived || trip.afloat.is_empty()
-        });
+            if trip.has_arrived || trip.afloat.is_empty() {
+                break;
+            }
+        }
         match to.site {
             Site::Target { object } => self.met.contains(&object),
             _ => self.visited.contains(&to.cell()),
@@ -281,7 +300,7 @@ impl Search {
     }
 
     fn record(&mut self, trip: &Trip, to: &Spot) {
-        self.effort += u64::from(trip.ticks) + 1;
+        self.stage.spend(u64::from(trip.ticks) + 1);
         for &(robot, is_leaving) in &trip.afloat {
             if self.afloat.insert((patch(robot.feet), is_leaving.then_some(robot.velocity.y.max(0.0) as i32))) {
                 self.add(robot, Spot { feet: robot.feet, site: Site::Stream, stand: self.stand_under(&robot) });
@@ -319,7 +338,11 @@ impl Search {
 
     fn climb_crate(&mut self, Place { mut robot, spot }: Place) {
         let is_on_floor = robot.ground.is_some_and(|ground| robot.feet.y - ground.point.y < TUNING.radius / 2.0);
-        if let Some(top) = self.territory.top_near(robot.feet).filter(|top| is_on_floor && top - robot.feet.y < TUNING.held_jump_height + TUNING.ledge_nudge) {
+        if let Some(top) = self
+            .territory
+            .top_near(robot.feet)
+            .filter(|top| is_on_floor && top - robot.feet.y < TUNING.held_jump_height + TUNING.ledge_nudge)
+        {
             // It keeps its ground, so it can jump from the crate that is not really there.
             robot.feet.y = top;
             if self.stage.has_room(robot.feet) {
@@ -339,7 +362,7 @@ impl Search {
             self.push_crate(index);
         } else if let (Kind::Switch(_) | Kind::Goal(_), Some(signal)) = (&object.kind, object.signal()) {
             let changes = self.stage.allow(signal);
-            self.effort += level.objects.len() as u64 / 50;
+            self.stage.spend(level.objects.len() as u64 / 50);
             if let Some(changed) = changes.iter().copied().reduce(|a, b| a.merged(&b)) {
                 changes.into_iter().for_each(|bounds| self.survey.forget(bounds));
                 self.reopen(changed);
@@ -349,14 +372,16 @@ impl Search {
 
     /// Tries again all that a change within `bounds` could have made possible.
     fn reopen(&mut self, bounds: Aabb) {
-        self.effort += self.places.len() as u64 / 20;
+        self.stage.spend(self.places.len() as u64 / 20);
         self.leaps.clear();
         self.afloat.retain(|(patch, _)| !bounds.loosened(PATCH.x).contains_local_point(patch.as_vec3() * PATCH));
         for index in 0..self.places.len() {
             let robot = &self.places[index].robot;
             let distance = (robot.feet - robot.feet.clamp(bounds.mins, bounds.maxs)).xz().length();
-            if range(robot, bounds.mins.y - TUNING.height - robot.feet.y).is_some_and(|range| distance < range + LONG_WALK) {
-                self.enqueue(Task::Walk, index);
+            if range(robot, bounds.mins.y - TUNING.height - robot.feet.y)
+                .is_some_and(|range| distance < range + LONG_WALK)
+            {
+                self.enqueue_all(index);
             }
         }
         self.territory = Territory::default();
@@ -366,11 +391,9 @@ impl Search {
     }
 
     fn push_crate(&mut self, index: usize) {
-        let (plates, effort) = self.territory.spread(&self.stage, self.stage.stands_of[index][0]);
-        self.effort += effort;
-        if effort > 0 {
-            (0..self.places.len()).for_each(|place| self.climb_crate(self.places[place]));
-        }
+        let plates = self.territory.spread(&self.stage, self.stage.stands_of[index][0]);
+        self.stage.spend(self.places.len() as u64);
+        (0..self.places.len()).for_each(|place| self.climb_crate(self.places[place]));
         plates.into_iter().for_each(|stand| self.meet(self.stage.stands[stand].object));
     }
 }

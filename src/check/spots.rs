@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use glam::{IVec2, IVec3, Vec3, Vec3Swizzles, ivec2, vec3};
 use rapier3d::prelude::*;
 
+use super::crates::is_pushable;
 use super::stage::{Stage, around_robot, flow_of, nearest_to_robot, stands_within};
 use crate::level::Kind;
 use crate::level::mesh::Mesh;
@@ -19,12 +20,14 @@ const TILE: i32 = 8;
 /// Metres between spots on open floor, along a rim and in a stream. Beside walls it is 1.
 pub const OPEN_SPACING: i32 = 4;
 const RIM_SPACING: f32 = 1.25;
-pub const STREAM_SPACING: f32 = 2.0;
+const STREAM_SPACING: f32 = 2.0;
 const MAX_STREAM_SPOTS_A_SIDE: f32 = 24.0;
 /// Metres. Two robots this close cannot have a wall between them.
 const CELL: f32 = 0.5;
 /// The least upward part of the normal of a surface that can be stood on.
 const WALKABLE: f32 = 0.69;
+/// The most that a wall's normal has.
+const UPRIGHT: f32 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Site {
@@ -57,7 +60,6 @@ pub struct Survey {
     /// Spots that came from whole objects and are not yet checked for room, with their stands.
     outlined: HashMap<IVec2, Vec<(Vec3, Site, usize)>>,
     outlined_stands: HashSet<usize>,
-    pub effort: u64,
 }
 
 fn tile_of(point: Vec3) -> IVec2 {
@@ -88,21 +90,23 @@ impl Survey {
         for &stand in solids.iter().chain(&stands_within(&stage.sensors, column)) {
             if self.outlined_stands.insert(stand) {
                 for (point, site) in outline(stage, stand) {
-                    self.effort += 1;
+                    stage.spend(1);
                     self.outlined.entry(tile_of(point)).or_default().push((point, site, stand));
                 }
             }
         }
         let mut points = self.outlined.get(&tile).cloned().unwrap_or_default();
+        let is_model = |&stand: &usize| matches!(stage.object(stand).kind, Kind::Model(_));
+        let may_have_walls = solids.len() > 1 || solids.iter().any(is_model);
         for (x, z) in (0..TILE).flat_map(|x| (0..TILE).map(move |z| (x, z))) {
             let is_open = x % OPEN_SPACING == 0 && z % OPEN_SPACING == 0;
-            if is_open || solids.len() > 1 || solids.iter().any(|&only| matches!(stage.object(only).kind, Kind::Model(_))) {
+            if is_open || may_have_walls {
                 let site = if is_open { Site::Open } else { Site::ByWall };
                 let floors = floors_at(stage, corner + vec3(x as f32, 0.0, z as f32));
                 points.extend(floors.into_iter().map(|(point, stand)| (point, site, stand)));
             }
         }
-        self.effort += points.len() as u64 + 1;
+        stage.spend(points.len() as u64 + 1);
 
         let mut cells = HashSet::new();
         let spots = points.into_iter().filter_map(|(point, site, stand)| {
@@ -112,7 +116,8 @@ impl Survey {
             let stand = stage.loose(stand);
             let (feet, is_by_wall) = footing(stage, point, stand)?;
             let spot = Spot { feet, site, stand };
-            ((is_by_wall || site != Site::ByWall) && feet.y > stage.sim.abyss && cells.insert(spot.cell())).then_some(spot)
+            ((is_by_wall || site != Site::ByWall) && feet.y > stage.sim.abyss && cells.insert(spot.cell()))
+                .then_some(spot)
         });
         spots.collect()
     }
@@ -175,8 +180,8 @@ fn outline(stage: &Stage, stand: usize) -> Vec<(Vec3, Site)> {
     let target = (placed.bounds.center().with_y(placed.bounds.mins.y), Site::Target { object: placed.object });
     match &object.kind {
         Kind::Block(block) => rim(&Form::new(block.shape, object.size).mesh(), place),
-        Kind::Dots(_) => rim(&Form::Box.mesh(), place),
-        Kind::Crate(_) => [rim(&Form::Box.mesh(), place), vec![target]].concat(),
+        Kind::Crate(_) if is_pushable(object) => [rim(&Form::Box.mesh(), place), vec![target]].concat(),
+        Kind::Crate(_) | Kind::Dots(_) => rim(&Form::Box.mesh(), place),
         Kind::Model(model) => {
             stage.sim.level.assets.models[&model.file].meshes.iter().flat_map(|mesh| rim(mesh, place)).collect()
         }
@@ -190,17 +195,19 @@ fn outline(stage: &Stage, stand: usize) -> Vec<(Vec3, Site)> {
     }
 }
 
-/// Points along the edges at which a mesh's walkable surface ends, corners first.
+/// Points along the edges at which a mesh's walkable surface ends, corners first. The edges of steep
+/// faces count too, since the robot can balance on a ridge.
 fn rim(mesh: &Mesh, place: impl Fn(Vec3) -> Vec3) -> Vec<(Vec3, Site)> {
     let points: Vec<Vec3> = mesh.vertices.iter().map(|vertex| place(vertex.position)).collect();
     let mut edges = BTreeMap::new();
     for &[a, b, c] in &mesh.triangles {
         let [p, q, r] = [a, b, c].map(|index| points[index as usize]);
-        if (q - p).cross(r - p).normalize_or_zero().y > WALKABLE {
+        let tilt = (q - p).cross(r - p).normalize_or_zero().y;
+        if tilt > UPRIGHT {
             for (from, to) in [(a, b), (b, c), (c, a)] {
-                // An edge that two walkable triangles share is no rim.
-                if edges.remove(&(to, from)).is_none() {
-                    edges.insert((from, to), (points[from as usize], points[to as usize]));
+                // An edge between two triangles of a kind is no rim.
+                if edges.remove(&(tilt > WALKABLE, to, from)).is_none() {
+                    edges.insert((tilt > WALKABLE, from, to), (points[from as usize], points[to as usize]));
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! The level with time taken out: each object stands in every pose that it can take, all at once.
 
+use std::cell::Cell;
 use std::collections::{BTreeSet, HashSet};
 
 use glam::Vec3;
@@ -21,6 +22,7 @@ pub struct Stand {
     pub pose: Pose,
     pub bounds: Aabb,
     collider: Collider,
+    cost: u64,
 }
 
 pub struct Stage {
@@ -35,6 +37,8 @@ pub struct Stage {
     /// The names of the switches and goals that have been reached.
     signals: HashSet<String>,
     shapes: Shapes,
+    /// The work done so far, counted in looks at a box. Unlike time, it is the same on every machine.
+    effort: Cell<u64>,
 }
 
 pub fn is_target(object: &Object) -> bool {
@@ -66,6 +70,7 @@ impl Stage {
             sensors: PhysicsWorld::new(),
             signals: HashSet::new(),
             shapes: Shapes::default(),
+            effort: Cell::new(0),
         };
         stage.set_out(0..count);
         stage
@@ -125,12 +130,26 @@ impl Stage {
         let world = if is_solid(object) { &mut self.solids } else { &mut self.sensors };
         world.insert_collider(collider.clone(), None);
         self.stands_of[index].push(self.stands.len());
-        self.stands.push(Stand { object: index, pose, bounds: collider.compute_aabb(), collider });
+        self.stands.push(Stand {
+            object: index,
+            pose,
+            bounds: collider.compute_aabb(),
+            cost: cost(collider.shape()),
+            collider,
+        });
     }
 
     fn can_vanish(&self, index: usize) -> bool {
         let object = &self.sim.level.objects[index];
         crates::is_pushable(object) || object.conditions.iter().any(|when| self.signals.contains(&*when.switch))
+    }
+
+    pub fn spend(&self, effort: u64) {
+        self.effort.set(self.effort.get() + effort);
+    }
+
+    pub fn effort(&self) -> u64 {
+        self.effort.get()
     }
 
     pub fn object(&self, stand: usize) -> &Object {
@@ -146,6 +165,7 @@ impl Stage {
     pub fn with_solids<T>(&self, chosen: &[usize], query: impl FnOnce(&QueryPipeline<'_>) -> T) -> T {
         let is_there = |_: ColliderHandle, collider: &Collider| {
             let stand = collider.user_data as usize;
+            self.spend(self.stands[stand].cost);
             self.loose(stand).is_none() || chosen.contains(&stand)
         };
         query(&self.solids.query_pipeline_with_filter(QueryFilter::new().predicate(&is_there)))
@@ -158,7 +178,9 @@ impl Stage {
         let room = |stand: &usize| {
             let collider = &self.stands[*stand].collider;
             let points = (0..=4).map(|quarter| from.lerp(to, quarter as f32 / 4.0) + Vec3::Y * TUNING.height / 2.0);
-            points.map(|point| collider.shape().distance_to_point(collider.position(), point, true)).fold(f32::MAX, f32::min)
+            points
+                .map(|point| collider.shape().distance_to_point(collider.position(), point, true))
+                .fold(f32::MAX, f32::min)
         };
         for object in near.map(|stand| self.stands[stand].object).collect::<BTreeSet<_>>() {
             if !self.can_vanish(object) && chosen.iter().all(|&stand| self.stands[stand].object != object) {
@@ -183,9 +205,21 @@ impl Stage {
     }
 }
 
+/// Roughly how many boxes would take as long to move beside.
+fn cost(shape: &dyn Shape) -> u64 {
+    const CORNERS_PER_BOX: usize = 8;
+    match shape.as_typed_shape() {
+        TypedShape::Compound(compound) => compound.shapes().iter().map(|(_, part)| cost(&**part)).max().unwrap_or(1),
+        TypedShape::ConvexPolyhedron(hull) => hull.points().len().div_ceil(CORNERS_PER_BOX) as u64,
+        TypedShape::TriMesh(mesh) => 1 + (mesh.num_triangles() as f32 / mesh.local_aabb().half_area().max(1.0)) as u64,
+        _ => 1,
+    }
+}
+
 pub fn stands_within(world: &PhysicsWorld, region: Aabb) -> Vec<usize> {
     let query = world.query_pipeline();
-    let mut stands = Vec::from_iter(query.intersect_aabb_conservative(region).map(|(_, found)| found.user_data as usize));
+    let mut stands =
+        Vec::from_iter(query.intersect_aabb_conservative(region).map(|(_, found)| found.user_data as usize));
     stands.sort_unstable();
     stands
 }

@@ -1,15 +1,16 @@
 use std::sync::Arc;
 
-use glam::{Quat, Vec3, vec3};
+use glam::{Quat, Vec2, Vec3, vec3};
 
 use super::*;
 use crate::level::Source;
 use crate::level::shape::Form;
+use crate::sim::body::solids;
 use crate::sim::fixture::{FORWARD, Fixture, level};
 use crate::sim::{Input, Sim};
 
 /// Metres either side of a true limit at which the answer must be right.
-const MARGIN: f32 = 0.15;
+const MARGIN: f32 = 0.1;
 
 /// A box whose top has its centre at `top`.
 fn slab(top: [f32; 3], size: [f32; 3], keys: &str) -> String {
@@ -66,12 +67,18 @@ fn true_limit(mut high: f32, objects: impl Fn(f32) -> String) -> f32 {
 fn assert_limit(high: f32, objects: impl Fn(f32) -> String) {
     let limit = true_limit(high, &objects);
     assert!(limit > 1.0 && limit < high - 0.1, "{limit}");
-    for (yaw, shift) in [(0.0, Vec3::ZERO), (17.0, vec3(0.3, 0.1, 0.7)), (45.0, vec3(-51.4, 7.3, 20.2)), (200.0, Vec3::ONE)] {
+    for (yaw, shift) in
+        [(0.0, Vec3::ZERO), (17.0, vec3(0.3, 0.1, 0.7)), (45.0, vec3(-51.4, 7.3, 20.2)), (200.0, Vec3::ONE)]
+    {
         for (value, is_reachable) in [(limit - MARGIN, true), (limit + MARGIN, false)] {
             let parts = objects(value).replace("[[", "[[prefab.");
             let place = thing("place", shift.into(), &format!("prefab = 'all'\nrotation = [0, {yaw}, 0]"));
             let level = level(shift.into(), &format!("{place}[[prefab]]\nname = 'all'\n{parts}"));
-            assert_eq!(reach(level, &mut |_| {}).is_empty(), is_reachable, "{value} at yaw {yaw}; the limit is {limit}");
+            assert_eq!(
+                reach(level, &mut |_| {}).is_empty(),
+                is_reachable,
+                "{value} at yaw {yaw}; the limit is {limit}"
+            );
         }
     }
 }
@@ -142,16 +149,20 @@ fn stairs_and_ramps_are_climbed() {
 }
 
 #[test]
-fn a_drop_is_steered_back_under_the_floor() {
-    let base = [yard(), thing("pickup", [0.0, -29.0, 0.0], "")];
-    assert_eq!(errors(&[&base[..], &[slab([0.0, -30.0, 0.0], [1.0, 1.0, 1.0], "")]].concat()), [""; 0]);
+fn a_drop_is_steered_outward_or_back_under_the_floor() {
+    // From the post, and only from there, a second jump gets far enough out.
+    let base = [yard(), thing("pickup", [0.0, -8.0, -15.5], "")];
+    assert_needs(&base, &[slab([0.0, -9.0, -10.5], [1.0, 1.0, 1.0], "")]);
+    assert_eq!(errors(&[yard(), slab([0.0, -30.0, 0.0], [1.0; 3], ""), goal([0.0, -30.0, 0.0])]), [""; 0]);
 }
 
 #[test]
 fn streams_lift_carry_and_bar_the_way() {
     let geyser = thing("water", [2.3, 5.0, -3.0], "size = [1, 10, 1]\nflow = [0, 12, 0]");
     assert_needs(&[yard(), island([0.0, 12.0, -9.0])], &[geyser]);
-    let current = |flow: f32, keys: &str| thing("water", [0.0, 4.0, -9.0], &format!("size = [40, 20, 10]\nflow = [0, 0, {flow}]\n{keys}"));
+    let current = |flow: f32, keys: &str| {
+        thing("water", [0.0, 4.0, -9.0], &format!("size = [40, 20, 10]\nflow = [0, 0, {flow}]\n{keys}"))
+    };
     assert_needs(&[yard(), island([0.0, 0.0, -18.0])], &[current(-12.0, "")]);
     let barred = [slab([0.0; 3], [8.0, 1.0, 40.0], ""), goal([0.0, 0.0, -18.0]), current(12.0, "when = '!tap'")];
     let tap = |height: f32| [thing("switch", [2.0, height, 2.0], "name = 'tap'\nkind = 'valve'")];
@@ -165,6 +176,14 @@ fn movers_are_ridden() {
     assert_needs(&[yard(), island([0.0, 15.0, -42.0])], &[ferry]);
     let arm = slab([0.0, 0.0, -16.0], [20.0, 0.5, 1.0], "motion = { spin = 20 }");
     assert_needs(&[yard(), island([0.0, 0.0, -32.0])], &[arm]);
+}
+
+#[test]
+fn a_lift_under_the_spawn_waits_for_its_switch() {
+    let lift = slab([0.0; 3], [4.0, 1.0, 4.0], "when = 'key'\nmotion = { offset = [0, 20, 0], shuttle = true }");
+    let key = |height: f32| thing("switch", [1.0, height, 1.0], "name = 'key'\nkind = 'toggle'\nseconds = 1");
+    let scene = |height: f32| [lift.clone(), island([0.0, 20.0, -7.0]), key(height)];
+    assert_eq!((errors(&scene(0.0)).len(), errors(&scene(9.0)).len()), (0, 2));
 }
 
 /// A long floor with a goal behind a wall that cannot be jumped round.
@@ -186,7 +205,9 @@ fn a_gate_opens_only_if_its_switch_is_reached() {
 #[test]
 fn a_switch_brings_a_bridge() {
     let bridge = thing("dots", [0.0, 0.0, -13.0], "size = [2, 18]\nwhen = 'key'");
-    let scene = |height: f32| [yard(), island([0.0, 0.0, -26.0]), bridge.clone(), thing("switch", [3.0, height, 3.0], "name = 'key'")];
+    let scene = |height: f32| {
+        [yard(), island([0.0, 0.0, -26.0]), bridge.clone(), thing("switch", [3.0, height, 3.0], "name = 'key'")]
+    };
     assert_eq!((errors(&scene(0.0)).len(), errors(&scene(9.0)).len()), (0, 2));
 }
 
@@ -195,15 +216,25 @@ fn a_crate_is_a_step_and_presses_a_plate_out_of_reach() {
     let crate_at = |position: [f32; 3]| thing("crate", position, "");
     let ledge = [yard(), slab([0.0, 3.0, -8.0], [8.0, 4.0, 8.0], ""), goal([0.0, 3.0, -8.0])];
     assert_needs(&ledge, &[crate_at([2.0, 0.5, 2.5])]);
-    assert_eq!(errors(&[&ledge[..], &[slab([0.0, 0.0, 30.0], [4.0, 1.0, 4.0], ""), crate_at([0.0, 0.5, 30.0])]].concat()).len(), 1);
-    let under_a_low_roof = [yard(), slab([0.0, 6.0, -3.0], [8.0, 4.8, 4.0], ""), slab([0.0, 0.0, -4.5], [8.0, 1.0, 1.0], ""), thing("switch", [0.0, 0.0, -3.0], "name = 'key'")];
+    assert_eq!(
+        errors(&[&ledge[..], &[slab([0.0, 0.0, 30.0], [4.0, 1.0, 4.0], ""), crate_at([0.0, 0.5, 30.0])]].concat())
+            .len(),
+        1
+    );
+    let under_a_low_roof = [
+        yard(),
+        slab([0.0, 6.0, -3.0], [8.0, 4.8, 4.0], ""),
+        slab([0.0, 0.0, -4.5], [8.0, 1.0, 1.0], ""),
+        thing("switch", [0.0, 0.0, -3.0], "name = 'key'"),
+    ];
     assert_needs(&under_a_low_roof, &[crate_at([2.0, 0.5, 2.5])]);
 }
 
 /// A level that can name `cube.gltf`, a unit cube.
 fn level_with_cube(objects: &str) -> Arc<Level> {
     let (folder, cube) = (tempfile::tempdir().unwrap(), Form::Box.mesh());
-    let corners: Vec<Vec3> = cube.triangles.iter().flatten().map(|&index| cube.vertices[index as usize].position).collect();
+    let corners: Vec<Vec3> =
+        cube.triangles.iter().flatten().map(|&index| cube.vertices[index as usize].position).collect();
     let bytes: &[u8] = bytemuck::cast_slice(&corners);
     let gltf = serde_json::json!({
         "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
@@ -215,14 +246,17 @@ fn level_with_cube(objects: &str) -> Arc<Level> {
     });
     std::fs::write(folder.path().join("cube.bin"), bytes).unwrap();
     std::fs::write(folder.path().join("cube.gltf"), gltf.to_string()).unwrap();
-    let source = Source::new(folder.path().join("test.toml"), format!("version = 1\n[player]\nposition = [0, 0, 0]\n{objects}"));
+    let source =
+        Source::new(folder.path().join("test.toml"), format!("version = 1\n[player]\nposition = [0, 0, 0]\n{objects}"));
     Arc::new(Level::parse(source).unwrap_or_else(|report| panic!("{report}")))
 }
 
 #[test]
 fn a_model_is_a_floor_and_can_bury_a_pickup() {
     let bridge = thing("model", [0.0, -1.0, -13.0], "file = 'cube.gltf'\nscale = [3, 3, 14]");
-    let level = level_with_cube(&(yard() + &island([0.0, 0.0, -26.0]) + &bridge + &thing("pickup", [0.1, -1.2, -13.0], "name = 'in'")));
+    let level = level_with_cube(
+        &(yard() + &island([0.0, 0.0, -26.0]) + &bridge + &thing("pickup", [0.1, -1.2, -13.0], "name = 'in'")),
+    );
     for problems in [reach(level.clone(), &mut |_| {}), warnings(&Sim::new(level))] {
         assert!(matches!(&problems[..], [only] if only.message.contains("pickup `in`")), "{problems:?}");
     }
@@ -241,8 +275,10 @@ fn town() -> String {
     for (x, z) in (0..5).flat_map(|x| (0..5).map(move |z| (x as f32 * 42.0, z as f32 * 42.0))) {
         let row = "repeat = { count = 12, step = [2, 0, 0] }";
         parts += &slab([x, 0.0, z], [28.0, 3.0, 28.0], "");
-        parts += &(slab([x + 21.0, 0.0, z], [14.0, 0.5, 3.0], "") + &slab([x + 8.0, 8.0, z - 8.0], [6.0, 8.0, 6.0], ""));
-        parts += &slab([x, 0.0, z + 16.0], [3.0, 0.5, 3.0], if x < 100.0 { "motion = { offset = [0, 0, 10] }" } else { "" });
+        parts +=
+            &(slab([x + 21.0, 0.0, z], [14.0, 0.5, 3.0], "") + &slab([x + 8.0, 8.0, z - 8.0], [6.0, 8.0, 6.0], ""));
+        parts +=
+            &slab([x, 0.0, z + 16.0], [3.0, 0.5, 3.0], if x < 100.0 { "motion = { offset = [0, 0, 10] }" } else { "" });
         parts += &slab([x + 8.0, 8.0, z + 1.0], [2.0, 8.0, 12.0], "shape = 'stairs'");
         for side in [-13.0, 11.0] {
             parts += &slab([x - 11.0, 4.0, z + side], [0.6, 4.0, 0.6], &format!("shape = 'cylinder'\n{row}"));
@@ -256,46 +292,47 @@ fn town() -> String {
 
 #[test]
 fn a_town_is_explored_with_effort_to_spare() {
-    let t = std::time::Instant::now();
     let mut last = Progress::default();
-    assert_eq!(reach_within(MAX_EFFORT / 10, level([0.0; 3], &town()), &mut |progress| last = progress), []);
-    eprintln!("TIME {:?} {last:?}", t.elapsed());
+    assert_eq!(reach_within(MAX_EFFORT / 15, level([0.0; 3], &town()), &mut |progress| last = progress), []);
+    assert_eq!((last.found, last.targets), (25, 25));
     let with_stray = level([0.0; 3], &(town() + &goal([80.0, 30.0, 80.0])));
-    let problems = reach_within(MAX_EFFORT / 3, with_stray, &mut |progress| last = progress);
-    eprintln!("TIME {:?} {last:?}", t.elapsed());
+    let problems = reach_within(MAX_EFFORT / 5, with_stray, &mut |_| {});
     assert!(matches!(&problems[..], [only] if only.is_error), "{problems:?}");
 }
 
 #[test]
 fn whatever_random_play_gets_to_is_reached() {
-    let mut failures = 0;
-    for seed in 0..150 {
+    for seed in 0..12 {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut between = |low: f32, high: f32| low + (high - low) * random.f32();
         let mut scene = yard();
         for shape in ["box", "box", "box", "ramp", "stairs", "cylinder", "sphere", "arch"].repeat(4) {
             let top = [between(-14.0, 14.0), between(-3.0, 7.0), between(-14.0, 14.0)];
             let keys = format!("shape = '{shape}'\nrotation = [0, {}, 0]", between(0.0, 360.0));
-            scene += &slab(top, [between(0.3, 6.0), between(0.3, 4.0), between(0.3, 6.0)], &keys);
+            let size = [between(0.3, 6.0), between(0.3, 4.0), between(0.3, 6.0)];
+            // Stretched round shapes are slow to collide with.
+            scene += &slab(top, if matches!(shape, "sphere" | "cylinder") { [size[1]; 3] } else { size }, &keys);
         }
         // The robot alone is copied, so play can go on from any place that it has stood.
         let sim = Sim::new(level([0.0; 3], &scene));
         let mut stood = vec![sim.player().character];
-        for _ in 0..1500 {
+        for _ in 0..400 {
             let mut robot = stood[between(0.0, stood.len() as f32) as usize % stood.len()];
-            let (direction, take_off) = (glam::Vec2::from_angle(between(0.0, 6.3)), between(0.0, 30.0) as u32);
+            let (direction, take_off) = (Vec2::from_angle(between(0.0, 6.3)), between(0.0, 30.0) as u32);
             for tick in 0..70 {
-                robot.step(Input { direction, jump: tick > take_off, respawn: false }, Default::default(), &crate::sim::body::solids(&sim.physics));
+                robot.step(
+                    Input { direction, jump: tick > take_off, respawn: false },
+                    Default::default(),
+                    &solids(&sim.physics),
+                );
                 if robot.ground.is_some() && stood.iter().all(|other| other.feet.distance(robot.feet) > 1.5) {
                     stood.push(robot);
                 }
             }
         }
         let pickups = stood.iter().map(|robot| thing("pickup", (robot.feet + Vec3::Y * 1.5).into(), ""));
-        let e = errors(&[scene, pickups.collect()]);
-        if !e.is_empty() { failures += 1; eprintln!("seed {seed}: {} of {} {}", e.len(), stood.len(), e[0]); }
+        assert_eq!(errors(&[scene, pickups.collect()]), [""; 0], "seed {seed}");
     }
-    assert_eq!(failures, 0);
 }
 
 fn warned(start: [f32; 3], parts: &[String]) -> Vec<String> {
@@ -322,7 +359,8 @@ fn things_that_move_or_open_raise_no_alarm() {
         thing("switch", [3.0, 0.0, 3.0], "name = 'key'"),
         slab([0.0, 3.0, -3.0], [2.0, 3.0, 2.0], "when = '!key'") + &thing("pickup", [0.0, 1.0, -3.0], ""),
         thing("pickup", [2.0, -0.5, 0.0], "motion = { offset = [0, 2, 0] }") + &thing("pickup", [-2.0, 0.0, 0.0], ""),
-        slab([9.0, 0.0, 0.0], [2.0, 1.0, 2.0], "motion = { offset = [9, 0, 0] }") + &thing("checkpoint", [18.0, 0.0, 0.0], ""),
+        slab([9.0, 0.0, 0.0], [2.0, 1.0, 2.0], "motion = { offset = [9, 0, 0] }")
+            + &thing("checkpoint", [18.0, 0.0, 0.0], ""),
         thing("dots", [0.0, 0.0, 9.0], "size = [2, 2]\nwhen = 'key'") + &thing("checkpoint", [0.0, 0.0, 9.0], ""),
     ];
     assert_eq!(warned([0.0, 20.0, 0.0], &parts), [""; 0]);

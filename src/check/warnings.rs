@@ -9,7 +9,7 @@ use super::{paths, title};
 use crate::level::{Kind, Object, Problem};
 use crate::sim::Sim;
 use crate::sim::body::{entity_of, is_solid, solids};
-use crate::sim::nearby::{gather, sweep_ball};
+use crate::sim::nearby::{gather, is_within_model, sweep_ball};
 use crate::sim::tuning::TUNING;
 
 /// Metres inside a solid at which a point counts as buried.
@@ -21,7 +21,8 @@ pub fn warnings(sim: &Sim) -> Vec<Problem> {
     let passing_support = LazyCell::new(|| passing_support(sim));
     let fault_of_start = |feet: Vec3, sea_level: f32| {
         let heights = [TUNING.step_height + BURIED, TUNING.height / 2.0, TUNING.height - BURIED];
-        let is_under = |bounds: &Aabb| bounds.intersects(&Aabb::new(feet.with_y(sim.abyss), feet).loosened(TUNING.radius));
+        let is_under =
+            |bounds: &Aabb| bounds.intersects(&Aabb::new(feet.with_y(sim.abyss), feet).loosened(TUNING.radius));
         if feet.y < sea_level {
             Some("is under the sea".to_owned())
         } else if let Some(solid) = heights.into_iter().find_map(|height| solid_around(sim, feet + Vec3::Y * height)) {
@@ -57,19 +58,13 @@ fn solid_around(sim: &Sim, point: Vec3) -> Option<&Object> {
     let region = Aabb::new(point, point);
     let pieces = gather(&solids, region);
     let convex = pieces.iter().filter(|piece| piece.nearest_to_point(point).distance < -BURIED);
-    let near = solids.intersect_aabb_conservative(region).map(|(_, collider)| collider);
-    let holders = convex.map(|piece| piece.collider).chain(near.filter(|collider| is_in_mesh(collider, point)));
+    let hollow = solids.intersect_aabb_conservative(region).filter(|&(model, _)| {
+        let is_model = |handle: ColliderHandle, _: &Collider| handle == model;
+        is_within_model(&solids.with_filter(QueryFilter::new().predicate(&is_model)), point + Vec3::Y * BURIED)
+    });
+    let holders = convex.map(|piece| piece.collider).chain(hollow.map(|(_, collider)| collider));
     let objects = holders.filter_map(|collider| sim.object(entity_of(collider)));
     objects.filter(|object| !object.can_move() && object.conditions.is_empty()).min_by_key(|object| object.span.start)
-}
-
-/// A mesh is hollow, so a point is in it if it sees only the backs of triangles.
-fn is_in_mesh(collider: &Collider, point: Vec3) -> bool {
-    let Some(mesh) = collider.shape().as_trimesh() else { return false };
-    Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).all(|way| {
-        let hit = mesh.cast_ray_and_get_normal(collider.position(), &Ray::new(point, way), f32::MAX, false);
-        hit.is_some_and(|hit| hit.time_of_impact > BURIED && mesh.is_backface(hit.feature))
-    })
 }
 
 fn has_floor(sim: &Sim, feet: Vec3) -> bool {
