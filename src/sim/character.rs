@@ -25,7 +25,7 @@ pub struct Character {
     /// What its own legs and gravity contribute to `velocity`.
     pub own_velocity: Vec3,
     /// The velocity of the platform that it stands on, or last left.
-    platform_velocity: Vec3,
+    pub platform_velocity: Vec3,
     /// The sideways velocity that streams have given it.
     drift: Vec3,
     coyote_left: f32,
@@ -166,7 +166,7 @@ impl Character {
             let spare =
                 if self.crate_in_the_way(capsule.pieces, capsule.wish).is_some() { TUNING.push_speed } else { 0.0 };
             self.own_velocity = along_wall(self.own_velocity, spare);
-            self.platform_velocity = along_wall(self.platform_velocity, 0.0);
+            self.platform_velocity += along_wall(kept, 0.0) - kept;
             self.velocity += wall * (pushed_back.length() / DT).min(-intended.dot(wall)).max(0.0);
         }
     }

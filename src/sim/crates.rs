@@ -20,6 +20,16 @@ pub struct Crate {
     pub home: Pose,
 }
 
+pub fn physics_world() -> PhysicsWorld {
+    let integration_parameters = IntegrationParameters {
+        // With rapier's defaults, crates spiral off turntables and creep across movers far from the origin.
+        contact_recycling: false,
+        friction_in_bias_pass: true,
+        ..IntegrationParameters::default()
+    };
+    PhysicsWorld { gravity: GRAVITY, integration_parameters, ..PhysicsWorld::new() }
+}
+
 pub fn spawn(parts: &mut EntityBuilder, object: &Object) {
     parts.add(Crate { home: rest_pose(object) });
 }

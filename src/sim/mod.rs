@@ -111,7 +111,7 @@ impl Sim {
         let mut sim = Self {
             level: level.clone(),
             world: World::new(),
-            physics: PhysicsWorld { gravity: crates::GRAVITY, ..PhysicsWorld::new() },
+            physics: crates::physics_world(),
             entities: Vec::with_capacity(level.objects.len()),
             player: Entity::DANGLING,
             tick: 0,
@@ -122,8 +122,6 @@ impl Sim {
             abyss: 0.0,
             events: Vec::new(),
         };
-        // Without this, crates creep across movers that are far from the origin.
-        sim.physics.integration_parameters.friction_in_bias_pass = true;
         let mut shapes = body::Shapes::default();
         let mut parts = hecs::EntityBuilder::new();
         for (index, object) in level.objects.iter().enumerate() {

@@ -91,7 +91,9 @@ impl Clock {
                 leg(0.0) - leg(one_way as f32)
             }
         };
+        // A quaternion repeats after two turns. Wrapped after one, it would seem to whirl back in a tick.
+        let spun = (time * f64::from(motion.spin) % 720.0) as f32;
         // Eased, so that a lift does not fling its load when it stops.
-        Progress { slid: along * along * (3.0 - 2.0 * along), spun: (time * f64::from(motion.spin) % 360.0) as f32 }
+        Progress { slid: along * along * (3.0 - 2.0 * along), spun }
     }
 }

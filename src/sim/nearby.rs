@@ -138,6 +138,15 @@ impl Piece<'_> {
         best
     }
 
+    pub fn cast_ray(&self, ray: &Ray, range: f32) -> Option<RayIntersection> {
+        let shape: &dyn Shape = match &self.convex {
+            Convex::Shape(shape) => *shape,
+            Convex::Triangle(triangle) => triangle,
+        };
+        let is_near = self.may_be_near(ray.origin, ray.point_at(range), TOUCH);
+        is_near.then(|| shape.cast_ray_and_get_normal(&self.pose, ray, range, true))?
+    }
+
     /// How far a ball travels along the unit vector `direction` before it touches, if within `range`.
     pub fn cast_ball(&self, centre: Vec3, radius: f32, direction: Vec3, range: f32) -> Option<(f32, Contact<'_>)> {
         const MAX_ITERATIONS: u32 = 16;

@@ -2,11 +2,10 @@
 
 use glam::{EulerRot, Quat, Vec3};
 use hecs::Entity;
-use rapier3d::prelude::{ColliderBuilder, ColliderHandle, Pose};
+use rapier3d::prelude::{ColliderBuilder, Pose, RigidBodyBuilder, RigidBodyHandle};
 
 use super::body::{Placed, entity_of, solids};
 use super::character::{Character, Influences};
-use super::slide::middle;
 use super::tuning::TUNING;
 use super::{EventKind, Input, Sim, crates, water};
 
@@ -19,17 +18,20 @@ pub struct Player {
     pub character: Character,
     pub checkpoint: Option<Entity>,
     /// Lets crates rest against the robot. The robot's own collisions do not use it.
-    collider: ColliderHandle,
+    body: RigidBodyHandle,
 }
 
 pub fn spawn(sim: &mut Sim) {
     let start = &sim.level.settings.player;
     let mut character = Character::default();
     (character.feet, character.heading) = (start.position, start.yaw.to_radians());
-    // A little slimmer than the robot, so that walking up to a crate does not shove it.
-    let shape = ColliderBuilder::capsule_y(TUNING.height / 2.0 - TUNING.radius, TUNING.radius - 0.01).friction(0.0);
-    let collider = sim.physics.insert_collider(shape.translation(middle(start.position)), None);
-    sim.player = sim.world.spawn((Player { character, checkpoint: None, collider }, Placed::at(pose(&character))));
+    // A little slimmer than the robot, so that walking up to a crate does not shove it, and short in
+    // the leg, so that it does not hold down a crate that it stands on.
+    let (bottom, top) = (TUNING.step_height + TUNING.radius, TUNING.height - TUNING.radius);
+    let shape = ColliderBuilder::capsule_y((top - bottom) / 2.0, TUNING.radius - 0.01).friction(0.0);
+    let body = RigidBodyBuilder::kinematic_velocity_based().translation(start.position);
+    let (body, _) = sim.physics.insert(body, shape.translation(Vec3::Y * (bottom + top) / 2.0));
+    sim.player = sim.world.spawn((Player { character, checkpoint: None, body }, Placed::at(pose(&character))));
     sim.abyss = abyss(sim);
 }
 
@@ -60,11 +62,8 @@ pub fn update(sim: &mut Sim, input: Input) {
         character.step(input, Influences { ride, flow: water::flow_around_player(sim) }, &solids(&sim.physics));
 
     if let Some(collider) = character.pushing {
-        crates::push(
-            &mut sim.physics,
-            collider,
-            Vec3::new(input.direction.x, 0.0, input.direction.y) * TUNING.push_speed,
-        );
+        let stride = Vec3::new(input.direction.x, 0.0, input.direction.y).clamp_length_max(1.0) * TUNING.push_speed;
+        crates::push(&mut sim.physics, collider, character.platform_velocity + stride);
     }
     if outcome.jumped {
         sim.emit(EventKind::Jump, sim.player);
@@ -116,10 +115,14 @@ fn store(sim: &mut Sim, player: Player, has_jumped_there: bool) {
             *placed = Placed::at(placed.current);
         }
     }
-    // Touching a collider wakes the crates around it, so leave it be while the robot stands still.
-    let centre = middle(player.character.feet);
-    if sim.physics.colliders[player.collider].translation() != centre {
-        sim.physics.colliders[player.collider].set_translation(centre);
+    // The body goes along with the robot's platform, as the crates on it do. Touching it wakes them,
+    // so leave it be while the robot stands still.
+    let (feet, velocity) = (player.character.feet, player.character.platform_velocity);
+    let body = &sim.physics.bodies[player.body];
+    if (body.translation(), body.linvel()) != (feet, velocity) {
+        let body = &mut sim.physics.bodies[player.body];
+        body.set_translation(feet, true);
+        body.set_linvel(velocity, true);
     }
 }
 

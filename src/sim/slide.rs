@@ -165,8 +165,13 @@ impl<'a> Capsule<'a> {
 
     /// The last defence: no move leaves the capsule further inside anything than it was.
     fn undo_if_deeper(&mut self, start: Vec3) -> bool {
-        let overlap = self.overlap(self.feet);
-        let is_deeper = overlap > SLOP && overlap > self.overlap(start);
+        let deepest = |feet: Vec3, crates: bool| {
+            let of_kind = self.overlaps(feet).filter(|contact| contact.piece.is_crate() == crates);
+            of_kind.map(|contact| depth(&contact)).fold(SLOP, f32::max)
+        };
+        // Crates are judged apart, so that one pressing on the robot is no excuse for entering a wall.
+        let is_deeper = self.overlap(self.feet) > SLOP
+            && [false, true].into_iter().any(|crates| deepest(self.feet, crates) > deepest(start, crates));
         if is_deeper {
             self.feet = start;
         }
@@ -250,12 +255,13 @@ impl<'a> Capsule<'a> {
         if contact.point.y > highest || contact.piece.nearest_to_point(above).point.y > highest {
             return false;
         }
-        let collider = contact.piece.collider;
+        // From well above and among all the pieces, since a seam in a steep face is no step.
+        let range = AXIS + highest - contact.point.y + 2.0 * STEP_GRACE;
         LOOK_PAST.into_iter().any(|past| {
-            let ray = Ray::new((contact.point + inward * past).with_y(highest + STEP_GRACE), Vec3::NEG_Y);
-            let range = highest - contact.point.y + 3.0 * STEP_GRACE;
-            let top = collider.shape().cast_ray_and_get_normal(collider.position(), &ray, range, true);
-            top.is_some_and(|top| top.time_of_impact > 0.0 && is_walkable(top.normal))
+            let ray = Ray::new((contact.point + inward * past).with_y(highest + AXIS), Vec3::NEG_Y);
+            let hits = self.pieces.iter().filter_map(|piece| piece.cast_ray(&ray, range));
+            let top = hits.min_by(|a, b| a.time_of_impact.total_cmp(&b.time_of_impact));
+            top.is_some_and(|top| top.time_of_impact > AXIS - STEP_GRACE && is_walkable(top.normal))
         })
     }
 
@@ -278,7 +284,7 @@ fn shortest_way_out(contacts: &[Contact<'_>], axes: Vec3) -> Vec3 {
         let changes = contacts.iter().zip(&mut pushes).filter_map(|(contact, push)| {
             let way = contact.normal * axes;
             let needed = (depth(contact) - way.dot(movement)) / way.length_squared();
-            (way.length_squared() > 0.01).then_some((needed.max(-*push), way, push))
+            (way.length_squared() > 1e-4).then_some((needed.max(-*push), way, push))
         });
         match changes.max_by(|a, b| a.0.abs().total_cmp(&b.0.abs())) {
             Some((change, way, push)) if change.abs() > TOUCH / 8.0 => {

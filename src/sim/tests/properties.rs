@@ -1,6 +1,6 @@
 //! What holds in any level, whatever the player does. Levels and input are random, from fixed seeds.
 //!
-//! `INKFALL_SEEDS=0..10000 cargo test properties` plays ten million ticks.
+//! `INKFALL_SEEDS=0..10000 cargo test never_nan` plays ten million ticks.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -175,12 +175,6 @@ fn among_things_that_stand_still_a_robot_let_go_comes_to_rest_on_its_feet() {
         trial.hold(4.0, STILL);
         let rest = trial.feet();
         let path = trial.hold(0.5, STILL);
-        if !path.iter().all(|robot| is_grounded(robot) && robot.feet.distance(rest) < 0.005) {
-            eprintln!(
-                "seed {seed} {:?}",
-                path[..4].iter().map(|r| (r.feet, r.velocity.y, r.ground.map(|g| g.normal.y))).collect::<Vec<_>>()
-            );
-        }
         !path.iter().all(|robot| is_grounded(robot) && robot.feet.distance(rest) < 0.005)
     };
     assert_eq!(seeds().filter(is_restless).collect::<Vec<_>>(), [0_u64; 0]);

@@ -64,6 +64,15 @@ fn a_crate_dropped_on_the_robot_does_not_press_it_into_the_floor() {
 }
 
 #[test]
+fn a_crate_rammed_into_the_robot_never_presses_it_into_a_wall() {
+    for (site, seconds) in sweep([0.2, 0.5, 2.0]) {
+        let ram = slab([0.0, 1.0], [-5.0, -4.0]).sliding([0.0, 0.0, -3.0], &format!("seconds = {seconds}"));
+        let mut trial = site.on_floor(&[ram, cube([0.0, 0.0, 3.0], 1.0), slab([0.0, 5.0], [0.4, 0.5])]);
+        assert_always(&trial.hold(3.0, STILL), |robot| robot.feet.z > RADIUS - 0.41 && robot.feet.y > -0.01);
+    }
+}
+
+#[test]
 fn a_crate_pushed_out_of_the_level_comes_home() {
     let mut trial = HOME.start(Vec3::ZERO, &[cube([0.0, 0.0, -1.5], 1.0), slab([-1.0, 0.0], [-3.0, 3.0])]);
     trial.until(FORWARD, |robot| robot.feet.z < -2.3);

@@ -138,7 +138,7 @@ fn a_spinning_bar_sweeps_it_aside_or_round_but_never_passes_through_it() {
     for (site, spin) in sweep([30.0, -180.0, 720.0]) {
         let bar = block([0.0, 1.0, 0.0], [8.0, 0.3, 0.1]).with(&format!("motion = {{ spin = {spin} }}"));
         let mut trial = site.start([0.0, 0.0, 2.0], &[bar, floor()]);
-        for (tick, robot) in (1..).zip(trial.hold(4.0, STILL)) {
+        for (tick, robot) in (1..).zip(trial.hold(5.0, STILL)) {
             let seen_from_bar = Quat::from_rotation_y(-f32::to_radians(spin) * DT * tick as f32) * robot.feet;
             assert!(seen_from_bar.z > RADIUS || seen_from_bar.length() > 4.0, "{robot:?}");
             assert!(is_grounded(&robot));
@@ -158,6 +158,20 @@ fn a_mover_takes_robot_and_crate_together_whether_side_by_side_or_stacked() {
                 assert_near(trial.place_of(1).distance(deck + Vec3::Y * 0.5), 0.0, 0.05);
             }
         }
+    }
+}
+
+#[test]
+fn a_crate_keeps_its_place_on_a_turntable_for_turn_after_turn() {
+    for (site, spin) in sweep([60.0, -90.0_f32]) {
+        let parts = [deck().with(&format!("motion = {{ spin = {spin} }}")), cube([1.5, 0.0, 0.0], 1.0)];
+        let mut trial = site.start(Vec3::ZERO, &parts);
+        let mut seat_after = |seconds: f32| {
+            trial.hold(seconds, STILL);
+            Quat::from_rotation_y(-spin.to_radians() * DT * trial.game.sim.tick as f32) * trial.place_of(1)
+        };
+        // It slips at first, since the table starts at full speed.
+        assert_near(seat_after(1.0).distance(seat_after(12.0)), 0.0, 0.1);
     }
 }
 
