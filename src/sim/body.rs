@@ -80,7 +80,10 @@ pub fn spawn(
         collider = collider.sensor(true).collision_groups(InteractionGroups::none());
     }
     let body = match object.kind {
-        Kind::Crate(_) => RigidBodyBuilder::dynamic(),
+        Kind::Crate(_) => {
+            collider = collider.active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
+            RigidBodyBuilder::dynamic()
+        }
         _ if object.can_move() => RigidBodyBuilder::kinematic_position_based(),
         _ if !object.conditions.is_empty() => RigidBodyBuilder::fixed(),
         _ => {

@@ -30,7 +30,7 @@ pub struct Character {
     drift: Vec3,
     coyote_left: f32,
     buffer_left: f32,
-    jump_was_held: bool,
+    pub(super) jump_was_held: bool,
     /// Time since take-off, while letting go would still shorten the jump.
     jump_age: Option<f32>,
 }
@@ -201,6 +201,7 @@ impl Character {
         let leans_on = |piece: &&Piece<'_>| {
             let contact = contact(piece, self.feet);
             depth(&contact) > -REACH
+                && piece.collider.compute_aabb().maxs.y > self.feet.y + TUNING.step_height
                 && contact.normal.y.abs() < HEAD_ON
                 && -contact.normal.dot(wish.normalize_or_zero()) > HEAD_ON
         };

@@ -30,6 +30,24 @@ pub fn physics_world() -> PhysicsWorld {
     PhysicsWorld { gravity: GRAVITY, integration_parameters, ..PhysicsWorld::new() }
 }
 
+/// Stops a sliding crate from tripping on the side of the next floor tile.
+pub struct IgnoreSeams;
+
+impl PhysicsHooks for IgnoreSeams {
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {
+        /// Metres by which a tile may stand proud, and the least height of an upright unit normal.
+        const LIP: f32 = 0.015;
+        const UPRIGHT: f32 = 0.999;
+        let pair = [context.collider1, context.collider2].map(|handle| &context.colliders[handle]);
+        if let Some(contacts) = context.rigid_mut().filter(|contacts| contacts.normal.y.abs() < UPRIGHT) {
+            let [first, second] = pair.map(Collider::compute_aabb);
+            if first.maxs.y.min(second.maxs.y) - first.mins.y.max(second.mins.y) < LIP {
+                contacts.solver_contacts.clear();
+            }
+        }
+    }
+}
+
 pub fn spawn(parts: &mut EntityBuilder, object: &Object) {
     parts.add(Crate { home: rest_pose(object) });
 }

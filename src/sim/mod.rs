@@ -152,7 +152,7 @@ impl Sim {
         presence::update(self);
         mover::update(self);
         water::carry_crates(self);
-        self.physics.step();
+        self.physics.step_with_events(&crates::IgnoreSeams, &());
         crates::update(self);
         player::update(self, input);
         trigger::update(self);

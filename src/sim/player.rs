@@ -74,6 +74,7 @@ pub fn update(sim: &mut Sim, input: Input) {
     let is_lost = outcome.crushed || character.feet.y < sim.abyss || input.respawn;
     if is_lost {
         player.character = respawned(sim, player.checkpoint);
+        player.character.jump_was_held = input.jump;
         sim.emit(EventKind::Respawn, sim.player);
     }
     store(sim, player, is_lost);

@@ -81,3 +81,27 @@ fn a_crate_pushed_out_of_the_level_comes_home() {
     trial.hold(4.0, STILL);
     assert_near(trial.place_of(0).distance(vec3(0.0, 0.5, -1.5)), 0.0, 0.01);
 }
+
+#[test]
+fn a_crate_slides_over_the_seams_of_a_tiled_floor() {
+    let mut parts = vec![cube([0.0, 0.0, -1.0], 1.0)];
+    parts.extend((-1..12).map(|tile| slab([-1.0, 0.0], [tile as f32 * 1.5, (tile + 1) as f32 * 1.5])));
+    for site in sites() {
+        let mut trial = site.start(Vec3::ZERO, &parts);
+        for _ in 0..ticks(4.0) {
+            trial.tick(FORWARD);
+            assert_near(trial.place_of(0).y, 0.5, 0.03);
+        }
+        assert_near(trial.place_of(0).z, -1.0 - 2.8 * 4.0, 0.8);
+    }
+}
+
+#[test]
+fn a_crate_no_higher_than_a_step_is_walked_over_and_gives_no_speed() {
+    for (site, tilt) in sweep([0.3, 1.0]) {
+        let mut trial = site.on_floor(&[sized("crate", [0.0, 0.15, -2.0], [1.0, 0.3, 1.0])]);
+        let path = trial.until(steer(0.0, tilt), |robot| robot.feet.z < -4.0);
+        assert_near(peak(&path), 0.3, 0.02);
+        assert!(velocities(&path).all(|velocity| velocity.with_y(0.0).length() < RUN * tilt + 0.05));
+    }
+}

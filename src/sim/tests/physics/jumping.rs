@@ -133,3 +133,23 @@ fn wedged_between_steep_faces_it_can_jump_out() {
         assert_near(peak(&trial.hold(0.6, JUMP)), rest.y + 2.0, 0.02);
     }
 }
+
+#[test]
+fn jump_held_through_a_respawn_does_not_jump_again() {
+    let mut trial = HOME.on_floor(&[]);
+    trial.hold(0.2, JUMP);
+    trial.tick(Input { jump: true, ..RESPAWN });
+    assert_always(&trial.hold(0.5, JUMP), is_grounded);
+}
+
+#[test]
+fn it_jumps_its_full_height_from_a_slope_and_along_a_wall() {
+    for (site, degrees) in sweep([20.0, 45.0, -45.0]) {
+        let slope = block(Vec3::NEG_Y, [30.0, 1.0, 30.0]).turned([0.0, 0.0, degrees]);
+        let mut trial = site.start(Vec3::Y * 0.5, &[slope, slab([-9.0, 9.0], [RADIUS, 2.0])]);
+        trial.until(STILL, is_grounded);
+        let rest = trial.feet();
+        assert_near(peak(&trial.until(LEAP, is_grounded)), rest.y + 2.0, 0.005);
+        assert_near(trial.feet().distance(rest), 0.0, 0.005);
+    }
+}

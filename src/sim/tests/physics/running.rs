@@ -120,3 +120,15 @@ fn spawned_into_the_floor_it_is_freed_upward() {
         assert_always(&path[9..], |robot| is_grounded(robot) && robot.feet.length() < 0.003);
     }
 }
+
+#[test]
+fn it_rounds_a_pillar_and_passes_a_doorway_barely_wider_than_itself() {
+    let post = |x: f32| block([x, 1.5, -3.0], [2.0, 3.0, 0.5]);
+    let pillar = |size: [f32; 3]| vec![block([0.0, 1.5, -3.0], size).shaped(Shape::Cylinder)];
+    let scenes = [pillar([1.0, 3.0, 1.0]), pillar([1.0, 3.0, 2.0]), vec![post(-1.36), post(1.36)]];
+    for (site, scene) in sweep([0, 1, 2]) {
+        let mut trial = site.start([0.2, 0.0, 0.0], &[&scenes[scene][..], &[floor()]].concat());
+        assert_always(&trial.hold(2.0, FORWARD), |robot| is_grounded(robot) && robot.feet.y < 0.003);
+        assert!(trial.feet().z < -6.0, "{}", trial.feet());
+    }
+}
