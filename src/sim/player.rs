@@ -118,7 +118,11 @@ fn store(sim: &mut Sim, player: Player, has_jumped_there: bool) {
     }
     // The body goes along with the robot's platform, as the crates on it do. Touching it wakes them,
     // so leave it be while the robot stands still.
-    let (feet, velocity) = (player.character.feet, player.character.platform_velocity);
+    let Character { feet, ground, platform_velocity, .. } = player.character;
+    // Going along with a crate, it would push that crate ever faster.
+    let under = ground.and_then(|ground| sim.physics.colliders.get(ground.collider)?.parent());
+    let is_on_mover = under.is_some_and(|body| sim.physics.bodies[body].is_kinematic());
+    let velocity = if is_on_mover { platform_velocity } else { Vec3::ZERO };
     let body = &sim.physics.bodies[player.body];
     if (body.translation(), body.linvel()) != (feet, velocity) {
         let body = &mut sim.physics.bodies[player.body];

@@ -8,7 +8,6 @@ use rapier3d::prelude::QueryPipeline;
 use super::DT;
 use super::nearby::{Piece, gather, is_within_model};
 use super::slide::{Capsule, contact, depth, middle, region, strides};
-use super::tuning::TUNING;
 
 /// Metres of overlap at which a squeeze becomes a crush.
 const CRUSH_DEPTH: f32 = 0.04;
@@ -16,7 +15,7 @@ const CRUSH_DEPTH: f32 = 0.04;
 pub enum Trapped {
     /// By something in motion.
     Crushed,
-    /// By something that has just appeared.
+    /// By something that has just appeared, or by a crate.
     Buried,
 }
 
@@ -41,7 +40,8 @@ pub fn give_way(mut feet: Vec3, ride: Vec3, pieces: &[Piece<'_>]) -> Result<Vec3
             return Err(if is_driven { Trapped::Crushed } else { Trapped::Buried });
         }
     }
-    Ok(feet)
+    // Crates yield, but a mover can drive the robot into one faster than it does.
+    if before.overlaps(feet).any(|contact| contact.distance < CRUSH_DEPTH) { Err(Trapped::Buried) } else { Ok(feet) }
 }
 
 /// `feet` if the capsule fits there, else the nearest place above or beside it where it does.
