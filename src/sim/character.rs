@@ -25,12 +25,12 @@ pub struct Character {
     /// What its own legs and gravity contribute to `velocity`.
     pub own_velocity: Vec3,
     /// The velocity of the platform that it stands on, or last left.
-    platform_velocity: Vec3,
+    pub platform_velocity: Vec3,
     /// The sideways velocity that streams have given it.
     drift: Vec3,
     coyote_left: f32,
     buffer_left: f32,
-    jump_was_held: bool,
+    pub(super) jump_was_held: bool,
     /// Time since take-off, while letting go would still shorten the jump.
     jump_age: Option<f32>,
 }
@@ -166,7 +166,7 @@ impl Character {
             let spare =
                 if self.crate_in_the_way(capsule.pieces, capsule.wish).is_some() { TUNING.push_speed } else { 0.0 };
             self.own_velocity = along_wall(self.own_velocity, spare);
-            self.platform_velocity = along_wall(self.platform_velocity, 0.0);
+            self.platform_velocity += along_wall(kept, 0.0) - kept;
             self.velocity += wall * (pushed_back.length() / DT).min(-intended.dot(wall)).max(0.0);
         }
     }
@@ -201,6 +201,7 @@ impl Character {
         let leans_on = |piece: &&Piece<'_>| {
             let contact = contact(piece, self.feet);
             depth(&contact) > -REACH
+                && piece.collider.compute_aabb().maxs.y > self.feet.y + TUNING.step_height
                 && contact.normal.y.abs() < HEAD_ON
                 && -contact.normal.dot(wish.normalize_or_zero()) > HEAD_ON
         };
