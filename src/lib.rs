@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 pub mod audio;
+pub mod check;
 pub mod cli;
 pub mod game;
 pub mod level;
@@ -10,5 +11,6 @@ pub mod render;
 pub mod scene;
 pub mod script;
 pub mod sim;
+pub mod ui;
 pub mod view;
 pub mod watch;

@@ -1,12 +1,17 @@
 //! The command line. Data goes to standard output, and messages to standard error.
 
+mod bench;
+mod check;
+mod map;
 mod run;
 mod state;
 
-use std::io::ErrorKind;
-use std::path::Path;
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
@@ -28,12 +33,28 @@ struct Arguments {
 enum Command {
     /// Play a level with no window, and print its state as JSON
     Run(run::Options),
+    /// Report every problem in some levels, with its file, line and column
+    Check(check::Options),
+    /// Write a small, commented level to start from
+    New {
+        /// The file to create
+        file: PathBuf,
+    },
+    /// Draw an overview of a level, with its spawn, pickups and goal marked
+    Map(map::Options),
+    /// Time frames off screen, and print the figures as JSON
+    Bench(bench::Options),
 }
 
 pub fn main() -> ExitCode {
+    let started = Instant::now();
     let result = match Arguments::parse().command {
         None => Ok(()),
         Some(Command::Run(options)) => run::run(options),
+        Some(Command::Check(options)) => check::run(options),
+        Some(Command::New { file }) => new_level(&file),
+        Some(Command::Map(options)) => map::run(options),
+        Some(Command::Bench(options)) => bench::run(options, started),
     };
     match result {
         Ok(()) => return ExitCode::SUCCESS,
@@ -47,6 +68,13 @@ pub fn main() -> ExitCode {
         Err(error) => eprintln!("error: {error:#}"),
     }
     ExitCode::FAILURE
+}
+
+fn new_level(path: &Path) -> Result<()> {
+    let written = File::create_new(path).and_then(|mut file| file.write_all(level::TEMPLATE.as_bytes()));
+    written.with_context(|| format!("cannot create {}", path.display()))?;
+    eprintln!("Wrote {0}. Now try: inkfall play {0}", path.display());
+    Ok(())
 }
 
 fn load(path: &Path) -> Result<Arc<Level>, Report> {

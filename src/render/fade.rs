@@ -30,8 +30,7 @@ impl Fade {
         let depth = Recipe { fragment: Some("cut_out"), groups: &groups[..2], output: Output::DepthOnly, ..color };
         Self {
             depth: SurfacePipelines::new(gpu, depth, &[]),
-            color: [false, true]
-                .map(|is_roberts| SurfacePipelines::new(gpu, color, &[("ROBERTS", is_roberts)])),
+            color: [false, true].map(|is_roberts| SurfacePipelines::new(gpu, color, &[("ROBERTS", is_roberts)])),
         }
     }
 
@@ -51,6 +50,10 @@ impl Fade {
         method: OutlineMethod,
         parts: &[Draw],
     ) {
-        self.color[method as usize].draw(pass, &[groups.frame, groups.no_picture, groups.depths, &outline.group], parts);
+        self.color[method as usize].draw(
+            pass,
+            &[groups.frame, groups.no_picture, groups.depths, &outline.group],
+            parts,
+        );
     }
 }

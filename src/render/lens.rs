@@ -140,10 +140,7 @@ impl Lenses {
     }
 
     pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, material: &Material, pane: &Draw) {
-        pass.set(
-            &self.pipelines[usize::from(material.has_pictures)],
-            &[groups.frame, &material.group, groups.depths],
-        );
+        pass.set(&self.pipelines[usize::from(material.has_pictures)], &[groups.frame, &material.group, groups.depths]);
         pass.draw(pane);
     }
 }

@@ -82,7 +82,11 @@ impl Renderer {
         let passes = Passes {
             frame_group: gpu.bind(&layouts.frame, 0, &[&frame_uniform, &shadows.both_maps, &compare]),
             frame_uniform,
-            no_picture: gpu.bind(&layouts.picture, 0, &[&gpu.blank_picture(), &gpu.sampler(wgpu::AddressMode::Repeat, None)]),
+            no_picture: gpu.bind(
+                &layouts.picture,
+                0,
+                &[&gpu.blank_picture(), &gpu.sampler(wgpu::AddressMode::Repeat, None)],
+            ),
             shadows,
             opaque: Opaque::new(gpu, shaders, &layouts),
             outline: Outline::new(gpu, shaders, &layouts),

@@ -15,11 +15,7 @@ pub struct SurfacePipelines {
 impl SurfacePipelines {
     pub fn new(gpu: &Gpu, recipe: Recipe<'_>, switches: &[(&str, bool)]) -> Self {
         let build = |is_textured: bool| recipe.build(gpu, &[switches, &[("TEXTURED", is_textured)]].concat());
-        Self {
-            plain: build(false),
-            textured: build(true),
-            
-        }
+        Self { plain: build(false), textured: build(true) }
     }
 
     /// Replaces group 1 with each textured mesh's texture.
@@ -28,7 +24,9 @@ impl SurfacePipelines {
         let paint = |draw: &Draw| meshes.get(draw.mesh).paint.as_ref();
         for alike in draws.chunk_by(|a, b| paint(a) == paint(b)) {
             pass.set(if paint(&alike[0]).is_some() { &self.textured } else { &self.plain }, groups);
-            if let Some(paint) = paint(&alike[0]) { pass.raw.set_bind_group(1, paint, &[]); }
+            if let Some(paint) = paint(&alike[0]) {
+                pass.raw.set_bind_group(1, paint, &[]);
+            }
             alike.iter().for_each(|draw| pass.draw(draw));
         }
     }
@@ -58,11 +56,7 @@ impl Opaque {
             ..surfaces
         };
         let sky = Recipe { vertex: "whole_screen", fragment: Some("sky"), output: Output::Behind, ..sea };
-        Self {
-            surfaces: SurfacePipelines::new(gpu, surfaces, &[]),
-            sea: sea.build(gpu, &[]),
-            sky: sky.build(gpu, &[]),
-        }
+        Self { surfaces: SurfacePipelines::new(gpu, surfaces, &[]), sea: sea.build(gpu, &[]), sky: sky.build(gpu, &[]) }
     }
 
     pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, draws: &[Draw], has_sea: bool) {

@@ -80,8 +80,12 @@ pub fn spawn(
         collider = collider.sensor(true).collision_groups(InteractionGroups::none());
     }
     let body = match object.kind {
-        Kind::Crate(_) => RigidBodyBuilder::dynamic(),
-        _ if object.can_move() || !object.conditions.is_empty() => RigidBodyBuilder::kinematic_position_based(),
+        Kind::Crate(_) => {
+            collider = collider.active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
+            RigidBodyBuilder::dynamic()
+        }
+        _ if object.can_move() => RigidBodyBuilder::kinematic_position_based(),
+        _ if !object.conditions.is_empty() => RigidBodyBuilder::fixed(),
         _ => {
             // A collider with no body costs nothing in a step.
             let handle = physics.insert_collider(collider.position(pose.prepend_translation(centre)), None);

@@ -4,7 +4,7 @@ use glam::Vec3;
 use hecs::EntityBuilder;
 use rapier3d::prelude::*;
 
-use super::body::{Placed, rest_pose};
+use super::body::{Placed, entity_of, rest_pose};
 use super::tuning::TUNING;
 use super::{DT, Sim};
 use crate::level::Object;
@@ -20,13 +20,49 @@ pub struct Crate {
     pub home: Pose,
 }
 
+pub fn physics_world() -> PhysicsWorld {
+    let integration_parameters = IntegrationParameters {
+        // With rapier's defaults, crates spiral off turntables and creep across movers far from the origin.
+        contact_recycling: false,
+        friction_in_bias_pass: true,
+        ..IntegrationParameters::default()
+    };
+    PhysicsWorld { gravity: GRAVITY, integration_parameters, ..PhysicsWorld::new() }
+}
+
+/// Stops a sliding crate from tripping on the side of the next floor tile.
+pub struct IgnoreSeams;
+
+impl PhysicsHooks for IgnoreSeams {
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {
+        /// Metres by which a tile may stand proud, and the least height of an upright unit normal.
+        const LIP: f32 = 0.015;
+        const UPRIGHT: f32 = 0.999;
+        let pair = [context.collider1, context.collider2].map(|handle| &context.colliders[handle]);
+        if let Some(contacts) = context.rigid_mut().filter(|contacts| contacts.normal.y.abs() < UPRIGHT) {
+            let [first, second] = pair.map(Collider::compute_aabb);
+            if first.maxs.y.min(second.maxs.y) - first.mins.y.max(second.mins.y) < LIP {
+                contacts.solver_contacts.clear();
+            }
+        }
+    }
+}
+
 pub fn spawn(parts: &mut EntityBuilder, object: &Object) {
     parts.add(Crate { home: rest_pose(object) });
 }
 
 pub fn update(sim: &mut Sim) {
-    for (Crate { home }, placed, &handle) in sim.world.query_mut::<(&Crate, &mut Placed, &RigidBodyHandle)>() {
-        placed.move_to(*sim.physics.bodies[handle].position());
+    for (_, placed) in sim.world.query_mut::<(&Crate, &mut Placed)>() {
+        placed.previous = placed.current;
+    }
+    // Most crates are asleep most of the time, and then cost no more than that.
+    let awake = sim.physics.active_bodies().filter(|(_, body)| body.is_dynamic());
+    let awake: Vec<_> = awake.map(|(_, body)| entity_of(&sim.physics.colliders[body.colliders()[0]])).collect();
+    for entity in awake {
+        let parts = sim.world.query_one_mut::<(&Crate, &mut Placed, &RigidBodyHandle)>(entity);
+        let Ok((Crate { home }, placed, &handle)) = parts else { continue };
+        placed.current = *sim.physics.bodies[handle].position();
         if placed.current.translation.y < sim.abyss {
             put(&mut sim.physics.bodies[handle], placed, *home);
         }

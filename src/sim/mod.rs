@@ -14,6 +14,7 @@ pub mod pickup;
 pub mod player;
 pub mod presence;
 mod reload;
+mod room;
 mod slide;
 pub mod switch;
 #[cfg(test)]
@@ -101,10 +102,16 @@ pub struct Sim {
 
 impl Sim {
     pub fn new(level: Arc<Level>) -> Self {
+        let mut sim = Self::unsettled(level);
+        sim.settle();
+        sim
+    }
+
+    fn unsettled(level: Arc<Level>) -> Self {
         let mut sim = Self {
             level: level.clone(),
             world: World::new(),
-            physics: PhysicsWorld { gravity: crates::GRAVITY, ..PhysicsWorld::new() },
+            physics: crates::physics_world(),
             entities: Vec::with_capacity(level.objects.len()),
             player: Entity::DANGLING,
             tick: 0,
@@ -136,7 +143,6 @@ impl Sim {
             sim.entities.push(entity);
         }
         player::spawn(&mut sim);
-        sim.settle();
         sim
     }
 
@@ -146,7 +152,7 @@ impl Sim {
         presence::update(self);
         mover::update(self);
         water::carry_crates(self);
-        self.physics.step();
+        self.physics.step_with_events(&crates::IgnoreSeams, &());
         crates::update(self);
         player::update(self, input);
         trigger::update(self);
@@ -161,8 +167,10 @@ impl Sim {
     fn settle(&mut self) {
         presence::settle(self);
         mover::settle(self);
-        // New colliders are invisible to queries until this has run.
-        self.physics.detect_collisions(&(), &());
+        // Queries miss new colliders until a step has run. `detect_collisions` would leave crates frozen.
+        self.physics.integration_parameters.dt = 0.0;
+        self.physics.step();
+        self.physics.integration_parameters.dt = DT;
         player::settle(self);
     }
 

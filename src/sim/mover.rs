@@ -63,7 +63,10 @@ fn wind_clocks(sim: &mut Sim, elapsed: u32, place: fn(&mut Placed, Pose)) {
         }
         let pose = pose_at(object, clocks.iter().zip(&object.motions).map(|(clock, motion)| clock.progress(motion)));
         place(placed, pose);
-        sim.physics.bodies[body].set_next_kinematic_position(pose);
+        // Left alone, a mover at rest lets its crates sleep.
+        if *sim.physics.bodies[body].position() != pose {
+            sim.physics.bodies[body].set_next_kinematic_position(pose);
+        }
     }
 }
 
@@ -77,7 +80,7 @@ pub fn pose_at(object: &Object, progress: impl IntoIterator<Item = Progress>) ->
 }
 
 impl Clock {
-    fn progress(&self, PlacedMotion { motion, .. }: &PlacedMotion) -> Progress {
+    pub fn progress(&self, PlacedMotion { motion, .. }: &PlacedMotion) -> Progress {
         let time = self.running as f64 / f64::from(TICK_RATE);
         let along = match self.opened.filter(|_| !motion.shuttle) {
             Some(opened) => opened as f32 / ticks(motion.seconds) as f32,
@@ -88,7 +91,9 @@ impl Clock {
                 leg(0.0) - leg(one_way as f32)
             }
         };
+        // A quaternion repeats after two turns. Wrapped after one, it would seem to whirl back in a tick.
+        let spun = (time * f64::from(motion.spin) % 720.0) as f32;
         // Eased, so that a lift does not fling its load when it stops.
-        Progress { slid: along * along * (3.0 - 2.0 * along), spun: (time * f64::from(motion.spin) % 360.0) as f32 }
+        Progress { slid: along * along * (3.0 - 2.0 * along), spun }
     }
 }

@@ -151,7 +151,8 @@ impl Look<'_> {
             pen.at(self.bob(), Quat::from_rotation_y(self.time * speed) * on_corner).light(
                 Part::Box,
                 [0.0; 3],
-                [0.36; 3], color,
+                [0.36; 3],
+                color,
             );
         }
     }

@@ -1,0 +1,60 @@
+//! `inkfall check`: reports what is wrong with levels, with no GPU.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::load;
+use crate::check::{self, Progress};
+use crate::sim::Sim;
+
+/// Seconds before a search shows its progress.
+const PATIENCE: f32 = 1.0;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Level files, or names of built-in levels
+    #[arg(required = true, value_name = "LEVEL")]
+    levels: Vec<PathBuf>,
+    /// Also explore from the spawn, and name the pickups, switches and goals that cannot be reached
+    #[arg(long)]
+    reach: bool,
+}
+
+pub fn run(options: Options) -> Result<()> {
+    let failed = options.levels.iter().filter(|path| !passes(path, options.reach)).count();
+    ensure!(failed == 0, "{failed} of {} checked had errors", options.levels.len());
+    Ok(())
+}
+
+fn passes(path: &Path, reach: bool) -> bool {
+    let level = match load(path) {
+        Ok(level) => level,
+        Err(report) => {
+            eprintln!("{report}\n");
+            return false;
+        }
+    };
+    let mut problems = check::warnings(&Sim::new(level.clone()));
+    if reach {
+        let style = ProgressStyle::with_template("{bar:30} {pos} of {len} places explored, {msg}");
+        let bar = ProgressBar::no_length().with_style(style.expect("the template is well formed"));
+        problems.extend(check::reach(level.clone(), &mut |Progress { explored, known, found, targets }| {
+            if bar.elapsed().as_secs_f32() > PATIENCE {
+                bar.set_length(known as u64);
+                bar.set_position(explored as u64);
+                bar.set_message(format!("{found} of {targets} things reached"));
+            }
+        }));
+        bar.finish_and_clear();
+    }
+    let passes = !problems.iter().any(|problem| problem.is_error);
+    if problems.is_empty() {
+        let reached = if reach { ", and all of it can be reached" } else { "" };
+        eprintln!("{}: ok, {} objects{reached}", path.display(), level.objects.len());
+    } else {
+        eprintln!("{}\n", level.source.report(problems));
+    }
+    passes
+}

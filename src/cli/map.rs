@@ -1,0 +1,102 @@
+//! `inkfall map`: a picture of a level from high above.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use glam::{Quat, UVec2, Vec3};
+use rapier3d::parry::bounding_volume::BoundingVolume;
+use rapier3d::prelude::Aabb;
+
+use super::parse_size;
+use super::run::save_png;
+use crate::game::Game;
+use crate::level::settings::Fog;
+use crate::level::{self, Kind, Level};
+use crate::render::{Gpu, Offscreen, Overlay, Renderer, Shaders};
+use crate::scene::Camera;
+use crate::sim::Sim;
+use crate::sim::body::entity_of;
+
+/// Degrees. A long lens keeps the scale nearly even, and a slant shows heights.
+const FOV: f32 = 20.0;
+const PITCH: f32 = 60.0;
+/// Metres. Scenery further than this from all the rest is skyline, and does not widen the picture.
+const SKYLINE_GAP: f32 = 14.0;
+const SHADOW_MAP: u32 = 4096;
+const HIDDEN_COLOR: Vec3 = Vec3::new(1.0, 0.48, 0.85);
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A level file, or the name of a built-in level
+    level: PathBuf,
+    /// Where to save the picture
+    #[arg(value_name = "OUT.png")]
+    output: PathBuf,
+    #[arg(long, value_name = "WxH", default_value = "1600x1200", value_parser = parse_size)]
+    size: UVec2,
+}
+
+pub fn run(Options { level, output, size }: Options) -> Result<()> {
+    let mut level = Level::parse(level::find(&level)?)?;
+    level.settings.fog = Fog { start: f32::MAX, end: f32::MAX };
+    level.objects.iter_mut().for_each(|object| object.conditions.clear());
+    let mut game = Game::new(Arc::new(level));
+    let bounds = played_area(&game.sim);
+    game.view.camera = camera_over(bounds, size.x as f32 / size.y as f32);
+    let mut frame = game.view.frame(&game.sim);
+    frame.focus = bounds.center();
+    for mut prop in game.view.stage().hidden.iter().chain(&frame.hidden).copied() {
+        prop.instance.color = HIDDEN_COLOR.extend(1.0);
+        frame.props.push(prop);
+    }
+
+    let gpu = Gpu::headless()?;
+    let target = Offscreen::new(&gpu, size, Offscreen::FORMAT)?;
+    Renderer::new(&gpu, &Shaders::embedded(), Offscreen::FORMAT, SHADOW_MAP).draw(
+        game.view.stage(),
+        &frame,
+        size,
+        &target.view,
+    );
+    let context = egui::Context::default();
+    let marks =
+        context.run_ui(crate::ui::input_for(size, 1.0), |ui| crate::ui::map::draw(ui, &game.sim, &frame.camera));
+    Overlay::new(&gpu, Offscreen::FORMAT).draw(&gpu, &context, marks, &target.view);
+    save_png(target.read(&gpu)?, &output)
+}
+
+/// The box round everything that is played with, and all the scenery that adjoins it.
+fn played_area(sim: &Sim) -> Aabb {
+    let mut area = Aabb::from_half_extents(sim.player().character.feet, Vec3::splat(2.0));
+    let mut scenery: Vec<Aabb> = Vec::new();
+    for (_, collider) in sim.physics.colliders.iter() {
+        match sim.object(entity_of(collider)).map(|object| &object.kind) {
+            Some(Kind::Block(_) | Kind::Model(_) | Kind::Water(_)) => scenery.push(collider.compute_aabb()),
+            _ => area.merge(&collider.compute_aabb()),
+        }
+    }
+    loop {
+        let reach = area.loosened(SKYLINE_GAP);
+        let adjoining = scenery.extract_if(.., |bounds| bounds.intersects(&reach)).reduce(|a, b| a.merged(&b));
+        match adjoining {
+            Some(bounds) => area.merge(&bounds),
+            None => return area,
+        }
+    }
+}
+
+fn camera_over(bounds: Aabb, aspect: f32) -> Camera {
+    let camera = Camera { rotation: Quat::from_rotation_x(-PITCH.to_radians()), fov: FOV, ..Camera::default() };
+    let distance_to_fit = |corner: Vec3| {
+        let seen = camera.rotation.inverse() * (corner - bounds.center());
+        seen.z + (seen.truncate().abs() / camera.spread(aspect)).max_element()
+    };
+    let distance = bounds.vertices().into_iter().map(distance_to_fit).fold(0.0, f32::max);
+    Camera {
+        position: bounds.center() + camera.rotation * Vec3::Z * distance,
+        clearance: distance / 4.0,
+        far: distance * 1.6,
+        ..camera
+    }
+}

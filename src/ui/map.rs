@@ -1,0 +1,61 @@
+//! The marks and key on `inkfall map`'s picture.
+
+use egui::{Align2, Color32, Painter, Pos2, Rect, pos2, vec2};
+use glam::{Vec2, Vec3};
+
+use super::style::{self, CORAL, GOLD, LINE, PAPER, TEAL, Text};
+use crate::level::Kind;
+use crate::scene::Camera;
+use crate::sim::Sim;
+
+const KEY: [(&str, Color32); 5] = [
+    ("spawn", Color32::from_rgb(0x58, 0xe0, 0x6a)),
+    ("pickup", GOLD),
+    ("checkpoint", TEAL),
+    ("switch", CORAL),
+    ("goal", Color32::from_rgb(0xc8, 0x5c, 0xff)),
+];
+/// With more marks than this, their labels would hide the level.
+const MAX_LABELS: usize = 80;
+
+pub fn draw(ui: &mut egui::Ui, sim: &Sim, camera: &Camera) {
+    let (painter, screen) = (ui.painter(), ui.ctx().content_rect());
+    let project =
+        |point: Vec3| camera.project(point, Vec2::new(screen.width(), screen.height())).map(|at| pos2(at.x, at.y));
+    let level = &sim.level;
+    let marked = level.objects.iter().filter(|object| {
+        matches!(object.kind, Kind::Pickup(_) | Kind::Checkpoint(_) | Kind::Switch(_) | Kind::Goal(_))
+    });
+    let mut marks: Vec<(&str, Vec3, String)> =
+        marked.map(|object| (object.kind.table(), object.position, level.label(object))).collect();
+    marks.push(("spawn", level.settings.player.position, "spawn".into()));
+    for (kind, position, label) in &marks {
+        if let Some(at) = project(*position) {
+            mark(painter, kind, at);
+            if marks.len() <= MAX_LABELS {
+                Text::inked(label, 14.0, PAPER).paint(painter, Align2::CENTER_TOP, at + vec2(0.0, 13.0));
+            }
+        }
+    }
+
+    let panel = Rect::from_min_size(pos2(16.0, 16.0), vec2(210.0, 56.0 + 28.0 * KEY.len() as f32));
+    style::card(painter, panel, PAPER);
+    for (row, (kind, _)) in KEY.iter().enumerate() {
+        let at = panel.min + vec2(26.0, 26.0 + 28.0 * row as f32);
+        mark(painter, kind, at);
+        Text::new(kind, 18.0).paint(painter, Align2::LEFT_CENTER, at + vec2(22.0, 0.0));
+    }
+    Text::new("-Z is up, +X is right", 16.0).paint(
+        painter,
+        Align2::LEFT_BOTTOM,
+        panel.left_bottom() + vec2(16.0, -12.0),
+    );
+}
+
+fn mark(painter: &Painter, kind: &str, at: Pos2) {
+    match KEY.iter().find(|(name, _)| *name == kind) {
+        Some(("pickup", color)) => style::spark(painter, at, 13.0, *color),
+        Some((_, color)) => drop(painter.circle(at, 9.0, *color, LINE)),
+        None => {}
+    }
+}
