@@ -174,7 +174,7 @@ impl Passes {
             self.lenses.draw_hidden(gpu, recorder, targets, groups, &plan.panes, &plan.hidden);
         }
 
-        let mut pass = recorder.pass("opaque", Canvas::Fresh(&targets.color, &targets.depth));
+        let mut pass = recorder.pass("opaque", Canvas::Fresh(&targets.color, Some(&targets.depth)));
         self.opaque.draw(&mut pass, groups, &plan.opaque, settings.sea.is_some());
         drop(pass);
 
