@@ -2,15 +2,19 @@
 
 #![forbid(unsafe_code)]
 
+pub mod app;
 pub mod audio;
 pub mod check;
 pub mod cli;
 pub mod game;
+pub mod input;
 pub mod level;
 pub mod render;
 pub mod scene;
 pub mod script;
+pub mod shell;
 pub mod sim;
+pub mod store;
 pub mod ui;
 pub mod view;
 pub mod watch;

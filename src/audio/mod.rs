@@ -20,7 +20,8 @@ use crate::scene::sound::Soundscape;
 const QUEUED_FRAMES: usize = 64;
 
 /// The player's volume sliders, each from 0 to 1.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Volumes {
     pub master: f32,
     pub music: f32,

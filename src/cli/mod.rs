@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod map;
+mod play;
 mod run;
 mod state;
 
@@ -18,6 +19,8 @@ use clap::Parser;
 use glam::UVec2;
 
 use crate::level::{self, Level, Report};
+use crate::shell::Shell;
+use crate::store::Store;
 
 const MAX_PICTURE_SIDE: u32 = 16_384;
 
@@ -31,6 +34,8 @@ struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Play one level, reloading it whenever it is saved
+    Play(play::Options),
     /// Play a level with no window, and print its state as JSON
     Run(run::Options),
     /// Report every problem in some levels, with its file, line and column
@@ -49,7 +54,8 @@ enum Command {
 pub fn main() -> ExitCode {
     let started = Instant::now();
     let result = match Arguments::parse().command {
-        None => Ok(()),
+        None => crate::app::run(&mut Shell::at_title(Store::of_player()), None),
+        Some(Command::Play(options)) => play::run(options),
         Some(Command::Run(options)) => run::run(options),
         Some(Command::Check(options)) => check::run(options),
         Some(Command::New { file }) => new_level(&file),

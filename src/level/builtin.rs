@@ -4,7 +4,12 @@ use std::path::Path;
 
 use super::source::{Report, Source};
 
-pub const BUILT_IN: &[(&str, &str)] = &[("gallery", include_str!("../../levels/gallery.toml"))];
+macro_rules! embed {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../levels/", $name, ".toml")))),*] };
+}
+
+/// Names and texts: the story's levels in order, and then the gallery.
+pub const BUILT_IN: &[(&str, &str)] = embed!["planes", "lenses", "gallery"];
 
 /// What `inkfall new` writes.
 pub const TEMPLATE: &str = include_str!("../../assets/new-level.toml");

@@ -16,6 +16,7 @@ pub mod presence;
 mod reload;
 mod room;
 mod slide;
+pub mod snapshot;
 pub mod switch;
 #[cfg(test)]
 mod tests;

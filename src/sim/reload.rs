@@ -20,12 +20,21 @@ use crate::level::{Kind, Level, Object};
 /// What makes an object the same one after an edit: its name, or else its kind and place.
 /// Its line would not do, since a line added above would change it.
 #[derive(PartialEq, Eq, Hash)]
-enum Identity<'a> {
+pub enum Identity<'a> {
     Named(&'static str, &'a str),
     Placed(&'static str, [u32; 3]),
 }
 
-fn identity(object: &Object) -> Option<Identity<'_>> {
+impl std::fmt::Display for Identity<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Named(kind, name) => write!(formatter, "{kind} {name}"),
+            Self::Placed(kind, bits) => write!(formatter, "{kind} at {:.2?}", bits.map(f32::from_bits)),
+        }
+    }
+}
+
+pub fn identity(object: &Object) -> Option<Identity<'_>> {
     let is_scenery = matches!(object.kind, Kind::Block(_) | Kind::Model(_)) && !object.can_move();
     let kind = object.kind.table();
     (!is_scenery).then(|| match &object.name {

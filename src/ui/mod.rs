@@ -1,9 +1,22 @@
-//! What is drawn over the picture, with egui.
+//! What is drawn over the picture, with egui. It is laid out in points, on a screen 720 high.
 
+pub mod debug;
+mod hud;
 pub mod map;
-mod style;
+mod menu;
+pub mod style;
 
 use glam::UVec2;
+
+use self::debug::FrameTimes;
+use crate::shell::{MenuInput, Shell};
+
+/// The least room that the layout needs, in points.
+const DESIGN_SIZE: glam::Vec2 = glam::Vec2::new(860.0, 720.0);
+
+pub fn pixels_per_point(window: UVec2) -> f32 {
+    (window.as_vec2() / DESIGN_SIZE).min_element().max(0.25)
+}
 
 /// A frame's input for a picture of `size` pixels, with nothing pressed.
 pub fn input_for(size: UVec2, pixels_per_point: f32) -> egui::RawInput {
@@ -11,5 +24,30 @@ pub fn input_for(size: UVec2, pixels_per_point: f32) -> egui::RawInput {
     let mut input =
         egui::RawInput { screen_rect: Some(egui::Rect::from_min_size(egui::Pos2::ZERO, points)), ..Default::default() };
     input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(pixels_per_point);
+    input
+}
+
+/// Gives what the pointer did to the menu.
+pub fn draw(ui: &mut egui::Ui, shell: &Shell, times: &FrameTimes) -> Option<MenuInput> {
+    let (painter, screen) = (ui.painter().clone(), ui.ctx().content_rect());
+    if shell.shows_debug {
+        debug::draw(&painter, screen, &shell.game, times);
+    }
+    let input = match shell.menu() {
+        Some(menu) => menu::draw(ui, screen, shell, &menu),
+        None => {
+            hud::draw(&painter, screen, shell);
+            None
+        }
+    };
+    if let Some((message, _)) = &shell.notice {
+        hud::notice(&painter, screen, message);
+    }
+    if shell.curtain.opacity > 0.0 {
+        painter.rect_filled(screen, 0.0, style::INK.gamma_multiply(shell.curtain.opacity));
+    }
+    if let Some(report) = &shell.problems {
+        hud::problems(&painter, screen, report);
+    }
     input
 }

@@ -3,6 +3,7 @@
 
 pub mod camera;
 mod catalog;
+pub mod debug;
 pub mod fade;
 mod gait;
 mod hearing;

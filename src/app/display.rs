@@ -1,0 +1,136 @@
+//! The window's surface, and what is drawn on it.
+
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result, anyhow, bail};
+use glam::UVec2;
+use wgpu::CurrentSurfaceTexture;
+use winit::event_loop::OwnedDisplayHandle;
+use winit::window::Window;
+
+use crate::render::{DEFAULT_SHADOW_MAP, Gpu, Overlay, Renderer, Shaders};
+
+/// After this many frames in a row with a lost surface, it is not coming back.
+const MAX_LOSSES: u32 = 50;
+
+pub struct Display {
+    pub gpu: Gpu,
+    pub renderer: Renderer,
+    pub overlay: Overlay,
+    window: Arc<Window>,
+    instance: wgpu::Instance,
+    surface: Option<wgpu::Surface<'static>>,
+    format: wgpu::TextureFormat,
+    /// The size and vsync that the surface is set up for.
+    configured: Option<(UVec2, bool)>,
+    losses: u32,
+    /// The first thing that went wrong on the device.
+    fault: Arc<OnceLock<String>>,
+}
+
+/// What to do about a surface that gave no picture to draw on.
+#[derive(Debug, PartialEq)]
+pub enum Remedy {
+    Wait,
+    Reconfigure,
+    Recreate,
+}
+
+pub fn remedy(outcome: &CurrentSurfaceTexture) -> Remedy {
+    match outcome {
+        CurrentSurfaceTexture::Outdated => Remedy::Reconfigure,
+        CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => Remedy::Recreate,
+        _ => Remedy::Wait,
+    }
+}
+
+/// The size at which a window can be drawn, if it has any area.
+pub fn drawable(size: UVec2, max_side: u32) -> Option<UVec2> {
+    let shrink = (max_side as f32 / size.max_element() as f32).min(1.0);
+    (size.min_element() > 0)
+        .then(|| (size.as_vec2() * shrink).round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(max_side)))
+}
+
+/// The automatic modes fall back to Fifo where that is all there is.
+pub fn present_mode(vsync: bool) -> wgpu::PresentMode {
+    if vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync }
+}
+
+impl Display {
+    pub fn new(window: Arc<Window>, handle: &OwnedDisplayHandle) -> Result<Self> {
+        let descriptor = || wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(handle.clone()));
+        let last_instance = std::cell::Cell::new(None);
+        let (gpu, surface) = Gpu::open(descriptor().backends, |backends| {
+            let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..descriptor() });
+            let surface = instance.create_surface(window.clone())?;
+            last_instance.set(Some(instance.clone()));
+            Ok((instance, Some(surface)))
+        })?;
+        let formats = surface.iter().flat_map(|surface| surface.get_capabilities(&gpu.adapter).formats);
+        // The picture is sRGB-encoded already, so a plain 8-bit format takes it as it is.
+        let format = formats.min_by_key(|format| (format.block_copy_size(None) != Some(4), format.is_srgb()));
+        let format = format.context("this graphics adapter cannot draw in a window")?;
+
+        let fault: Arc<OnceLock<String>> = Arc::default();
+        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        gpu.device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
+        gpu.device.set_device_lost_callback(move |_, why| drop(on_loss.set(format!("it was lost ({why})"))));
+        Ok(Self {
+            renderer: Renderer::new(&gpu, &Shaders::embedded(), format, DEFAULT_SHADOW_MAP),
+            overlay: Overlay::new(&gpu, format),
+            instance: last_instance.take().context("no graphics backend could be started")?,
+            gpu,
+            window,
+            surface,
+            format,
+            configured: None,
+            losses: 0,
+            fault,
+        })
+    }
+
+    /// Swaps in new shaders, unless they do not compile.
+    pub fn use_shaders(&mut self, shaders: &Shaders) -> Result<()> {
+        let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let renderer = Renderer::new(&self.gpu, shaders, self.format, DEFAULT_SHADOW_MAP);
+        pollster::block_on(scope.pop()).map_or(Ok(()), |error| Err(anyhow!("{error}")))?;
+        self.renderer = renderer;
+        Ok(())
+    }
+
+    /// The next picture to draw on, or None if this frame must be skipped.
+    pub fn acquire(&mut self, vsync: bool) -> Result<Option<wgpu::SurfaceTexture>> {
+        if let Some(fault) = self.fault.get() {
+            bail!("the graphics device failed: {fault}\nYour progress is saved; start the game again");
+        }
+        let inner: [u32; 2] = self.window.inner_size().into();
+        let Some(size) = drawable(inner.into(), self.gpu.max_side()) else { return Ok(None) };
+        let surface = match &self.surface {
+            Some(surface) => surface,
+            None => self.surface.insert(self.instance.create_surface(self.window.clone())?),
+        };
+        if self.configured.replace((size, vsync)) != Some((size, vsync)) {
+            let default = surface
+                .get_default_config(&self.gpu.adapter, size.x, size.y)
+                .context("the window can no longer be drawn in")?;
+            let config =
+                wgpu::SurfaceConfiguration { format: self.format, present_mode: present_mode(vsync), ..default };
+            surface.configure(&self.gpu.device, &config);
+        }
+        match surface.get_current_texture() {
+            CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
+                self.losses = 0;
+                return Ok(Some(texture));
+            }
+            outcome => match remedy(&outcome) {
+                Remedy::Wait => {}
+                Remedy::Reconfigure => self.configured = None,
+                Remedy::Recreate if self.losses == MAX_LOSSES => {
+                    bail!("the window's surface was lost. Your progress is saved")
+                }
+                Remedy::Recreate => (self.surface, self.configured, self.losses) = (None, None, self.losses + 1),
+            },
+        }
+        Ok(None)
+    }
+}

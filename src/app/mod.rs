@@ -1,0 +1,259 @@
+//! The window loop: devices in, and picture and sound out. All its logic is in [`Shell`].
+
+mod cursor;
+mod display;
+mod reloading;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+use glam::{UVec2, Vec2};
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseScrollDelta, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::keyboard::{Key, PhysicalKey};
+use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
+use winit::window::{Fullscreen, Window, WindowId};
+
+use self::cursor::Cursor;
+use self::display::{Display, drawable};
+use self::reloading::Reloading;
+use crate::audio::Audio;
+use crate::input::Raw;
+use crate::input::pads::Pads;
+use crate::shell::{Screen, Shell};
+use crate::ui::debug::FrameTimes;
+
+const WINDOW_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 720);
+/// How often pads are read, and a surface is tried again, while nothing is being drawn.
+const IDLE_POLL: Duration = Duration::from_millis(40);
+/// A touchpad's scroll that counts as one notch of a wheel.
+const PIXELS_A_NOTCH: f32 = 40.0;
+
+/// Opens the window and plays until it is closed. `level_file` is reloaded whenever it is saved.
+pub fn run(shell: &mut Shell, level_file: Option<&Path>) -> Result<()> {
+    let event_loop = EventLoop::new().map_err(|_| {
+        anyhow!("there is no display: run this on a desktop (DISPLAY or WAYLAND_DISPLAY must be set), or use `inkfall run`, which needs none")
+    })?;
+    let reloading = Reloading::start(level_file, shell, &event_loop.create_proxy());
+    let mut app = App { shell, reloading, audio: Audio::start(), pads: Pads::start(), open: None, failure: None };
+    let ended = event_loop.run_app(&mut app);
+    app.shell.keep_safe();
+    app.failure.map_or(ended.context("the window system failed"), Err)
+}
+
+struct App<'a> {
+    shell: &'a mut Shell,
+    reloading: Reloading,
+    audio: Audio,
+    pads: Pads,
+    open: Option<Open>,
+    failure: Option<anyhow::Error>,
+}
+
+/// What exists only once there is a window.
+struct Open {
+    display: Display,
+    window: Arc<Window>,
+    egui: egui_winit::State,
+    cursor: Cursor,
+    times: FrameTimes,
+    /// None after a rest, so that the time spent resting is not played.
+    last_frame: Option<Instant>,
+    is_focused: bool,
+    is_hidden: bool,
+    is_fullscreen: bool,
+    /// Something has changed that a resting game must still show.
+    is_stale: bool,
+    retry_at: Option<Instant>,
+}
+
+impl Open {
+    fn new(event_loop: &ActiveEventLoop) -> Result<Self> {
+        let attributes = Window::default_attributes().with_title("Inkfall").with_inner_size(WINDOW_SIZE);
+        let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
+        let display = Display::new(window.clone(), &event_loop.owned_display_handle())?;
+        let context = egui::Context::default();
+        context.options_mut(|options| options.zoom_with_keyboard = false);
+        let max_side = Some(display.gpu.max_side() as usize);
+        let egui = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, None, None, max_side);
+        Ok(Self {
+            display,
+            window,
+            egui,
+            cursor: Cursor::default(),
+            times: FrameTimes::default(),
+            last_frame: None,
+            is_focused: false,
+            is_hidden: false,
+            is_fullscreen: false,
+            is_stale: true,
+            retry_at: None,
+        })
+    }
+
+    /// Brings the cursor and the window into line with what the shell wants.
+    fn follow(&mut self, shell: &Shell) {
+        let wants_mouse = self.is_focused && shell.screen() == Screen::Playing && shell.script.is_none();
+        if self.cursor.want(wants_mouse, |mode| self.window.set_cursor_grab(mode).is_ok()) {
+            self.window.set_cursor_visible(!self.cursor.is_held);
+        }
+        if std::mem::replace(&mut self.is_fullscreen, shell.settings().fullscreen) != self.is_fullscreen {
+            self.window.set_fullscreen(self.is_fullscreen.then_some(Fullscreen::Borderless(None)));
+        }
+    }
+
+    fn draw(&mut self, shell: &mut Shell, texture: wgpu::SurfaceTexture) {
+        let view = texture.texture.create_view(&Default::default());
+        let size = UVec2::new(texture.texture.width(), texture.texture.height());
+        let Display { gpu, renderer, overlay, .. } = &mut self.display;
+        let scaled =
+            drawable((size.as_vec2() * shell.settings().render_scale).as_uvec2(), gpu.max_side()).unwrap_or(size);
+        let game = &shell.game;
+        renderer.draw(game.view.stage(), &game.view.frame(&game.sim), scaled, &view);
+
+        let context = self.egui.egui_ctx().clone();
+        context.set_zoom_factor(crate::ui::pixels_per_point(size) / self.window.scale_factor() as f32);
+        let mut pointed = None;
+        let output = context
+            .run_ui(self.egui.take_egui_input(&self.window), |ui| pointed = crate::ui::draw(ui, shell, &self.times));
+        overlay.draw(gpu, &context, output, &view);
+        self.window.pre_present_notify();
+        gpu.queue.present(texture);
+        self.is_stale = pointed.is_some() || context.has_requested_repaint();
+        pointed.inspect(|&input| shell.navigate(input));
+    }
+}
+
+impl App<'_> {
+    fn frame(&mut self) -> Result<()> {
+        let Some(open) = &mut self.open else { return Ok(()) };
+        // Waiting for the display comes first, so that the pads are read as late as they can be.
+        let Some(texture) = open.display.acquire(self.shell.settings().vsync)? else {
+            (open.retry_at, open.is_stale) = (Some(Instant::now() + IDLE_POLL), true);
+            return Ok(());
+        };
+        read_pads(&mut self.pads, self.shell, open);
+        let now = Instant::now();
+        let seconds = (now - open.last_frame.replace(now).unwrap_or(now)).as_secs_f64();
+        open.times.add(seconds);
+        self.shell.update(seconds);
+        self.audio.update(&self.shell.take_soundscape(), self.shell.settings().volumes);
+        open.draw(self.shell, texture);
+        Ok(())
+    }
+
+    fn stop_on_error(&mut self, event_loop: &ActiveEventLoop, result: Result<()>) {
+        if let Err(error) = result {
+            self.failure.get_or_insert(error);
+            event_loop.exit();
+        }
+    }
+}
+
+fn read_pads(pads: &mut Pads, shell: &mut Shell, open: &mut Open) {
+    while let Some(raw) = pads.poll() {
+        // Pads have no focus of their own, and the player may be using one in another program.
+        match raw {
+            Raw::Button { is_down: true, .. } if !open.is_focused => {}
+            Raw::Axis { .. } if !open.is_focused => shell.controls.feed(&raw),
+            _ => shell.input(&raw),
+        }
+        open.is_stale = true;
+    }
+}
+
+fn translate_key(event: &KeyEvent) -> Option<Raw> {
+    let PhysicalKey::Code(code) = event.physical_key else { return None };
+    let cap = match event.key_without_modifiers() {
+        Key::Character(cap) => Some(cap.to_string()),
+        _ => None,
+    };
+    (!event.repeat).then_some(Raw::Key { code, is_down: event.state.is_pressed(), cap })
+}
+
+impl ApplicationHandler for App<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.open.is_none() {
+            let opened = Open::new(event_loop).map(|open| self.open = Some(open));
+            self.stop_on_error(event_loop, opened);
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+        if let Some(open) = &mut self.open {
+            self.reloading.apply(self.shell, &mut open.display);
+            open.is_stale = true;
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(open) = &mut self.open else { return };
+        if event == WindowEvent::RedrawRequested {
+            let drawn = self.frame();
+            return self.stop_on_error(event_loop, drawn);
+        }
+        open.is_stale = true;
+        if !matches!(event, WindowEvent::KeyboardInput { .. }) {
+            let _ = open.egui.on_window_event(&open.window, &event);
+        }
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.shell.wants_quit = true,
+            WindowEvent::Focused(is_focused) => {
+                if std::mem::replace(&mut open.is_focused, is_focused) && !is_focused {
+                    self.shell.lose_focus();
+                }
+            }
+            WindowEvent::Occluded(is_hidden) => open.is_hidden = is_hidden,
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
+                drop(translate_key(&event).inspect(|raw| self.shell.input(raw)))
+            }
+            WindowEvent::MouseInput { state, .. } if state.is_pressed() => {
+                self.shell.come_back();
+                open.cursor.retry();
+            }
+            WindowEvent::MouseWheel { delta, .. } => self.shell.input(&Raw::Wheel(match delta {
+                MouseScrollDelta::LineDelta(_, notches) => notches,
+                MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / PIXELS_A_NOTCH,
+            })),
+            _ => {}
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let DeviceEvent::MouseMotion { delta: (x, y) } = event
+            && self.open.as_ref().is_some_and(|open| open.is_focused)
+        {
+            self.shell.input(&Raw::MouseMotion(Vec2::new(x as f32, y as f32)));
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.shell.wants_quit {
+            return event_loop.exit();
+        }
+        let Some(open) = &mut self.open else { return };
+        read_pads(&mut self.pads, self.shell, open);
+        self.pads.rumble(self.shell.controls.pad, self.shell.rumble());
+        open.follow(self.shell);
+        let now = Instant::now();
+        open.retry_at.take_if(|at| *at <= now);
+        let can_draw = !open.is_hidden && open.retry_at.is_none();
+        if can_draw && (open.is_stale || self.shell.is_animating()) {
+            open.window.request_redraw();
+        } else {
+            open.last_frame = None;
+        }
+        event_loop.set_control_flow(ControlFlow::WaitUntil(now + IDLE_POLL));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface must go while the connection to the display is still there.
+        self.open = None;
+    }
+}

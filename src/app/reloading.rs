@@ -1,0 +1,52 @@
+//! Follows the files that may be edited while the game runs.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use winit::event_loop::EventLoopProxy;
+
+use super::display::Display;
+use crate::level::Report;
+use crate::render::Shaders;
+use crate::shell::Shell;
+use crate::watch::{LevelWatcher, ShaderWatcher};
+
+/// It is there only while the game is run from the checkout that built it.
+const SHADER_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders");
+
+pub struct Reloading {
+    level: Option<LevelWatcher>,
+    shaders: Option<ShaderWatcher>,
+}
+
+impl Reloading {
+    pub fn start(level_file: Option<&Path>, shell: &Shell, proxy: &EventLoopProxy<()>) -> Self {
+        let waker = || {
+            let proxy = proxy.clone();
+            move || proxy.send_event(()).unwrap_or_default()
+        };
+        let level = level_file.and_then(|path| {
+            let watcher = LevelWatcher::new(path, &shell.game.sim.level.assets.files, waker());
+            watcher
+                .inspect_err(|error| eprintln!("warning: saves of {} will not reload: {error:#}", path.display()))
+                .ok()
+        });
+        let shaders = Some(Path::new(SHADER_FOLDER)).filter(|folder| folder.is_dir());
+        Self { level, shaders: shaders.and_then(|folder| ShaderWatcher::new(folder, waker()).ok()) }
+    }
+
+    pub fn apply(&self, shell: &mut Shell, display: &mut Display) {
+        if let Some(loaded) = self.level.as_ref().and_then(LevelWatcher::poll) {
+            match &loaded {
+                Ok(level) => eprintln!("reloaded {}", level.source.path.display()),
+                Err(report) => eprintln!("{report}\n"),
+            }
+            shell.reload(loaded.map(Arc::new));
+        }
+        if self.shaders.as_ref().is_some_and(ShaderWatcher::changed) {
+            let compiled = Shaders::read(Path::new(SHADER_FOLDER)).and_then(|shaders| display.use_shaders(&shaders));
+            shell.problems = compiled.err().map(|error| Report::plain(format!("{error:#}")));
+            eprintln!("{}", shell.problems.as_ref().map_or("reloaded the shaders".into(), Report::to_string));
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! `inkfall play`: one level in the window.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::load;
+use super::state::State;
+use crate::level::Source;
+use crate::script::Playback;
+use crate::shell::{Shell, Tape};
+use crate::store::Store;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A level file, or the name of a built-in level
+    level: PathBuf,
+    /// Write what you do to a script, and print the final state on leaving
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Show a script being played
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+}
+
+pub fn run(Options { level: path, record, script }: Options) -> Result<()> {
+    let level = load(&path)?;
+    let playback = script.as_deref().map(|script| Playback::parse(Source::read(script)?)).transpose()?;
+    if let Some(old) = record.as_deref().filter(|record| record.metadata().is_ok_and(|old| old.len() > 0)) {
+        let is_script = Source::read(old).and_then(Playback::parse).is_ok();
+        ensure!(is_script, "{} is there already and is not a script: record to another file", old.display());
+    }
+    let mut shell = Shell::playing(level, Store::of_player());
+    shell.script = playback;
+    shell.tape = record.as_deref().map(Tape::create).transpose()?;
+    crate::app::run(&mut shell, Some(path.as_path()).filter(|path| path.is_file()))?;
+    if shell.tape.is_some() {
+        println!("{}", serde_json::to_string(&State::new(&shell.game, &[]))?);
+    }
+    Ok(())
+}

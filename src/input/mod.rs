@@ -1,0 +1,253 @@
+//! Turns keys, mouse and pads into actions. Devices are translated to [`Raw`] at the edge, so tests
+//! can feed all of this.
+
+mod analogue;
+mod bindings;
+mod names;
+pub mod pads;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use gilrs::{Axis, Button};
+use glam::{Vec2, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
+use winit::keyboard::KeyCode;
+
+use self::analogue::{Mouse, Sticks};
+pub use self::bindings::{Action, Bindings, Rebound};
+use crate::game::{Command, Pilot};
+use crate::sim::Sim;
+use crate::sim::character::{Character, shortest_turn};
+use crate::view::camera::Aim;
+use crate::view::damp;
+
+/// Degrees for each count of the mouse.
+const MOUSE_TURN: f32 = 0.11;
+/// Degrees a second at full tilt, sideways and up or down.
+const STICK_TURN: Vec2 = Vec2::new(200.0, 110.0);
+const KEY_TURN: f32 = 140.0;
+/// Degrees, and metres.
+const PITCH_RANGE: (f32, f32) = (-40.0, 80.0);
+const ZOOM_RANGE: (f32, f32) = (2.0, 16.0);
+/// The boom's growth for each notch of the wheel.
+const ZOOM_STEP: f32 = 1.12;
+/// Seconds.
+const RECENTER_LAG: f32 = 0.09;
+/// For pad players: seconds after the last look that the camera starts to swing in behind the robot,
+/// and how far it swings, in degrees for each metre run across the view.
+const ASSIST_DELAY: f32 = 0.8;
+const ASSIST_TURN: f32 = 6.0;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Raw {
+    /// `cap` is the letter on the key, if it has one.
+    Key {
+        code: KeyCode,
+        is_down: bool,
+        cap: Option<String>,
+    },
+    MouseMotion(Vec2),
+    /// Notches away from the player.
+    Wheel(f32),
+    Button {
+        pad: usize,
+        button: Button,
+        is_down: bool,
+    },
+    Axis {
+        pad: usize,
+        axis: Axis,
+        value: f32,
+    },
+    Unplugged {
+        pad: usize,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Device {
+    #[default]
+    Keyboard,
+    Pad,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Options {
+    pub mouse_sensitivity: f32,
+    pub stick_sensitivity: f32,
+    pub invert_x: bool,
+    pub invert_y: bool,
+    pub rumble: f32,
+    pub bindings: Bindings,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            mouse_sensitivity: 1.0,
+            stick_sensitivity: 1.0,
+            invert_x: false,
+            invert_y: false,
+            rumble: 1.0,
+            bindings: Bindings::default(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Controls {
+    pub options: Options,
+    /// What the player touched last.
+    pub device: Device,
+    /// Of all the pads, only the one used last counts.
+    pub pad: Option<usize>,
+    keys: HashSet<KeyCode>,
+    buttons: HashSet<Button>,
+    sticks: HashMap<usize, Sticks>,
+    key_caps: HashMap<KeyCode, String>,
+    /// Pressed since the last tick, and perhaps let go again.
+    tapped: BTreeSet<Action>,
+    last_jump: bool,
+    mouse: Mouse,
+    mouse_travel: Vec2,
+    wheel: f32,
+    /// Degrees that a recentring camera has still to turn.
+    swing: f32,
+    since_look: f32,
+}
+
+impl Controls {
+    pub fn feed(&mut self, raw: &Raw) {
+        match *raw {
+            Raw::Key { code, is_down: true, ref cap } => {
+                self.device = Device::Keyboard;
+                self.key_caps.extend(cap.as_ref().map(|cap| (code, cap.to_uppercase())));
+                if self.keys.insert(code) {
+                    self.tapped.extend(self.options.bindings.action_of_key(code));
+                }
+            }
+            Raw::Key { code, .. } => drop(self.keys.remove(&code)),
+            Raw::MouseMotion(reported) => self.mouse_travel += self.mouse.motion(reported),
+            Raw::Wheel(notches) => self.wheel += notches,
+            Raw::Button { pad, button, is_down: true } => {
+                self.take_up(pad);
+                self.buttons.insert(button);
+                self.tapped.extend(self.options.bindings.action_of_button(button));
+            }
+            Raw::Button { pad, button, .. } => self.buttons.retain(|&held| held != button || self.pad != Some(pad)),
+            Raw::Axis { pad, axis, value } => {
+                let sticks = self.sticks.entry(pad).or_default();
+                sticks.set(axis, value);
+                if sticks.left() != Vec2::ZERO || sticks.right() != Vec2::ZERO {
+                    self.take_up(pad);
+                }
+            }
+            Raw::Unplugged { pad } => {
+                self.sticks.remove(&pad);
+                if self.pad.take_if(|active| *active == pad).is_some() {
+                    self.buttons.clear();
+                    self.device = Device::Keyboard;
+                }
+            }
+        }
+    }
+
+    fn take_up(&mut self, pad: usize) {
+        self.device = Device::Pad;
+        if self.pad.replace(pad) != Some(pad) {
+            self.buttons.clear();
+        }
+    }
+
+    /// Forgets all that is held or pending. Once a menu or another window has the keyboard, the
+    /// releases may never come.
+    pub fn let_go(&mut self) {
+        self.keys.clear();
+        self.buttons.clear();
+        self.tapped.clear();
+        (self.mouse_travel, self.wheel, self.swing) = (Vec2::ZERO, 0.0, 0.0);
+    }
+
+    /// As if the action's key had been pressed and let go.
+    pub fn tap(&mut self, action: Action) {
+        self.tapped.insert(action);
+    }
+
+    fn is_held(&self, action: Action) -> bool {
+        let bindings = &self.options.bindings;
+        self.keys.iter().any(|&key| bindings.action_of_key(key) == Some(action))
+            || bindings.button(action).is_some_and(|button| self.buttons.contains(&button))
+    }
+
+    fn axis(&self, negative: Action, positive: Action) -> f32 {
+        let amount = |action: Action| f32::from(u8::from(self.is_held(action) || self.tapped.contains(&action)));
+        amount(positive) - amount(negative)
+    }
+
+    fn pad_sticks(&self) -> Sticks {
+        self.pad.and_then(|pad| self.sticks.get(&pad)).copied().unwrap_or_default()
+    }
+
+    pub fn left_stick(&self) -> Vec2 {
+        self.pad_sticks().left()
+    }
+
+    /// Swings the camera in behind the robot.
+    pub fn recenter(&mut self, aim: Aim, robot: &Character) {
+        self.swing = shortest_turn(aim.yaw.to_radians(), robot.heading).to_degrees();
+    }
+
+    /// Turns the camera, once for each display frame and before its ticks. `assist` scales the help
+    /// that pad players get.
+    pub fn look(&mut self, aim: &mut Aim, robot: &Character, assist: f32, dt: f32) {
+        let stick = self.pad_sticks().right();
+        // Squaring gives fine aim near the centre.
+        let by_stick = stick * stick.length() * STICK_TURN * Vec2::new(1.0, -1.0) * self.options.stick_sensitivity * dt;
+        let by_keys = Vec2::X * self.axis(Action::LookLeft, Action::LookRight) * KEY_TURN * dt;
+        let by_mouse = std::mem::take(&mut self.mouse_travel) * MOUSE_TURN * self.options.mouse_sensitivity;
+        let flip = |is_inverted: bool| if is_inverted { -1.0 } else { 1.0 };
+        let turn =
+            (by_stick + by_mouse) * Vec2::new(flip(self.options.invert_x), flip(self.options.invert_y)) + by_keys;
+        self.tapped.retain(|action| !matches!(action, Action::LookLeft | Action::LookRight));
+        if self.tapped.remove(&Action::Recenter) {
+            self.recenter(*aim, robot);
+        }
+        self.since_look += dt;
+
+        if turn != Vec2::ZERO {
+            (self.swing, self.since_look) = (0.0, 0.0);
+            aim.yaw -= turn.x;
+            aim.pitch = (aim.pitch + turn.y).clamp(PITCH_RANGE.0, PITCH_RANGE.1);
+        } else if self.swing.abs() > 0.05 {
+            let left = damp(self.swing, 0.0, RECENTER_LAG, dt);
+            aim.yaw += std::mem::replace(&mut self.swing, left) - left;
+        } else if self.device == Device::Pad && robot.ground.is_some() {
+            let eased_in = (self.since_look - ASSIST_DELAY).clamp(0.0, 1.0);
+            aim.yaw -= aim.to_stick(robot.own_velocity.xz()).x * ASSIST_TURN * eased_in * assist * dt;
+        }
+        if aim.yaw.abs() > 360.0 {
+            aim.yaw %= 360.0;
+        }
+        if self.wheel != 0.0 {
+            aim.distance =
+                (aim.distance * ZOOM_STEP.powf(-std::mem::take(&mut self.wheel))).clamp(ZOOM_RANGE.0, ZOOM_RANGE.1);
+        }
+    }
+}
+
+impl Pilot for Controls {
+    fn command(&mut self, _: &Sim, _: &mut Aim) -> Option<Command> {
+        let keys = Vec2::new(self.axis(Action::Left, Action::Right), self.axis(Action::Back, Action::Forward));
+        let stick = if keys == Vec2::ZERO { self.left_stick() } else { keys.normalize() };
+        let respawn = self.tapped.contains(&Action::Respawn);
+        // A fresh press while the last tick still had jump down waits a tick, so that both edges are seen.
+        let is_fresh = self.tapped.contains(&Action::Jump);
+        let must_wait = is_fresh && self.last_jump;
+        self.last_jump = !must_wait && (is_fresh || self.is_held(Action::Jump));
+        self.tapped.retain(|&action| action == Action::Jump && must_wait);
+        Some(Command { stick, jump: self.last_jump, respawn })
+    }
+}

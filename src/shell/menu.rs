@@ -1,0 +1,200 @@
+//! What each menu holds. `ui` draws it, and `navigation` carries it out.
+
+use super::settings::{SLIDERS, TOGGLES};
+use super::{Screen, Shell, clock};
+use crate::input::{Action, Device};
+use crate::level::BUILT_IN;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Destination {
+    Title,
+    /// A built-in level, from where it was left if it was.
+    Level(usize),
+    /// The same level, from its start.
+    Again,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Act {
+    Open(Screen),
+    Back,
+    Go(Destination),
+    Respawn,
+    Quit,
+    /// Indices into the tables in `settings`.
+    Slide(usize),
+    Toggle(usize),
+    Rebind(Action, Device),
+    ResetBindings,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Detail {
+    None,
+    Text(String),
+    Slider { share: f32, text: String },
+    Toggle(bool),
+    Score { sparks: u32, of: u32, note: String },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    pub label: String,
+    pub detail: Detail,
+    pub act: Act,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Menu {
+    pub title: String,
+    /// Lines under the title.
+    pub notes: Vec<String>,
+    pub items: Vec<Item>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Group {
+    Camera,
+    Sound,
+    Display,
+}
+
+fn button(label: &str, act: Act) -> Item {
+    Item { label: label.into(), detail: Detail::None, act }
+}
+
+impl Shell {
+    pub fn menu(&self) -> Option<Menu> {
+        let open = |label: &str, screen: Screen| button(label, Act::Open(screen));
+        let back = || button("Back", Act::Back);
+        let leave = if self.is_campaign {
+            button("Title screen", Act::Go(Destination::Title))
+        } else {
+            button("Quit", Act::Quit)
+        };
+        let mut notes = Vec::new();
+        let (title, items): (&str, Vec<Item>) = match self.screen() {
+            Screen::Playing | Screen::Away => return None,
+            Screen::Title => {
+                let current = self
+                    .store
+                    .progress
+                    .value
+                    .current
+                    .as_deref()
+                    .and_then(|name| BUILT_IN.iter().position(|level| level.0 == name));
+                let start = button(
+                    if current.is_some() { "Continue" } else { "Play" },
+                    Act::Go(Destination::Level(current.unwrap_or(0))),
+                );
+                (
+                    "Inkfall",
+                    vec![
+                        start,
+                        open("Levels", Screen::Levels),
+                        open("Settings", Screen::Settings),
+                        button("Quit", Act::Quit),
+                    ],
+                )
+            }
+            Screen::Levels => {
+                ("Levels", (0..BUILT_IN.len()).map(|index| self.level_item(index)).chain([back()]).collect())
+            }
+            Screen::Paused => {
+                let items = [
+                    button("Resume", Act::Back),
+                    button("Back to checkpoint", Act::Respawn),
+                    button("Start level again", Act::Go(Destination::Again)),
+                ];
+                ("Paused", items.into_iter().chain([open("Settings", Screen::Settings), leave]).collect())
+            }
+            Screen::Settings => {
+                let groups = [
+                    ("Camera and comfort", Group::Camera),
+                    ("Sound and rumble", Group::Sound),
+                    ("Display", Group::Display),
+                ];
+                let bindings = [("Keyboard", Device::Keyboard), ("Gamepad", Device::Pad)]
+                    .map(|(label, device)| open(label, Screen::Bindings(device)));
+                (
+                    "Settings",
+                    groups
+                        .map(|(label, group)| open(label, Screen::Options(group)))
+                        .into_iter()
+                        .chain(bindings)
+                        .chain([back()])
+                        .collect(),
+                )
+            }
+            Screen::Options(group) => ("Settings", self.option_items(group).chain([back()]).collect()),
+            Screen::Bindings(device) => {
+                let items =
+                    self.binding_items(device).chain([button("Reset all controls", Act::ResetBindings), back()]);
+                (if device == Device::Pad { "Gamepad" } else { "Keyboard" }, items.collect())
+            }
+            Screen::Results => {
+                notes = self.results.clone();
+                let onward = match self.next_level() {
+                    Some(next) => Some(button("Next level", Act::Go(Destination::Level(next)))),
+                    None if self.is_last_level() => Some(open("Onward", Screen::Ending)),
+                    None => None,
+                };
+                let rest =
+                    [button("Keep exploring", Act::Back), button("Play it again", Act::Go(Destination::Again)), leave];
+                ("Restarted!", onward.into_iter().chain(rest).collect())
+            }
+            Screen::Ending => {
+                notes = self.ending_notes();
+                ("The works are running", vec![leave])
+            }
+        };
+        Some(Menu { title: title.into(), notes, items })
+    }
+
+    fn level_item(&self, index: usize) -> Item {
+        let record = self.store.progress.value.levels.get(BUILT_IN[index].0).cloned().unwrap_or_default();
+        let note = match record.best_seconds {
+            Some(seconds) => clock(seconds),
+            None if record.underway.is_some() => "under way".into(),
+            None => "new".into(),
+        };
+        let (label, of) = super::campaign::SUMMARIES[index].clone();
+        Item {
+            label,
+            detail: Detail::Score { sparks: record.sparks, of, note },
+            act: Act::Go(Destination::Level(index)),
+        }
+    }
+
+    fn option_items(&self, group: Group) -> impl Iterator<Item = Item> {
+        let mut settings = self.store.settings.value.clone();
+        let mut items: Vec<Item> = Vec::new();
+        for (index, slider) in SLIDERS.iter().enumerate().filter(|(_, slider)| slider.group == group) {
+            let value = *(slider.value)(&mut settings);
+            let detail = Detail::Slider { share: slider.share(value), text: slider.text(value) };
+            items.push(Item { label: slider.label.into(), detail, act: Act::Slide(index) });
+        }
+        for (index, toggle) in TOGGLES.iter().enumerate().filter(|(_, toggle)| toggle.group == group) {
+            items.push(Item {
+                label: toggle.label.into(),
+                detail: Detail::Toggle(*(toggle.value)(&mut settings)),
+                act: Act::Toggle(index),
+            });
+        }
+        items.into_iter()
+    }
+
+    fn binding_items(&self, device: Device) -> impl Iterator<Item = Item> {
+        let can_bind = move |action: &Action| {
+            device == Device::Keyboard || self.controls.options.bindings.button(*action).is_some()
+        };
+        Action::all().filter(can_bind).map(move |action| {
+            let text = match self.listening {
+                Some((waiting, Device::Keyboard)) if waiting == action => "press a key...".into(),
+                Some((waiting, Device::Pad)) if waiting == action => "press a button...".into(),
+                _ => self.controls.name(action, device),
+            };
+            Item { label: action.label().into(), detail: Detail::Text(text), act: Act::Rebind(action, device) }
+        })
+    }
+}

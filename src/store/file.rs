@@ -1,0 +1,131 @@
+//! Files that belong to the player: read with care, and written whole or not at all.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::{self, JoinHandle};
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// Of both the settings and the save.
+const VERSION: i64 = 1;
+
+/// Writes a file beside its place and renames it in, so that a kill leaves either the old or the new.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Through a link, and not over it.
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let create = |name: &Path| std::fs::File::create_new(name);
+    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
+    if let Ok(old) = path.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Writes one file on a thread of its own, so that a slow disk never holds up a frame.
+pub struct Writer {
+    texts: Option<Sender<String>>,
+    failures: Receiver<String>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Writer {
+    pub fn new(path: PathBuf) -> Self {
+        let (texts, queued) = mpsc::channel::<String>();
+        let (report, failures) = mpsc::channel();
+        let thread = thread::spawn(move || {
+            let mut was_failing = false;
+            while let Ok(first) = queued.recv() {
+                let newest = queued.try_iter().last().unwrap_or(first);
+                let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+                let result = folder.and_then(|()| write_atomically(&path, newest.as_bytes()));
+                if let (Err(error), false) = (&result, was_failing) {
+                    let message = format!("cannot write {}: {error}", path.display());
+                    eprintln!("warning: {message}");
+                    report.send(message).ok();
+                }
+                was_failing = result.is_err();
+            }
+        });
+        Self { texts: Some(texts), failures, thread: Some(thread) }
+    }
+
+    pub fn write(&self, text: String) {
+        self.texts.as_ref().map(|texts| texts.send(text));
+    }
+
+    pub fn failure(&self) -> Option<String> {
+        self.failures.try_recv().ok()
+    }
+}
+
+impl Drop for Writer {
+    /// Waits for the last write.
+    fn drop(&mut self) {
+        self.texts = None;
+        self.thread.take().map(JoinHandle::join);
+    }
+}
+
+/// A value that is kept in a TOML file with a version.
+#[derive(Default)]
+pub struct Stored<T> {
+    pub value: T,
+    /// None if there is no file, or one that must not be overwritten.
+    writer: Option<Writer>,
+    trouble: Option<String>,
+}
+
+impl<T: Default + Serialize + DeserializeOwned> Stored<T> {
+    /// A file that cannot be understood is moved aside, and the value starts afresh.
+    pub fn open(path: PathBuf) -> Self {
+        let (value, trouble, may_write) = match std::fs::read(&path).map(|bytes| parse(&bytes)) {
+            Ok(Ok(value)) => (value, None, true),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                (T::default(), None, true)
+            }
+            Err(error) => (T::default(), Some(format!("cannot be read ({error}), so nothing will be saved")), false),
+            Ok(Err(why)) => match set_aside(&path) {
+                Ok(kept) => (T::default(), Some(format!("{why}; it is kept as {}", kept.display())), true),
+                Err(error) => (
+                    T::default(),
+                    Some(format!("{why} and cannot be moved ({error}), so nothing will be saved")),
+                    false,
+                ),
+            },
+        };
+        let trouble = trouble
+            .map(|trouble| format!("{} {trouble}", path.display()))
+            .inspect(|trouble| eprintln!("warning: {trouble}"));
+        Self { value, writer: may_write.then(|| Writer::new(path)), trouble }
+    }
+
+    pub fn save(&self) {
+        if let (Some(writer), Ok(body)) = (&self.writer, toml::to_string(&self.value)) {
+            writer.write(format!("version = {VERSION}\n{body}"));
+        }
+    }
+
+    /// Something that the player should be told, once.
+    pub fn take_trouble(&mut self) -> Option<String> {
+        self.trouble.take().or_else(|| self.writer.as_ref()?.failure())
+    }
+}
+
+fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    let mut table: toml::Table = encoding_rs::UTF_8.decode(bytes).0.parse().context("is damaged")?;
+    let version = table.remove("version").and_then(|version| version.as_integer()).context("is damaged")?;
+    ensure!(version <= VERSION, "was written by a newer Inkfall");
+    table.try_into().map_err(|error: toml::de::Error| anyhow::anyhow!("is damaged ({})", error.message()))
+}
+
+fn set_aside(path: &Path) -> io::Result<PathBuf> {
+    let mut names = (1..).map(|number| path.with_extension(format!("kept-{number}.toml")));
+    let free = names.find(|name| !name.exists()).unwrap_or_default();
+    std::fs::rename(path, &free).map(|()| free)
+}

@@ -1,0 +1,86 @@
+//! The player's settings and progress.
+
+mod file;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::file::{Stored, Writer, write_atomically};
+use crate::audio::Volumes;
+use crate::input;
+use crate::sim::snapshot::Snapshot;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub fullscreen: bool,
+    pub vsync: bool,
+    /// Share of the window's width and height that the world is drawn at.
+    pub render_scale: f32,
+    /// Degrees, for a level that does not set its own.
+    pub fov: f32,
+    /// Scales the water distortion and the camera's own motion, from 1 down to none.
+    pub motion: f32,
+    pub volumes: Volumes,
+    pub controls: input::Options,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            fullscreen: false,
+            vsync: true,
+            render_scale: 1.0,
+            fov: 60.0,
+            motion: 1.0,
+            volumes: Volumes::default(),
+            controls: input::Options::default(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Progress {
+    /// The level that "Continue" goes to.
+    pub current: Option<String>,
+    pub levels: BTreeMap<String, Record>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Record {
+    /// The most gathered in one go.
+    pub sparks: u32,
+    /// None until the level has been finished.
+    pub best_seconds: Option<f32>,
+    /// A go that has been left part-way.
+    pub underway: Option<Snapshot>,
+}
+
+/// The default keeps nothing, which is what tests and tools want.
+#[derive(Default)]
+pub struct Store {
+    pub settings: Stored<Settings>,
+    pub progress: Stored<Progress>,
+}
+
+impl Store {
+    pub fn open(config_folder: &Path, data_folder: &Path) -> Self {
+        Self {
+            settings: Stored::open(config_folder.join("settings.toml")),
+            progress: Stored::open(data_folder.join("save.toml")),
+        }
+    }
+
+    /// In the platform's usual folders.
+    pub fn of_player() -> Self {
+        let Some(folders) = directories::ProjectDirs::from("", "", "Inkfall") else {
+            eprintln!("warning: there is no home folder, so nothing will be saved");
+            return Self::default();
+        };
+        Self::open(folders.config_dir(), folders.data_dir())
+    }
+}

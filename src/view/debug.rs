@@ -1,0 +1,135 @@
+//! The lines that F3 draws: what the physics and the camera really see.
+
+use glam::Vec3;
+use rapier3d::prelude::{Aabb, Capsule, Pose, QueryFilter, Shape, TypedShape};
+
+use super::View;
+use crate::sim::body::{entity_of, solids};
+use crate::sim::character::Influences;
+use crate::sim::mover::{Progress, pose_at};
+use crate::sim::trigger::Trigger;
+use crate::sim::tuning::TUNING;
+use crate::sim::{Input, Sim, ticks};
+
+/// Metres round the robot within which colliders are drawn.
+const RANGE: f32 = 14.0;
+const MAX_LINES: usize = 20_000;
+const CIRCLE_SEGMENTS: u32 = 24;
+/// Seconds of the jump that are foreseen.
+const JUMP_TIME: f32 = 1.5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Subject {
+    Collider,
+    Trigger,
+    CameraRay,
+    RayHit,
+    MoverPath,
+    JumpArc,
+}
+
+pub type Line = (Subject, Vec3, Vec3);
+
+impl View {
+    pub fn debug_lines(&self, sim: &Sim) -> Vec<Line> {
+        let mut lines: Vec<Line> = Vec::new();
+        let feet = self.player_pose(sim).translation;
+        jump_arc(sim, &mut lines);
+        mover_paths(sim, &mut lines);
+        for end in self.fades.ray_ends {
+            // A ray from the eye itself would be seen end on, as a dot.
+            let beside_eye = self.camera.position + self.camera.rotation * Vec3::new(0.12, -0.12, -0.4);
+            lines.push((Subject::CameraRay, beside_eye, end));
+        }
+        for &hit in &self.fades.ray_hits {
+            lines.extend(Vec3::AXES.map(|axis| (Subject::RayHit, hit - axis * 0.12, hit + axis * 0.12)));
+        }
+        for index in self.fades.iter(&sim.level).flat_map(|(members, _)| members) {
+            if let Some(collider) =
+                sim.component(sim.entities[*index]).and_then(|handle| sim.physics.colliders.get(handle))
+            {
+                outline(collider.shape(), collider.position(), Subject::RayHit, &mut lines);
+            }
+        }
+
+        let capsule = Capsule::new(
+            feet + Vec3::Y * TUNING.radius,
+            feet + Vec3::Y * (TUNING.height - TUNING.radius),
+            TUNING.radius,
+        );
+        outline(&capsule, &Pose::IDENTITY, Subject::JumpArc, &mut lines);
+        let everything = sim.physics.query_pipeline_with_filter(QueryFilter::new());
+        for (_, collider) in everything.intersect_aabb_conservative(Aabb::from_half_extents(feet, Vec3::splat(RANGE))) {
+            let is_trigger = sim.world.satisfies::<&Trigger>(entity_of(collider));
+            if is_trigger || !collider.is_sensor() && sim.object(entity_of(collider)).is_some() {
+                outline(
+                    collider.shape(),
+                    collider.position(),
+                    if is_trigger { Subject::Trigger } else { Subject::Collider },
+                    &mut lines,
+                );
+            }
+        }
+        lines
+    }
+}
+
+/// Where a running, held jump from here would go, found by playing it on a copy of the robot.
+fn jump_arc(sim: &Sim, lines: &mut Vec<Line>) {
+    let mut robot = sim.player().character;
+    let ahead = -glam::Vec2::from_angle(robot.heading);
+    let direction = glam::Vec2::new(ahead.y, ahead.x);
+    if robot.ground.is_some() {
+        robot.own_velocity = Vec3::new(direction.x, 0.0, direction.y) * TUNING.run_speed;
+    }
+    for _ in 0..ticks(JUMP_TIME) {
+        let from = robot.feet;
+        let outcome =
+            robot.step(Input { direction, jump: true, respawn: false }, Influences::default(), &solids(&sim.physics));
+        lines.push((Subject::JumpArc, from, robot.feet));
+        if outcome.landed.is_some() {
+            break;
+        }
+    }
+}
+
+fn mover_paths(sim: &Sim, lines: &mut Vec<Line>) {
+    for object in sim.level.objects.iter().filter(|object| !object.motions.is_empty()).take(MAX_LINES / 100) {
+        for (moved, placed) in object.motions.iter().enumerate() {
+            let at = |segment: u32| {
+                let share = |index: usize| if index == moved { segment as f32 / CIRCLE_SEGMENTS as f32 } else { 0.0 };
+                let turn = if placed.motion.spin == 0.0 { 0.0 } else { 360.0 };
+                pose_at(object, (0..).map(|index| Progress { slid: share(index), spun: share(index) * turn }))
+                    .translation
+            };
+            lines.extend((0..CIRCLE_SEGMENTS).map(|segment| (Subject::MoverPath, at(segment), at(segment + 1))));
+        }
+    }
+}
+
+/// Adds the edges of a collision shape.
+pub fn outline(shape: &dyn Shape, pose: &Pose, subject: Subject, lines: &mut Vec<Line>) {
+    let room = MAX_LINES.saturating_sub(lines.len());
+    let (points, edges): (Vec<Vec3>, Vec<[u32; 2]>) = match shape.as_typed_shape() {
+        TypedShape::Cuboid(cuboid) => cuboid.to_outline(),
+        TypedShape::Ball(ball) => ball.to_outline(CIRCLE_SEGMENTS),
+        TypedShape::Capsule(capsule) => capsule.to_outline(CIRCLE_SEGMENTS),
+        TypedShape::Cylinder(cylinder) => cylinder.to_outline(CIRCLE_SEGMENTS),
+        TypedShape::ConvexPolyhedron(hull) => {
+            (hull.points().to_vec(), hull.edges().iter().map(|edge| edge.vertices).collect())
+        }
+        TypedShape::TriMesh(mesh) => {
+            let edges = mesh.indices().iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+            (mesh.vertices().to_vec(), edges.take(room).collect())
+        }
+        TypedShape::Compound(compound) => {
+            return compound
+                .shapes()
+                .iter()
+                .for_each(|(within, part)| outline(&**part, &(*pose * *within), subject, lines));
+        }
+        _ => return,
+    };
+    let placed = |index: u32| pose.transform_point(points[index as usize]);
+    lines.extend(edges.into_iter().take(room).map(|[a, b]| (subject, placed(a), placed(b))));
+}
