@@ -33,7 +33,7 @@ pub use self::warnings::warnings;
 use crate::level::{Level, Object, Problem};
 
 /// The work after which the search gives up, in the units of `Stage::effort`.
-const MAX_EFFORT: u64 = 40_000_000;
+const MAX_EFFORT: u64 = 240_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Progress {
@@ -60,7 +60,8 @@ fn reach_within(effort: u64, level: Arc<Level>, progress: &mut dyn FnMut(Progres
         let Progress { known, found, targets, .. } = search.progress();
         let message = format!(
             "too large to explore in full: stopped after {known} places, with {found} of {targets} pickups, \
-             switches and goals reached. The rest, such as {}, may still be reachable",
+             switches and goals reached. The rest, such as {}, may still be reachable. \
+             Give ornament `solid = false`, above all if it moves, to leave less to explore",
             title(first)
         );
         return vec![Problem::warning(first.span.clone(), message)];

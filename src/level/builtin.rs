@@ -9,7 +9,7 @@ macro_rules! embed {
 }
 
 /// Names and texts: the story's levels in order, and then the gallery.
-pub const BUILT_IN: &[(&str, &str)] = embed!["planes", "lenses", "gallery"];
+pub const BUILT_IN: &[(&str, &str)] = embed!["cloisters", "aqueducts", "planes", "lenses", "tower", "gallery"];
 
 /// What `inkfall new` writes.
 pub const TEMPLATE: &str = include_str!("../../assets/new-level.toml");

@@ -28,7 +28,8 @@ macro_rules! kinds {
         #[serde(default)]
         pub struct Contents {
             $($(#[$doc])* #[serde(rename = $table)] $field: Entries<$keys>,)*
-            /// One copy of a prefab. Its `tags`, `motion` and `when` apply to all the parts.
+            /// One copy of a prefab, in the level or in another prefab. Its `tags`, `motion` and `when` apply
+            /// to all the parts, on top of their own.
             pub place: Entries<Place>,
         }
 
@@ -55,11 +56,11 @@ kinds! {
     "water" streams: Water(Water),
     /// A level plane of dots to stand on. With `when` it unfolds from its +Z edge.
     "dots" planes: Dots(Dots),
-    /// An upright pane, facing Z and not solid, that shows a pattern on whatever lies behind it.
+    /// A pane, not solid, that shows a pattern on whatever lies behind it. It faces Z unless rotated.
     "lens" lenses: Lens(Box<Lens>),
     /// A spark to gather.
     "pickup" pickups: Pickup(Marker),
-    /// Once touched, the robot respawns here, facing its yaw. `position` is on the floor.
+    /// Once touched, the robot respawns here, facing its yaw, with the lamp on its left. `position` is on the floor.
     "checkpoint" checkpoints: Checkpoint(Marker),
     /// Touching it finishes the level. `position` is on the floor.
     "goal" goals: Goal(Marker),
@@ -173,7 +174,7 @@ pub struct Water {
     #[schemars(with = "Size3")]
     pub size: Vec3,
     /// The velocity at which it carries robot and crates: sideways is a current, down a downpour,
-    /// up a geyser. The stream's own `rotation` does not turn it.
+    /// up a geyser. A `[[place]]`'s rotation turns it, but the stream's own does not.
     #[schemars(with = "[f32; 3]", inner(range(min = -100, max = 100)))]
     pub flow: Vec3,
     /// Colour of the water between its streaks.

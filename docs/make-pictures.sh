@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Retakes the pictures of the README and of effects.md. Needs ImageMagick and a graphics adapter.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+cargo build --release
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+
+# shot LEVEL ROUTE SECONDS NAME
+shot() {
+  target/release/inkfall run "$1" --script "tests/routes/$2.toml" --until "$3" --shot "$scratch/$4.png" >/dev/null
+}
+
+# pair EFFECT SECONDS EDIT: the gallery with the effect taken out by a sed script, and as it is.
+pair() {
+  sed -E "$3" levels/gallery.toml >"$scratch/without.toml"
+  shot "$scratch/without.toml" gallery "$2" without
+  shot gallery gallery "$2" with
+  montage "$scratch"/{without,with}.png -geometry 640x360+2+0 -quality 85 "docs/images/effect-$1.jpg"
+}
+
+pair outline 0.05 's/^thickness = 1/thickness = 0/'
+pair fade 8.6 's/^\[outline\]/[fade]\nopacity = 1\n[outline]/'
+pair distortion 15.3 's/^strength = .*/strength = 0/'
+pair dots 21.9 's/^\[\[dots\]\]/&\ntags = ["hidden"]/'
+pair lens 24.3 's/^\[\[lens\]\]/&\ntags = ["hidden"]/'
+
+shot cloisters cloisters 0.05 title
+convert "$scratch/title.png" -quality 90 docs/images/cloisters.jpg
+
+shot aqueducts aqueducts 0.05 still-1
+shot planes planes 72.2 still-2
+shot lenses lenses 45.4 still-3
+shot tower tower 0.05 still-4
+montage "$scratch"/still-?.png -tile 2x -geometry 640x360+2+2 -quality 88 docs/images/levels.jpg
+
+for frame in $(seq 100 159); do
+  shot gallery gallery "$(awk "BEGIN { print 14 + ($frame - 100) * 0.08 }")" "frame-$frame"
+done
+convert -delay 8 "$scratch"/frame-*.png -resize 480x270 +dither -colors 96 -layers optimize docs/images/play.gif
