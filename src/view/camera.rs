@@ -1,6 +1,6 @@
 //! The follow camera: a damped focus, and a boom that shortens for walls that will not fade.
 
-use glam::{EulerRot, Quat, Vec2, Vec3};
+use glam::{EulerRot, Quat, Vec2, Vec3, Vec3Swizzles};
 use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter};
 
 use super::damp;
@@ -32,6 +32,10 @@ const MAX_HEIGHT_LAG: f32 = 1.2;
 /// With a boom shorter than this many metres, the camera rises by up to `PEEK_HEIGHT` and looks down.
 const CRAMPED: f32 = 1.8;
 const PEEK_HEIGHT: f32 = 1.1;
+/// Shares of the way from the picture's middle to its top: how far the focus may stray from the robot,
+/// and how far the robot may get before the camera tips after it.
+const MAX_STRAY: f32 = 0.65;
+const SAFE_FRAME: f32 = 0.85;
 
 /// Where the player points the camera. Degrees and metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,7 +86,11 @@ impl Follow {
         let character = sim.player().character;
         self.follow_sideways(feet, character.velocity, dt);
         self.follow_height(feet.y, character.ground.is_some(), dt);
-        let focus = (feet + (self.trail + self.lead) * liveliness).with_y(self.heights[2] + FOCUS_HEIGHT);
+        let settings = &sim.level.settings.camera;
+        // Zoomed in, the picture has less room for a jump or a lead.
+        let room = MAX_STRAY * aim.distance * (settings.fov.to_radians() / 2.0).tan();
+        let sideways = ((self.trail + self.lead) * liveliness).with_y(0.0).clamp_length_max(room);
+        let stray = sideways.with_y((self.heights[2] - feet.y).clamp(-room, room));
 
         let blocks_view = |_: ColliderHandle, collider: &Collider| {
             let object = sim.object(entity_of(collider));
@@ -95,7 +103,7 @@ impl Follow {
         let clear_share = |boom: Vec3| sweep_ball(&walls, pivot, pivot + boom, BOOM_RADIUS) / boom.length().max(1e-6);
 
         let rotation = aim.rotation();
-        let full = focus + rotation * Vec3::Z * aim.distance - pivot;
+        let full = stray + rotation * Vec3::Z * aim.distance;
         let clear = clear_share(full);
         self.boom = damp(self.boom, clear, BOOM_RETURN, dt).min(clear);
         let cramped = (1.0 - self.boom * aim.distance / CRAMPED.min(aim.distance)).max(0.0);
@@ -107,7 +115,9 @@ impl Follow {
         // Tip down by as much as the rise calls for, so that the robot stays in the picture.
         let to_robot = f32::atan2(boom.y, boom.with_y(0.0).length() + 0.35).to_degrees();
         let pitch = aim.pitch + (to_robot - aim.pitch).max(0.0) * (2.0 * cramped).min(1.0);
-        let settings = &sim.level.settings.camera;
+        let behind = boom.xz().dot(aim.to_world(Vec2::NEG_Y));
+        let (to_chest, margin) = (f32::atan2(boom.y, behind).to_degrees(), SAFE_FRAME * settings.fov / 2.0);
+        let pitch = pitch.clamp(to_chest - margin, to_chest + margin);
         Camera {
             position: pivot + boom,
             rotation: Aim { pitch, ..aim }.rotation(),

@@ -15,6 +15,8 @@ const CYCLE: [f32; 2] = [0.8, 2.5];
 const SWEEP: [f32; 2] = [0.42, 0.72];
 /// Metres.
 const FOOT_LIFT: [f32; 2] = [0.08, 0.26];
+/// In m/s. Below this the steps get shorter rather than slower.
+const SHUFFLE_SPEED: f32 = 0.6;
 
 #[derive(Clone, Copy, Default)]
 pub struct Spring {
@@ -92,7 +94,7 @@ impl Gait {
         self.stretch.update(Vec3::Y * 0.06 * self.falling, 21.0, 0.42, dt);
 
         let before = self.phase;
-        self.phase = (self.phase + self.speed * dt / self.by_speed(CYCLE)).fract();
+        self.phase = (self.phase + self.speed.max(SHUFFLE_SPEED) * dt / self.by_speed(CYCLE)).fract();
         is_grounded && self.speed > 0.5 && (before < 0.5) != (self.phase < 0.5)
     }
 
@@ -102,7 +104,7 @@ impl Gait {
 
     /// From 0 when standing to 1 once really walking.
     pub fn stride(&self) -> f32 {
-        (self.speed / 0.6).min(1.0)
+        (self.speed / SHUFFLE_SPEED).min(1.0)
     }
 
     /// How far a foot is behind the hips, and above the ground. The other is half a `phase` later.

@@ -11,6 +11,8 @@ mod looks;
 mod particles;
 mod robot;
 mod staging;
+#[cfg(test)]
+mod tests;
 mod wetness;
 
 use std::collections::HashMap;
