@@ -18,6 +18,10 @@ use crate::view::camera::Aim;
 
 /// Metres from its `to` at which a step has arrived.
 const ARRIVAL: f32 = 0.15;
+/// Seconds.
+const LONGEST_STEP: u32 = 86_400;
+/// Degrees: whole turns, and no more than a script may name.
+const YAW_WRAP: f32 = 36_000.0;
 
 #[derive(Deserialize, JsonSchema)]
 struct ScriptFile {
@@ -33,7 +37,7 @@ struct ScriptFile {
 #[serde(default)]
 #[schemars(extend("required" = ["seconds"]))]
 struct Step {
-    #[schemars(range(min = 0, max = 86_400))]
+    #[schemars(range(min = 0, max = LONGEST_STEP))]
     seconds: f64,
     #[serde(rename = "move")]
     #[schemars(with = "Pair")]
@@ -160,9 +164,15 @@ pub struct Recorded<'a>(pub &'a mut dyn Pilot, pub &'a mut Recording);
 
 impl Pilot for Recorded<'_> {
     fn command(&mut self, sim: &Sim, aim: &mut Aim) -> Option<Command> {
-        let command = self.0.command(sim, aim)?;
+        let mut command = self.0.command(sim, aim)?;
+        // The game gets just what a script can say. Adding zero turns -0.0 into 0.0.
+        (command.stick, aim.yaw) = (command.stick + 0.0, aim.yaw % YAW_WRAP + 0.0);
         match self.1.runs.last_mut() {
-            Some((last, last_aim, ticks)) if (*last, *last_aim) == (command, *aim) && !command.respawn => *ticks += 1,
+            Some((last, last_aim, ticks))
+                if (*last, *last_aim) == (command, *aim) && !command.respawn && *ticks < LONGEST_STEP * TICK_RATE =>
+            {
+                *ticks += 1
+            }
             _ => self.1.runs.push((command, *aim, 1)),
         }
         Some(command)
@@ -174,7 +184,12 @@ impl Recording {
     pub fn to_script(&self) -> String {
         let mut text = String::from("version = 1\nsteps = [\n");
         let mut before: Option<Aim> = None;
+        // The running total is what is rounded, so the errors of many steps never add up to a tick.
+        let milliseconds = |ticks: u64| ticks * 1000 / u64::from(TICK_RATE);
+        let mut elapsed = 0;
         for &(command, aim, ticks) in &self.runs {
+            let seconds = (milliseconds(elapsed + u64::from(ticks)) - milliseconds(elapsed)) as f64 / 1000.0;
+            elapsed += u64::from(ticks);
             let changed = |part: fn(Aim) -> f32| (before.map(part) != Some(part(aim))).then(|| part(aim).to_string());
             let keys = [
                 ("move", (command.stick != Vec2::ZERO).then(|| command.stick.to_string())),
@@ -186,7 +201,7 @@ impl Recording {
             ];
             let given: String =
                 keys.into_iter().filter_map(|(key, value)| Some(format!(", {key} = {}", value?))).collect();
-            let _ = writeln!(text, "  {{ seconds = {}{given} }},", ticks as f32 / TICK_RATE as f32);
+            let _ = writeln!(text, "  {{ seconds = {seconds}{given} }},");
             before = Some(aim);
         }
         text + "]\n"

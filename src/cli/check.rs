@@ -1,5 +1,7 @@
 //! `inkfall check`: reports what is wrong with levels, with no GPU.
 
+use std::fmt::Display;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -28,11 +30,16 @@ pub fn run(options: Options) -> Result<()> {
     Ok(())
 }
 
+/// `eprintln!` would panic once a reader such as `head` has gone.
+fn say(message: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{message}");
+}
+
 fn passes(path: &Path, reach: bool) -> bool {
     let level = match load(path) {
         Ok(level) => level,
         Err(report) => {
-            eprintln!("{report}\n");
+            say(format_args!("{report}\n"));
             return false;
         }
     };
@@ -52,9 +59,10 @@ fn passes(path: &Path, reach: bool) -> bool {
     let passes = !problems.iter().any(|problem| problem.is_error);
     if problems.is_empty() {
         let reached = if reach { ", and all of it can be reached" } else { "" };
-        eprintln!("{}: ok, {} objects{reached}", path.display(), level.objects.len());
+        let count = level.objects.len();
+        say(format_args!("{}: ok, {count} object{}{reached}", path.display(), if count == 1 { "" } else { "s" }));
     } else {
-        eprintln!("{}\n", level.source.report(problems));
+        say(format_args!("{}\n", level.source.report(problems)));
     }
     passes
 }

@@ -15,6 +15,9 @@ use crate::render::{DEFAULT_SHADOW_MAP, Gpu, Offscreen, Renderer, Shaders};
 use crate::script::Playback;
 use crate::sim::Event;
 
+/// Seconds by which a sum of frames may fall short of its true value.
+const ROUNDING: f64 = 1e-6;
+
 #[derive(clap::Args)]
 pub struct Options {
     /// A level file, or the name of a built-in level
@@ -25,7 +28,7 @@ pub struct Options {
     /// Print the state at every frame, not only the last
     #[arg(long)]
     trace: bool,
-    /// The display rate to simulate
+    /// The display rate to simulate; below 4 the game slows down, as it would in a window
     #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_rate)]
     fps: f64,
     /// Save the last frame, without the HUD
@@ -35,7 +38,7 @@ pub struct Options {
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
     size: UVec2,
     /// Stop after this many seconds, even if the script goes on
-    #[arg(long, value_name = "SECONDS")]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     until: Option<f64>,
 }
 
@@ -43,6 +46,12 @@ fn parse_rate(text: &str) -> Result<f64> {
     let rate: f64 = text.parse()?;
     ensure!((1.0..=10_000.0).contains(&rate), "it must be from 1 to 10000");
     Ok(rate)
+}
+
+fn parse_seconds(text: &str) -> Result<f64> {
+    let seconds: f64 = text.parse()?;
+    ensure!(seconds >= 0.0, "it must be 0 or more");
+    Ok(seconds)
 }
 
 pub fn run(options: Options) -> Result<()> {
@@ -53,7 +62,7 @@ pub fn run(options: Options) -> Result<()> {
     let mut events: Vec<Event> = Vec::new();
     loop {
         events.extend(game.advance(1.0 / options.fps, &mut playback));
-        let is_cut_short = options.until.is_some_and(|until| game.view.time >= until);
+        let is_cut_short = options.until.is_some_and(|until| game.view.time + ROUNDING >= until);
         let is_over = is_cut_short || !playback.has_more(&game.sim, &mut game.view.aim);
         if is_over {
             // A last step of no length may have turned the camera.

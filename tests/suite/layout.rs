@@ -1,0 +1,88 @@
+//! Holds the directions in which the modules may depend on one another.
+//!
+//! ```text
+//! level  <-  sim  <-  view  ->  scene  <-  render
+//!              \       /
+//!                game   <-  script, the window, the command line
+//! ```
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const WORLD: &str = "hecs rapier3d";
+const GRAPHICS: &str = "wgpu egui egui_wgpu";
+const DEVICES: &str = "winit egui_winit gilrs kira alsa notify";
+const CLOCK: &str = "Instant SystemTime thread";
+const FILES: &str = "fs File stdin stdout println eprintln";
+
+/// A module, the only others that it may use, and the names that it must never mention.
+const RULES: &[(&str, &str, &[&str])] = &[
+    ("level", "", &[WORLD, GRAPHICS, DEVICES, CLOCK]),
+    ("sim", "level", &[GRAPHICS, DEVICES, CLOCK, FILES]),
+    ("check", "level sim", &[GRAPHICS, DEVICES, CLOCK, FILES]),
+    ("scene", "level", &[WORLD, GRAPHICS, DEVICES, CLOCK, FILES]),
+    ("view", "level sim scene", &[GRAPHICS, DEVICES, CLOCK, FILES]),
+    ("game", "level sim scene view", &[GRAPHICS, DEVICES, CLOCK, FILES]),
+    ("script", "level sim view game", &[GRAPHICS, DEVICES, CLOCK, FILES]),
+    ("render", "level scene", &[WORLD, "gilrs kira"]),
+    ("audio", "level scene", &[WORLD, GRAPHICS, "winit gilrs"]),
+];
+
+/// The Rust files at or under `path`, other than tests.
+fn files(path: &Path) -> Vec<PathBuf> {
+    match fs::read_dir(path) {
+        _ if path.file_stem().is_some_and(|stem| stem == "tests") => Vec::new(),
+        Ok(entries) => entries.flat_map(|entry| files(&entry.unwrap().path())).collect(),
+        Err(_) => Some(path.with_extension("rs")).filter(|file| file.is_file()).into_iter().collect(),
+    }
+}
+
+/// Each line of a module that is neither comment nor test, after its place.
+fn code(module: &str) -> Vec<(String, String)> {
+    let mut lines = Vec::new();
+    for file in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module)) {
+        let text = fs::read_to_string(&file).unwrap();
+        for (number, line) in (1..).zip(text.lines().take_while(|line| *line != "mod tests {")) {
+            lines.push((format!("{}:{number}", file.display()), line.split("//").next().unwrap().to_owned()));
+        }
+    }
+    assert!(!lines.is_empty(), "there is no module `{module}`");
+    lines
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !(letter.is_alphanumeric() || letter == '_'))
+}
+
+#[test]
+fn each_module_uses_only_those_below_it() {
+    for (module, allowed, _) in RULES {
+        for (place, line) in code(module) {
+            // A grouped `crate::{..}` gives an empty name, and so cannot hide one.
+            for used in line.split("crate::").skip(1).filter_map(|path| words(path).next()) {
+                let is_allowed = used == *module || allowed.split_whitespace().any(|name| name == used);
+                assert!(is_allowed, "{place}: `{module}` must not use `crate::{used}`");
+            }
+        }
+    }
+}
+
+#[test]
+fn each_module_keeps_clear_of_the_libraries_and_devices_that_are_not_its_job() {
+    for (module, _, banned) in RULES {
+        let banned: Vec<&str> = banned.iter().flat_map(|names| names.split(' ')).collect();
+        for (place, line) in code(module) {
+            assert_eq!(words(&line).find(|word| banned.contains(word)), None, "{place}: `{module}` must not use this");
+        }
+    }
+}
+
+#[test]
+fn the_view_never_changes_the_simulation() {
+    // hecs lends components mutably even from a shared world, so the compiler does not hold this one.
+    for (place, line) in code("view") {
+        let is_borrowing = ["query::<", "get::<", "query_one::<"].iter().any(|call| line.contains(call));
+        let types = line.split_once("::<").map_or("", |(_, types)| types);
+        assert!(!(line.contains("&mut Sim") || is_borrowing && types.contains("&mut ")), "{place}");
+    }
+}
