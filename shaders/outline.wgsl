@@ -3,10 +3,14 @@
 struct Outline {
     color: vec3f,
     threshold: f32,
-    // Pixels to the neighbours that are read.
+    // Pixels to the neighbours that are read on the diagonals, and on the axes (0 for none).
     reach: i32,
-    // Lines thinner than their reach are drawn fainter.
+    wide_reach: i32,
+    // How dark each of the two draws, which gives widths between whole pixels.
     weight: f32,
+    wide_weight: f32,
+    // How dark the far side of a silhouette is.
+    far_weight: f32,
 }
 
 override ROBERTS = false;
@@ -30,38 +34,52 @@ fn roberts(depths: texture_2d<f32>, pixel: vec2i) -> f32 {
 
 // The depth buffer holds 1 / distance, which is linear across any flat face. So its slope on one
 // side of a pixel differs from that on the other only at a silhouette or a crease.
-fn planar(depths: texture_2d<f32>, pixel: vec2i) -> f32 {
+// This reads the neighbours at `arm` and at each quarter turn of it.
+fn bend_ink(depths: texture_2d<f32>, pixel: vec2i, arm: vec2i, far_weight: f32) -> f32 {
     // Pixels at the border borrow from further in, or the screen's edge would look like a crease.
-    let t = outline.reach;
-    let at = clamp(pixel, vec2i(t), max(vec2i(frame.size) - 1 - t, vec2i(t)));
+    let at = clamp(pixel, arm.xx, max(vec2i(frame.size) - 1 - arm.x, arm.xx));
+    let turned = vec2i(arm.y, -arm.x);
     let here = load_depth(depths, at);
-    let before = vec2f(load_depth(depths, at - vec2i(t, t)), load_depth(depths, at - vec2i(t, -t)));
-    let after = vec2f(load_depth(depths, at + vec2i(t, t)), load_depth(depths, at + vec2i(t, -t)));
+    let before = vec2f(load_depth(depths, at - arm), load_depth(depths, at - turned));
+    let after = vec2f(load_depth(depths, at + arm), load_depth(depths, at + turned));
     let nearest = max(max(max(before.x, before.y), max(after.x, after.y)), max(here, 1e-9));
 
-    // Slopes along both diagonals, as tangents of the angle between surface and screen.
-    let scale = frame.focal_length / (nearest * f32(t) * sqrt(2.0));
+    // Slopes both ways, as tangents of the angle between surface and screen.
+    let scale = frame.focal_length / (nearest * length(vec2f(arm)));
     let slope_in = (here - before) * scale;
     let slope_out = (after - here) * scale;
     let bend = slope_out - slope_in;
 
     // A slight bend looks sharp when seen at a slant. Dividing the slant out gives the true angle,
-    // which keeps the facets of a curved surface from being inked.
-    let slant = max(slope_in * slope_out, vec2f(0.0));
-    let angle = abs(bend) * inverseSqrt((1.0 + slant.x + slant.y) * min(1.0 + slant, vec2f(MAX_SLANT)));
-    let edge = smoothstep(0.9, 1.4, max(angle.x, angle.y) / max(outline.threshold, 1e-4));
+    // which keeps the facets of a curved surface from being inked. Away from the middle of the
+    // screen the line of sight leans too.
+    let from_middle = (vec2f(at) - frame.size / 2.0) / (frame.focal_length * length(vec2f(arm)));
+    let lean = vec2f(dot(from_middle, vec2f(arm)), dot(from_middle, vec2f(turned)));
+    let slant = max(slope_in * slope_out + (1.0 - slope_in * lean) * (1.0 - slope_out * lean) - 1.0, vec2f(0.0));
+    let angle = abs(bend) * inverseSqrt(min((1.0 + slant.x + slant.y) * (1.0 + slant), vec2f(MAX_SLANT * MAX_SLANT)));
+    let edge = smoothstep(1.2, 1.6, max(angle.x, angle.y) / max(outline.threshold, 1e-4));
 
-    // A silhouette is found from both sides. Fainter ink on the far one makes a soft, slim line.
-    let is_behind = max(bend.x, bend.y) > SILHOUETTE * (1.0 + sqrt(slant.x + slant.y));
-    let distance = view_depth(nearest) * length(view_ray(vec2f(pixel)));
+    // A silhouette is found from both sides. Less ink on the far one makes a soft, slim line.
+    let behind = smoothstep(SILHOUETTE, 2.0 * SILHOUETTE, max(bend.x, bend.y) / (1.0 + sqrt(slant.x + slant.y)));
+    let distance = view_depth(mix(here, nearest, behind)) * length(view_ray(vec2f(pixel)));
     let clear = 1.0 - fog_amount(distance);
-    return edge * select(1.0, 0.45, is_behind) * clear * clear * outline.weight;
+    return edge * mix(1.0, far_weight, behind) * clear * clear;
 }
 
-// Squared tangents. Beyond this slant, only a silhouette can bend so much.
-const MAX_SLANT = 64.0;
+// A squared tangent. Beyond this slant, only a silhouette can bend so much.
+const MAX_SLANT = 40.0;
 // A bend, in tangents, that no crease reaches.
 const SILHOUETTE = 4.0;
+
+// The diagonals alone are a square brush, which looks blocky once it is wider than a pixel or two.
+// So they draw only the core of a wide line, and the axes draw the rest.
+fn planar(depths: texture_2d<f32>, pixel: vec2i) -> f32 {
+    let core = bend_ink(depths, pixel, vec2i(outline.reach), outline.far_weight) * outline.weight;
+    if outline.wide_reach == 0 {
+        return core;
+    }
+    return max(core, bend_ink(depths, pixel, vec2i(outline.wide_reach, 0), 0.0) * outline.wide_weight);
+}
 
 // How much of this pixel is ink.
 fn ink(depths: texture_2d<f32>, pixel: vec2i) -> f32 {

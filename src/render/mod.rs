@@ -17,6 +17,8 @@ mod recorder;
 mod shadow;
 mod shared;
 mod sheets;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -102,7 +104,8 @@ impl Renderer {
     /// Draws a picture of `size` pixels and stretches it over `output`.
     pub fn draw(&mut self, stage: &Arc<Stage>, frame: &Frame, size: UVec2, output: &wgpu::TextureView) -> Stats {
         let Self { gpu, passes, moving, .. } = self;
-        let size = size.clamp(UVec2::ONE, UVec2::splat(gpu.max_side()));
+        // Both sides shrink alike, or the view would change its shape.
+        let size = (size / size.max_element().div_ceil(gpu.max_side()).max(1)).max(UVec2::ONE);
         self.targets.take_if(|targets| targets.size != size);
         self.uploaded.take_if(|uploaded| !Arc::ptr_eq(&uploaded.stage, stage));
         let targets = self.targets.get_or_insert_with(|| Targets::new(gpu, &passes.layouts, size));

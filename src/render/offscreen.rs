@@ -16,9 +16,11 @@ impl Offscreen {
 
     /// `format` must have the layout of [`Self::FORMAT`].
     pub fn new(gpu: &Gpu, size: UVec2, format: wgpu::TextureFormat) -> Result<Self> {
-        let (most, bytes) = (gpu.max_side(), 4 * u64::from(size.x) * u64::from(size.y));
+        ensure!(size.min_element() > 0, "{}x{} has no pixels to draw", size.x, size.y);
+        let most = gpu.max_side();
         ensure!(
-            size.max_element() <= most && bytes < gpu.device.limits().max_buffer_size,
+            size.max_element() <= most
+                && u64::from(row_bytes(size.x)) * u64::from(size.y) < gpu.device.limits().max_buffer_size,
             "{}x{} is more than this graphics adapter can draw: its limit is {most} pixels a side",
             size.x,
             size.y
@@ -29,7 +31,7 @@ impl Offscreen {
 
     pub fn read(&self, gpu: &Gpu) -> Result<RgbaImage> {
         let size = self.texture.size();
-        let row = (4 * size.width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let row = row_bytes(size.width);
         let buffer = gpu.empty_buffer(wgpu::BufferUsages::MAP_READ, u64::from(row) * u64::from(size.height));
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
@@ -45,4 +47,9 @@ impl Offscreen {
         let pixels = bytes.chunks(row as usize).flat_map(|row| &row[..4 * size.width as usize]).copied().collect();
         RgbaImage::from_raw(size.width, size.height, pixels).context("the picture came back short")
     }
+}
+
+/// Rows are padded when they are read back.
+fn row_bytes(width: u32) -> u32 {
+    (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
 }

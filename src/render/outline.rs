@@ -11,6 +11,8 @@ use crate::level::settings::{self, OutlineMethod};
 
 /// Pixels. `thickness` is meant for a window of this height.
 const REFERENCE_HEIGHT: f32 = 720.0;
+/// How far a line spills over what lies behind a silhouette, as a share of its thickness.
+const SPILL: f32 = 0.45;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -18,8 +20,11 @@ pub struct OutlineUniform {
     color: Vec3,
     threshold: f32,
     reach: i32,
+    wide_reach: i32,
     weight: f32,
-    padding: [f32; 2],
+    wide_weight: f32,
+    far_weight: f32,
+    padding: [f32; 3],
 }
 
 pub struct Outline {
@@ -48,13 +53,23 @@ impl Outline {
     }
 
     pub fn prepare(&self, gpu: &Gpu, settings: &settings::Outline, height: u32) {
-        let pixels = match settings.method {
-            OutlineMethod::Planar => settings.thickness * height as f32 / REFERENCE_HEIGHT,
+        let pixels = settings.thickness * height as f32 / REFERENCE_HEIGHT;
+        let reach = match settings.method {
+            OutlineMethod::Planar => pixels * SPILL,
             OutlineMethod::Roberts => settings.thickness,
         };
-        let reach = pixels.round().max(1.0);
-        let (color, threshold, weight) = (settings.color.rgb(), settings.threshold(), (pixels / reach).sqrt().min(1.0));
-        self.uniform.set(gpu, &OutlineUniform { color, threshold, reach: reach as i32, weight, padding: [0.0; 2] });
+        let reach = reach.round().max(1.0);
+        let uniform = OutlineUniform {
+            color: settings.color.rgb(),
+            threshold: settings.threshold(),
+            reach: reach as i32,
+            wide_reach: if pixels > 1.0 { pixels.round().max(2.0) as i32 } else { 0 },
+            weight: pixels.min(1.0),
+            wide_weight: (pixels - 1.0).min(1.0),
+            far_weight: (pixels.max(1.0) * SPILL / reach).min(1.0),
+            padding: [0.0; 3],
+        };
+        self.uniform.set(gpu, &uniform);
     }
 
     pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, settings: &settings::Outline) {

@@ -51,6 +51,14 @@ impl Volume {
         (self.along_axes(point - self.centre).abs() - self.half).max(Vec3A::ZERO).length()
     }
 
+    /// Where the line of sight enters and leaves it, with `eye` at 0 and `point` at 1.
+    fn crossing(&self, eye: Vec3A, point: Vec3A) -> Option<(f32, f32)> {
+        let (start, way) = (self.along_axes(eye - self.centre), self.along_axes(point - eye));
+        let [a, b] = [-self.half, self.half].map(|side| (side - start) / way);
+        let (enters, leaves) = (a.min(b).max_element(), a.max(b).min_element());
+        (enters <= leaves && leaves > 0.0).then_some((enters, leaves))
+    }
+
     /// It cannot if some face's plane parts the two, with the eye on the other's side.
     fn may_cover(&self, other: &Self, eye: Vec3A) -> bool {
         self.axes.iter().chain(&other.axes).all(|&axis| {
@@ -140,15 +148,33 @@ impl Layers {
             nearest.iter().enumerate().fold(0, |bits, (index, (_, b))| bits | u64::from(is_covered(b)) << index)
         };
         let behind: Vec<u64> = nearest.iter().map(|(_, volume)| covered(volume)).collect();
-        let mut layers: Vec<Layer> = self.entries.iter().map(|entry| entry.layer.clone()).collect();
+        // Each entry's place in the order. Doubled, so that a sprite can go between any two.
+        let mut places: Vec<usize> = (0..self.entries.len()).map(|slot| 2 * slot + 1).collect();
         let mut waiting: u64 = (1 << nearest.len()) - 1;
         for &(slot, _) in &nearest {
             let is_ready = |index: &usize| waiting >> index & 1 == 1 && behind[*index] & waiting == 0;
             // Three things can cover one another in a ring; then the furthest goes first.
             let next = (0..nearest.len()).find(is_ready).unwrap_or(waiting.trailing_zeros() as usize);
             waiting &= !(1 << next);
-            layers[slot] = self.entries[nearest[next].0].layer.clone();
+            places[nearest[next].0] = 2 * slot + 1;
         }
-        layers
+
+        // A sprite goes after all that its centre hides, and before all that hides its centre.
+        for (slot, entry) in self.entries.iter().enumerate() {
+            let Layer::Sprite(sprite) = &entry.layer else { continue };
+            let (mut earliest, mut latest) = (0, usize::MAX);
+            for &(other, volume) in &nearest {
+                match volume.crossing(eye, sprite.transform().translation) {
+                    Some((1.0.., _)) => earliest = earliest.max(places[other] + 1),
+                    Some((_, ..1.0)) => latest = latest.min(places[other] - 1),
+                    _ => {}
+                }
+            }
+            places[slot] = places[slot].max(earliest).min(latest);
+        }
+
+        let mut placed: Vec<(usize, Entry)> = places.into_iter().zip(self.entries).collect();
+        placed.sort_by_key(|(place, _)| *place);
+        placed.into_iter().map(|(_, entry)| entry.layer).collect()
     }
 }

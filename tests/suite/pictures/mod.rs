@@ -1,0 +1,10 @@
+//! Small levels drawn off screen, with their pixels checked against sums done on the CPU.
+//! `WGPU_BACKEND=gl` or `vulkan` picks the backend.
+
+mod distortion;
+mod dots;
+mod fade;
+mod lens;
+mod outline;
+mod renderer;
+mod studio;

@@ -1,0 +1,141 @@
+//! Models, shadows, targets of every format and size, and what a frame costs.
+
+use glam::{UVec2, Vec2, Vec3, ivec2, uvec2, vec3};
+use inkfall::render::{Offscreen, Renderer, Shaders, Stats};
+use serde_json::{Value, json};
+
+use super::studio::*;
+
+const FLOOR: Block = Block([0.0, -0.5, 0.0], [60.0, 1.0, 60.0]);
+const SHADE: u32 = 0x888888;
+
+fn quarters(uv: Vec2) -> Vec3 {
+    vec3(f32::from(uv.x > 0.5), f32::from(uv.y > 0.5), 1.0)
+}
+
+/// A glTF square, 2 m a side and facing up, that hangs 2 m over the origin.
+fn square(material: Value, keys: &str, level: &str) -> Shot {
+    let corners = [[-1., 1.], [1., 1.], [1., -1.], [-1., 1.], [1., -1.], [-1., -1.0_f32]];
+    let positions = corners.map(|[x, z]| [x, 0.0, z]);
+    let uvs = corners.map(|corner| corner.map(|along| (along + 1.0) / 2.0));
+    let data = [positions.as_flattened(), uvs.as_flattened()].concat();
+    let model = json!({
+        "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "TEXCOORD_0": 1 }, "material": 0 }] }],
+        "materials": [{ "pbrMetallicRoughness": material }],
+        "images": [{ "uri": "paint.png" }], "textures": [{ "source": 0 }],
+        "buffers": [{ "uri": "square.bin", "byteLength": 120 }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 72 }, { "buffer": 0, "byteOffset": 72, "byteLength": 48 }],
+        "accessors": [
+            { "bufferView": 0, "type": "VEC3", "componentType": 5126, "count": 6, "min": [-1, 0, -1], "max": [1, 0, 1] },
+            { "bufferView": 1, "type": "VEC2", "componentType": 5126, "count": 6 },
+        ],
+    });
+    let files = [
+        ("square.gltf", model.to_string().into_bytes()),
+        ("square.bin", bytemuck::cast_slice(&data).to_vec()),
+        ("paint.png", png(quarters)),
+    ];
+    let level = format!("{level}[[model]]\nfile = 'square.gltf'\nposition = [0, 2, 0]\n{keys}");
+    Shot::with_files(&level, &files).from(vec3(0.1, 5.0, 3.0), [-45.0, 0.0, 0.0])
+}
+
+#[test]
+fn a_textured_model_is_lit_casts_a_shadow_and_fades() {
+    let painted = || json!({ "baseColorTexture": { "index": 0 } });
+    let level = "sun = { elevation = 90, color = '#fc9', shade = '#888' }\n".to_owned() + &FLOOR.with("color = '#fff'");
+    let [mut opaque, mut faded] = [(); 2].map(|()| square(painted(), "tags = ['fade']", &level));
+    faded = faded.faded();
+    for (shot, opacity) in [(&mut opaque, 1.0), (&mut faded, 0.25)] {
+        let (picture, sun) = (shot.take(), rgb(0xffcc99));
+        for (x, z) in [(-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5), (0.5, 0.5)] {
+            let paint = quarters((Vec2::new(x, -z) + 1.0) / 2.0);
+            picture.assert_at(shot.pixel_of(vec3(x, 2.0, z)), sun.lerp(paint * sun, opacity), 2.0 * LEVEL);
+        }
+        picture.assert_at(shot.pixel_of(vec3(0.0, 0.0, 0.6)), rgb(SHADE), 0.05);
+        picture.assert_at(shot.pixel_of(vec3(1.5, 0.0, 0.6)), sun, LEVEL);
+    }
+}
+
+#[test]
+fn shadows_fall_away_from_the_sun_and_stay_put_as_the_camera_moves() {
+    let level = "sun = { yaw = 90, elevation = 45, color = '#fff', shade = '#888' }\n".to_owned()
+        + &FLOOR.with("color = '#fff'")
+        + &Block([-9.0, 9.0, 0.0], [2.0, 0.02, 2.0]).with("rotation = [0, 20, 0]");
+    let mut shot = Shot::of(&level).from(Vec3::Y * 4.0, [-90.0, 0.0, 0.0]);
+    let first = shot.take();
+    for (x, z, color) in [(0.0, 0.0, rgb(SHADE)), (0.9, 0.0, rgb(SHADE)), (1.3, 0.0, Vec3::ONE), (0.0, -1.3, Vec3::ONE)]
+    {
+        first.assert_at(shot.pixel_of(vec3(x, 0.0, z)), color, 0.05);
+    }
+    // By whole pixels of floor, so the picture only slides.
+    for slide in [ivec2(1, 0), ivec2(7, 3), ivec2(20, 11)] {
+        let metres = slide.as_vec2() * 4.0 / shot.focal_length();
+        shot.camera.position = vec3(metres.x, 4.0, metres.y);
+        let moved = shot.take();
+        for pixel in moved.pixels().filter(|pixel| pixel.cmplt(ivec2(230, 130)).all()) {
+            moved.assert_at(pixel, first.at(pixel + slide), 0.03);
+        }
+    }
+}
+
+#[test]
+fn an_srgb_target_shows_the_same_picture() {
+    let level = "sky = {}\nsea = {}\noutline = {}\n";
+    let mut shot = square(json!({ "baseColorFactor": [0.5, 0.5, 0.5, 1] }), "", level);
+    let (plain, frame) = (shot.take(), shot.frame());
+    let encoded = {
+        let (gpu, format) = (&studio().gpu, Offscreen::FORMAT.add_srgb_suffix());
+        let target = Offscreen::new(gpu, shot.size, format).unwrap();
+        let mut renderer = Renderer::new(gpu, &Shaders::embedded(), format, SHADOW_MAP);
+        renderer.draw(shot.game.view.stage(), &frame, shot.size, &target.view);
+        Picture(target.read(gpu).unwrap())
+    };
+    for picture in [&plain, &encoded] {
+        picture.assert_at(shot.pixel_of(Vec3::Y * 2.0), Vec3::splat(188.0 * LEVEL), 0.5 * LEVEL);
+    }
+    plain.pixels().for_each(|pixel| encoded.assert_at(pixel, plain.at(pixel), 1.5 * LEVEL));
+}
+
+#[test]
+fn any_size_is_drawn_or_refused() {
+    let block = Block([0.0, 0.0, -3.0], [2.0; 3]);
+    let level = "outline = {}\n".to_owned() + &block.flat("#f00", "");
+    for (width, height) in [(1, 1), (911, 651)] {
+        Shot::of(&level).sized(width, height).take().assert_at(uvec2(width, height).as_ivec2() / 2, Vec3::X, 0.0);
+    }
+
+    let mut shot = Shot::of(&level);
+    let frame = shot.frame();
+    let Studio { gpu, renderer } = &mut *studio();
+    let too_wide = uvec2(2 * gpu.max_side(), 16);
+    for size in [UVec2::ZERO, uvec2(5, 0), too_wide, UVec2::MAX] {
+        let error = Offscreen::new(gpu, size, Offscreen::FORMAT).err().unwrap().to_string();
+        assert!(error.contains(&format!("{}x{}", size.x, size.y)), "{error}");
+    }
+    let target = Offscreen::new(gpu, uvec2(gpu.max_side(), 8), Offscreen::FORMAT).unwrap();
+    renderer.draw(shot.game.view.stage(), &frame, UVec2::ZERO, &target.view);
+    Picture(target.read(gpu).unwrap()).assert_is(0.0, |_| Vec3::X);
+    // A picture that is too large shrinks, and keeps its shape: the block is as wide as it is high.
+    renderer.draw(shot.game.view.stage(), &frame, too_wide, &target.view);
+    let picture = Picture(target.read(gpu).unwrap());
+    let width = (0..gpu.max_side() as i32).filter(|&x| picture.at(ivec2(x, 4)).x > 0.5).count();
+    assert!((6..=8).contains(&width), "{width}");
+}
+
+#[test]
+fn a_steady_frame_costs_no_more_for_more_still_blocks() {
+    let cost = |in_view: u32, out_of_view: u32| -> Stats {
+        let row = |at: [f32; 3], count: u32, step: f32| {
+            Block(at, [0.1; 3]).with(&format!("repeat = {{ count = {count}, step = [{step}, 0, 0] }}"))
+        };
+        let mut shot = Shot::of(&(row([0.0, 0.0, -5.0], in_view, 0.005) + &row([0.0, 0.0, 100.0], out_of_view, 1.0)));
+        let frame = shot.frame();
+        shot.draw(&frame);
+        shot.draw(&frame).1
+    };
+    let few = cost(1, 1);
+    assert!(few.draw_calls > 0 && few.uploaded_bytes < 4096, "{few:?}");
+    assert_eq!(cost(2000, 1), few);
+    assert_eq!(cost(1, 2000), few);
+}
