@@ -25,7 +25,7 @@ fn ramp(keys: &str, normal_map: impl Fn(Vec2) -> Vec2) -> Shot {
 fn take(shot: &mut Shot, intensity: f32, time: f64) -> Picture {
     let mut frame = shot.frame();
     (frame.distortion, frame.time) = (intensity, time);
-    shot.draw(&frame).0
+    shot.draw(&frame)
 }
 
 fn uv(pixel: IVec2) -> Vec2 {

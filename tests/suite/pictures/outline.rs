@@ -1,5 +1,7 @@
 //! White things under a white sky, so that all that shows is ink.
 
+use std::collections::HashSet;
+
 use glam::{IVec2, Vec3, ivec2, vec3};
 
 use super::studio::*;
@@ -181,4 +183,7 @@ fn a_slanting_line_is_smoother_than_stairs() {
     let spread = (strays.iter().map(|stray| (stray - mean).powi(2)).sum::<f32>() / 80.0).sqrt();
     // Whole pixels stray from a straight line by 1/√12 of a pixel.
     assert!(spread < 0.75 / 12.0_f32.sqrt(), "{spread}");
+    // Unsmoothed, there are three shades: paper, ink, and the line's fainter far side.
+    let shades: HashSet<u8> = picture.0.pixels().map(|pixel| pixel[0] / 16).collect();
+    assert!(shades.len() >= 6, "{shades:?}");
 }

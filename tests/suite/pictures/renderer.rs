@@ -131,8 +131,11 @@ fn a_steady_frame_costs_no_more_for_more_still_blocks() {
         };
         let mut shot = Shot::of(&(row([0.0, 0.0, -5.0], in_view, 0.005) + &row([0.0, 0.0, 100.0], out_of_view, 1.0)));
         let frame = shot.frame();
-        shot.draw(&frame);
-        shot.draw(&frame).1
+        // One turn for both frames, or another test's stage might come between them.
+        let Studio { gpu, renderer } = &mut *studio();
+        let target = Offscreen::new(gpu, shot.size, Offscreen::FORMAT).unwrap();
+        renderer.draw(shot.game.view.stage(), &frame, shot.size, &target.view);
+        renderer.draw(shot.game.view.stage(), &frame, shot.size, &target.view)
     };
     let few = cost(1, 1);
     assert!(few.draw_calls > 0 && few.uploaded_bytes < 4096, "{few:?}");

@@ -7,7 +7,7 @@ use glam::{EulerRot, IVec2, Quat, UVec2, Vec2, Vec3, ivec2, uvec2, vec2, vec3};
 use image::{ImageFormat, Rgb, RgbImage, RgbaImage};
 use inkfall::game::{Command, Game};
 use inkfall::level::{Level, Source};
-use inkfall::render::{Gpu, Offscreen, Renderer, Shaders, Stats};
+use inkfall::render::{Gpu, Offscreen, Renderer, Shaders};
 use inkfall::scene::{Camera, Frame};
 
 pub const SHADOW_MAP: u32 = 1024;
@@ -94,14 +94,14 @@ impl Shot {
 
     pub fn take(&mut self) -> Picture {
         let frame = self.frame();
-        self.draw(&frame).0
+        self.draw(&frame)
     }
 
-    pub fn draw(&self, frame: &Frame) -> (Picture, Stats) {
+    pub fn draw(&self, frame: &Frame) -> Picture {
         let Studio { gpu, renderer } = &mut *studio();
         let target = Offscreen::new(gpu, self.size, Offscreen::FORMAT).unwrap();
-        let stats = renderer.draw(self.game.view.stage(), frame, self.size, &target.view);
-        (Picture(target.read(gpu).unwrap()), stats)
+        renderer.draw(self.game.view.stage(), frame, self.size, &target.view);
+        Picture(target.read(gpu).unwrap())
     }
 
     pub fn focal_length(&self) -> f32 {
