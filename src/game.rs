@@ -56,6 +56,11 @@ impl Game {
 
     /// Runs the ticks that a frame of `seconds` calls for, and gives their events.
     pub fn advance(&mut self, seconds: f64, pilot: &mut dyn Pilot) -> Vec<Event> {
+        self.advance_timed(seconds, pilot, &mut |_| {})
+    }
+
+    /// Calls `done` after each part of the work, for whoever has a clock.
+    pub fn advance_timed(&mut self, seconds: f64, pilot: &mut dyn Pilot, done: &mut dyn FnMut(&'static str)) -> Vec<Event> {
         let seconds = seconds.min(MAX_FRAME);
         let mut events = Vec::new();
         self.lead -= seconds * f64::from(TICK_RATE);
@@ -65,12 +70,13 @@ impl Game {
                 break;
             };
             let happened =
-                self.sim.step(Input { direction: self.view.aim.to_world(stick.clamp_length_max(1.0)), jump, respawn });
+                self.sim.step_timed(Input { direction: self.view.aim.to_world(stick.clamp_length_max(1.0)), jump, respawn }, done);
             self.view.after_tick(&self.sim, &happened);
             events.extend(happened);
             self.lead += 1.0;
         }
         self.view.update(&self.sim, (1.0 - self.lead).clamp(0.0, 1.0) as f32, seconds);
+        done("view");
         events
     }
 }

@@ -1,16 +1,22 @@
 //! `inkfall bench`: times frames off screen, through the same code and picture as play.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use glam::UVec2;
 use serde_json::json;
 
 use super::{load, parse_size};
-use crate::game::{Command, Game};
-use crate::render::{DEFAULT_SHADOW_MAP, Gpu, Offscreen, Renderer, Shaders};
-use crate::sim::DT;
+use crate::game::{Command, Game, Pilot};
+use crate::level::Source;
+use crate::render::{DEFAULT_SHADOW_MAP, Gpu, Offscreen, Renderer, Shaders, Stats, Stopwatch};
+use crate::script::Playback;
+use crate::sim::TICK_RATE;
+
+/// Timestamps slow a frame down, so passes are timed in this many extra frames at the end.
+const FRAMES_FOR_PASSES: u32 = 8;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -24,27 +30,160 @@ pub struct Options {
     /// Texels along each side of the shadow maps
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SHADOW_MAP, value_parser = clap::value_parser!(u32).range(1..=16_384))]
     shadow_map: u32,
+    /// Spread the frames evenly along this script, in place of circling
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+}
+
+/// Milliseconds, summed by what they were spent on.
+struct Laps {
+    last: Instant,
+    totals: BTreeMap<&'static str, f64>,
+}
+
+impl Laps {
+    fn new() -> Self {
+        Self { last: Instant::now(), totals: BTreeMap::new() }
+    }
+
+    fn lap(&mut self, name: &'static str) {
+        *self.totals.entry(name).or_default() += self.last.elapsed().as_secs_f64() * 1000.0;
+        self.last = Instant::now();
+    }
+
+    fn per_frame(&self, frames: u32) -> BTreeMap<&'static str, f64> {
+        self.totals.iter().map(|(name, total)| (*name, rounded(total / f64::from(frames)))).collect()
+    }
+}
+
+struct Bench {
+    game: Game,
+    pilot: Box<dyn Pilot>,
+    ticks_a_frame: u32,
+    /// Degrees.
+    turn_a_frame: f32,
+    gpu: Gpu,
+    renderer: Renderer,
+    target: Offscreen,
+    size: UVec2,
+    laps: Laps,
+}
+
+impl Bench {
+    fn new(options: &Options) -> Result<Self> {
+        let start_graphics = || -> Result<(Gpu, Renderer)> {
+            let gpu = Gpu::headless()?;
+            let renderer = Renderer::new(&gpu, &Shaders::embedded(), Offscreen::FORMAT, options.shadow_map);
+            Ok((gpu, renderer))
+        };
+        let (game, graphics) = std::thread::scope(|scope| {
+            let graphics = scope.spawn(start_graphics);
+            (load(&options.level).map(Game::new), graphics.join().map_err(|_| anyhow!("the graphics driver failed")))
+        });
+        let (game, (gpu, renderer)) = (game?, graphics??);
+        let (pilot, ticks_a_frame, turn_a_frame): (Box<dyn Pilot>, u32, f32) = match &options.script {
+            Some(path) => {
+                let script = Source::read(path)?;
+                let ticks = length_in_ticks(&game, Playback::parse(script.clone())?);
+                (Box::new(Playback::parse(script)?), (ticks / options.frames).max(1), 0.0)
+            }
+            None => (Box::new(Command::default()), 1, 360.0 / options.frames as f32),
+        };
+        let target = Offscreen::new(&gpu, options.size, Offscreen::FORMAT)?;
+        Ok(Self { game, pilot, ticks_a_frame, turn_a_frame, gpu, renderer, target, size: options.size, laps: Laps::new() })
+    }
+
+    fn play(&mut self) {
+        self.game.view.aim.yaw += self.turn_a_frame;
+        for _ in 0..self.ticks_a_frame {
+            self.game.advance_timed(1.0 / f64::from(TICK_RATE), &mut *self.pilot, &mut |name| self.laps.lap(name));
+        }
+    }
+
+    fn draw(&mut self) -> Stats {
+        let frame = self.game.view.frame(&self.game.sim);
+        self.laps.lap("scene");
+        let stats = self.renderer.draw(self.game.view.stage(), &frame, self.size, &self.target.view);
+        self.laps.lap("encode");
+        stats
+    }
+
+    /// Waits for a submission, or for all, and gives the moment at which it was done.
+    fn wait(&mut self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<Instant> {
+        self.gpu.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
+        self.laps.lap("waiting for the GPU");
+        Ok(Instant::now())
+    }
+
+    fn time_passes(&mut self) -> Result<BTreeMap<&'static str, f64>> {
+        let mut passes = Laps::new();
+        self.renderer.stopwatch = Stopwatch::new(&self.gpu);
+        for _ in 0..FRAMES_FOR_PASSES {
+            self.game.view.aim.yaw += 360.0 / FRAMES_FOR_PASSES as f32;
+            self.game.advance(0.25, &mut Command::default());
+            self.draw();
+            let Some(stopwatch) = &mut self.renderer.stopwatch else { break };
+            for (name, time) in stopwatch.read(&self.gpu)? {
+                *passes.totals.entry(name).or_default() += time;
+            }
+        }
+        Ok(passes.per_frame(FRAMES_FOR_PASSES))
+    }
 }
 
 pub fn run(options: Options, started: Instant) -> Result<()> {
-    let mut game = Game::new(load(&options.level)?);
-    let gpu = Gpu::headless()?;
-    let target = Offscreen::new(&gpu, options.size, Offscreen::FORMAT)?;
-    let mut renderer = Renderer::new(&gpu, &Shaders::embedded(), Offscreen::FORMAT, options.shadow_map);
-    let mut completions: Vec<f64> = Vec::new();
-    for _ in 0..=options.frames {
-        game.advance(DT.into(), &mut Command::default());
-        renderer.draw(game.view.stage(), &game.view.frame(&game.sim), options.size, &target.view);
-        gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
-        completions.push(started.elapsed().as_secs_f64() * 1000.0);
-        game.view.aim.yaw += 360.0 / options.frames as f32;
+    let mut bench = Bench::new(&options)?;
+    bench.draw();
+    let mut completions = vec![bench.wait(None)?];
+    bench.laps = Laps::new();
+
+    // As in a window, the CPU works on one frame while the GPU draws the one before.
+    let (mut in_flight, mut draw_calls, mut uploaded) = (None, 0, 0);
+    for _ in 0..options.frames {
+        bench.play();
+        let stats = bench.draw();
+        (draw_calls, uploaded) = (draw_calls + u64::from(stats.draw_calls), uploaded + stats.uploaded_bytes);
+        if let Some(before) = std::mem::replace(&mut in_flight, bench.renderer.last_submission.clone()) {
+            completions.push(bench.wait(Some(before))?);
+        }
     }
-    let mut frames: Vec<f64> = completions.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    frames.sort_by(f64::total_cmp);
-    let rank = |share: f64| frames[(share * frames.len() as f64).ceil() as usize - 1];
-    println!(
-        "{}",
-        json!({ "frames": options.frames, "frame_ms_p50": rank(0.5), "frame_ms_p99": rank(0.99), "first_frame_ms": completions[0] })
-    );
-    Ok(())
+    completions.push(bench.wait(None)?);
+
+    let milliseconds = |from: Instant, to: Instant| rounded((to - from).as_secs_f64() * 1000.0);
+    let mut times: Vec<f64> = completions.windows(2).map(|pair| milliseconds(pair[0], pair[1])).collect();
+    times.sort_by(f64::total_cmp);
+    let rank = |share: f64| times[(share * times.len() as f64).ceil() as usize - 1];
+    let adapter = bench.gpu.adapter.get_info();
+    let figures = json!({
+        "frames": options.frames,
+        "frame_ms_p50": rank(0.5),
+        "frame_ms_p99": rank(0.99),
+        "first_frame_ms": milliseconds(started, completions[0]),
+        "peak_rss_mb": peak_memory(),
+        "draw_calls": draw_calls / u64::from(options.frames),
+        "uploaded_bytes": uploaded / u64::from(options.frames),
+        "system_ms": bench.laps.per_frame(options.frames),
+        "pass_ms": bench.time_passes()?,
+        "adapter": format!("{} ({})", adapter.name, adapter.backend),
+    });
+    super::print(figures)
+}
+
+fn length_in_ticks(game: &Game, mut script: Playback) -> u32 {
+    let mut rehearsal = Game::new(game.sim.level.clone());
+    while script.has_more(&rehearsal.sim, &mut rehearsal.view.aim) {
+        rehearsal.advance(0.25, &mut script);
+    }
+    rehearsal.sim.tick as u32
+}
+
+fn rounded(milliseconds: f64) -> f64 {
+    (milliseconds * 1000.0).round() / 1000.0
+}
+
+/// In MiB. Only Linux says.
+fn peak_memory() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kibibytes: f64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
+    Some((kibibytes / 1024.0).round())
 }

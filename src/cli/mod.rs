@@ -8,7 +8,7 @@ mod run;
 mod state;
 
 use std::fs::File;
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, Write, stderr, stdout};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -70,10 +70,15 @@ pub fn main() -> ExitCode {
         {
             return ExitCode::SUCCESS;
         }
-        Err(error) if error.is::<Report>() => eprintln!("{error}"),
-        Err(error) => eprintln!("error: {error:#}"),
+        Err(error) if error.is::<Report>() => drop(writeln!(stderr(), "{error}")),
+        Err(error) => drop(writeln!(stderr(), "error: {error:#}")),
     }
     ExitCode::FAILURE
+}
+
+/// `println!` would panic on a closed pipe.
+fn print(line: impl std::fmt::Display) -> Result<()> {
+    Ok(writeln!(stdout(), "{line}")?)
 }
 
 fn new_level(path: &Path) -> Result<()> {

@@ -99,6 +99,17 @@ impl Gpu {
         buffer
     }
 
+    /// Has `copy` fill a buffer of `size` bytes, and waits for them.
+    pub fn read_back(&self, size: u64, copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer)) -> Result<Vec<u8>> {
+        let buffer = self.empty_buffer(wgpu::BufferUsages::MAP_READ, size);
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        copy(&mut encoder, &buffer);
+        self.queue.submit([encoder.finish()]);
+        buffer.map_async(wgpu::MapMode::Read, .., |_| {});
+        self.device.poll(wgpu::PollType::wait_indefinitely())?;
+        Ok(buffer.get_mapped_range(..)?.to_vec())
+    }
+
     /// A texture to draw into and then read.
     pub fn target(&self, size: UVec2, layers: u32, format: wgpu::TextureFormat) -> wgpu::Texture {
         let copying =

@@ -17,6 +17,7 @@ mod recorder;
 mod shadow;
 mod shared;
 mod sheets;
+mod stopwatch;
 #[cfg(test)]
 mod tests;
 
@@ -43,6 +44,7 @@ pub use self::shadow::DEFAULT_SIZE as DEFAULT_SHADOW_MAP;
 use self::shadow::{Cascade, Shadows};
 use self::shared::{FrameUniform, Groups, Layouts, Targets};
 use self::sheets::Sheets;
+pub use self::stopwatch::Stopwatch;
 use crate::scene::{Frame, Instance, Stage};
 
 /// What one frame asked of the GPU.
@@ -53,6 +55,9 @@ pub struct Stats {
 }
 
 pub struct Renderer {
+    /// Set this to have the passes timed.
+    pub stopwatch: Option<Stopwatch>,
+    pub last_submission: Option<wgpu::SubmissionIndex>,
     gpu: Gpu,
     passes: Passes,
     moving: Moving,
@@ -98,7 +103,7 @@ impl Renderer {
             distortion: Distortion::new(gpu, shaders, &layouts, format),
             layouts,
         };
-        Self { gpu: gpu.clone(), passes, moving: Moving::new(gpu), targets: None, uploaded: None }
+        Self { stopwatch: None, last_submission: None, gpu: gpu.clone(), passes, moving: Moving::new(gpu), targets: None, uploaded: None }
     }
 
     /// Draws a picture of `size` pixels and stretches it over `output`.
@@ -127,11 +132,11 @@ impl Renderer {
             meshes: &uploaded.meshes,
             static_instances: &uploaded.instances,
             moving_instances: &moving.buffer,
-            draw_calls: 0,
+            stopwatch: self.stopwatch.as_mut(), draw_calls: 0,
         };
         let job = Job { gpu, uploaded, targets, plan, cascades, is_wet: frame.distortion > 0.0, output };
         passes.record(&mut recorder, &job);
-        gpu.queue.submit([recorder.encoder.finish()]);
+        self.last_submission = Some(gpu.queue.submit([recorder.encoder.finish()]));
         Stats { draw_calls: recorder.draw_calls, uploaded_bytes: gpu.take_uploaded() }
     }
 }

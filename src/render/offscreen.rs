@@ -32,18 +32,10 @@ impl Offscreen {
     pub fn read(&self, gpu: &Gpu) -> Result<RgbaImage> {
         let size = self.texture.size();
         let row = row_bytes(size.width);
-        let buffer = gpu.empty_buffer(wgpu::BufferUsages::MAP_READ, u64::from(row) * u64::from(size.height));
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        encoder.copy_texture_to_buffer(
-            self.texture.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            size,
-        );
-        gpu.queue.submit([encoder.finish()]);
-        buffer.map_async(wgpu::MapMode::Read, .., |_| {});
-        gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
-        let bytes = buffer.get_mapped_range(..)?;
+        let bytes = gpu.read_back(u64::from(row) * u64::from(size.height), |encoder, buffer| {
+            encoder.copy_texture_to_buffer(self.texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout }, size);
+        })?;
         let pixels = bytes.chunks(row as usize).flat_map(|row| &row[..4 * size.width as usize]).copied().collect();
         RgbaImage::from_raw(size.width, size.height, pixels).context("the picture came back short")
     }

@@ -2,12 +2,14 @@
 
 use super::batches::Draw;
 use super::meshes::Meshes;
+use super::stopwatch::Stopwatch;
 
 pub struct Recorder<'a> {
     pub encoder: wgpu::CommandEncoder,
     pub meshes: &'a Meshes,
     pub static_instances: &'a wgpu::Buffer,
     pub moving_instances: &'a wgpu::Buffer,
+    pub stopwatch: Option<&'a mut Stopwatch>,
     pub draw_calls: u32,
 }
 
@@ -47,7 +49,7 @@ impl Recorder<'_> {
             ops: wgpu::Operations { load, store },
         })];
         let mut raw = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some(name),
+            label: Some(name), timestamp_writes: self.stopwatch.as_mut().and_then(|stopwatch| stopwatch.time(name)),
             color_attachments: if color[0].is_some() { &color } else { &[] },
             depth_stencil_attachment: depth.map(|(view, empty)| wgpu::RenderPassDepthStencilAttachment {
                 view,

@@ -149,18 +149,27 @@ impl Sim {
 
     /// Advances one tick, and gives what happened since the last.
     pub fn step(&mut self, input: Input) -> Vec<Event> {
+        self.step_timed(input, &mut |_| {})
+    }
+
+    /// Calls `done` after each system, for whoever has a clock.
+    pub fn step_timed(&mut self, input: Input, done: &mut dyn FnMut(&'static str)) -> Vec<Event> {
         self.tick += 1;
-        presence::update(self);
-        mover::update(self);
-        water::carry_crates(self);
-        self.physics.step_with_events(&crates::IgnoreSeams, &());
-        crates::update(self);
-        player::update(self, input);
-        trigger::update(self);
-        water::update(self);
-        pickup::update(self);
-        checkpoint::update(self);
-        switch::update(self);
+        let mut run = |name: &'static str, system: &dyn Fn(&mut Self)| {
+            system(self);
+            done(name);
+        };
+        run("presence", &presence::update);
+        run("movers", &mover::update);
+        run("streams", &water::carry_crates);
+        run("rapier", &|sim| sim.physics.step_with_events(&crates::IgnoreSeams, &()));
+        run("crates", &crates::update);
+        run("player", &|sim| player::update(sim, input));
+        run("triggers", &trigger::update);
+        run("streams", &water::update);
+        run("pickups", &pickup::update);
+        run("checkpoints", &checkpoint::update);
+        run("switches", &switch::update);
         std::mem::take(&mut self.events)
     }
 

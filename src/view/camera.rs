@@ -10,6 +10,7 @@ use crate::sim::Sim;
 use crate::sim::body::entity_of;
 use crate::sim::nearby::sweep_ball;
 use crate::sim::tuning::TUNING;
+use crate::sim::water::flow_around_player;
 
 /// Metres above the feet.
 pub const FOCUS_HEIGHT: f32 = 1.4;
@@ -85,7 +86,8 @@ impl Follow {
     pub fn update(&mut self, sim: &Sim, feet: Vec3, aim: Aim, liveliness: f32, dt: f32) -> Camera {
         let character = sim.player().character;
         self.follow_sideways(feet, character.velocity, dt);
-        self.follow_height(feet.y, character.ground.is_some(), dt);
+        // A geyser holds the robot up as the ground does.
+        self.follow_height(feet.y, character.ground.is_some() || flow_around_player(sim).y > 0.0, dt);
         let settings = &sim.level.settings.camera;
         // Zoomed in, the picture has less room for a jump or a lead.
         let room = MAX_STRAY * aim.distance * (settings.fov.to_radians() / 2.0).tan();
@@ -135,9 +137,9 @@ impl Follow {
         self.last_feet = feet;
     }
 
-    fn follow_height(&mut self, feet: f32, is_grounded: bool, dt: f32) {
+    fn follow_height(&mut self, feet: f32, is_supported: bool, dt: f32) {
         let [target, once, twice] = &mut self.heights;
-        *target = if is_grounded { feet } else { target.clamp(feet - JUMP_ROOM, feet) };
+        *target = if is_supported { feet } else { target.clamp(feet - JUMP_ROOM, feet) };
         // Hurrying when far behind keeps a long fall from hitting the limit with a jolt.
         let lag = HEIGHT_LAG / (1.0 + (*twice - feet).max(0.0).powi(2) * 3.0);
         *once = damp(*once, *target, lag, dt);
