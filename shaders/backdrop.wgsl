@@ -1,5 +1,8 @@
 // The sky, and the sea that runs out to meet it.
 
+override CLOUDS = false;
+override STARS = false;
+
 @fragment
 fn sky(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let way = normalize(view_ray(pixel.xy));
@@ -9,18 +12,24 @@ fn sky(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     // As if on a ceiling that sags toward the horizon.
     let overhead = way.xz / (abs(way.y) + 0.18);
 
-    let cell = floor(overhead * 22.0);
-    let luck = hash(cell);
-    let star = saturate(1.0 - length(overhead * 22.0 - cell - 0.25 - 0.5 * fract(luck * vec2f(37.0, 91.0))) * 9.0);
-    color += star * step(0.88, luck) * frame.stars * clear * (1.6 + 0.6 * sin(frame.time * 2.0 + luck * 900.0));
+    if STARS {
+        let cell = floor(overhead * 22.0);
+        let luck = hash(cell);
+        let star = saturate(1.0 - length(overhead * 22.0 - cell - 0.25 - 0.5 * fract(luck * vec2f(37.0, 91.0))) * 9.0);
+        color += star * step(0.88, luck) * frame.stars * clear * (1.6 + 0.6 * sin(frame.time * 2.0 + luck * 900.0));
+    }
 
     let toward_sun = dot(way, frame.to_sun);
-    color = mix(color, frame.sun_color, saturate(toward_sun * 8.0 - 7.0) * 0.25 * clear + coverage(toward_sun - 0.9988));
+    let halo = saturate(toward_sun * 8.0 - 7.0);
+    color = mix(color, frame.sun_color, saturate(halo * halo * 0.3 * clear + coverage(toward_sun - 0.9988)));
 
-    let drifted = overhead * 1.1 + vec2f(frame.time * 0.012, 3.0);
-    let cloud = noise(drifted) * 0.75 + noise(drifted * 3.7) * 0.25 - 1.0 + frame.clouds * 0.8;
-    let tone = mix(mix(frame.horizon, frame.sun_color, 0.6), mix(frame.horizon, frame.sun_color, 0.1), coverage(cloud - 0.09));
-    return vec4f(mix(color, tone, coverage(cloud) * clear * 0.8), 1.0);
+    if CLOUDS {
+        let drifted = overhead * 1.1 + vec2f(frame.time * 0.012, 3.0);
+        let cloud = noise(drifted) * 0.75 + noise(drifted * 3.7) * 0.25 - 1.0 + frame.clouds * 0.8;
+        let tone = mix(frame.horizon, frame.sun_color, mix(0.6, 0.1, coverage(cloud - 0.09)));
+        color = mix(color, tone, coverage(cloud) * clear * 0.8);
+    }
+    return vec4f(color, 1.0);
 }
 
 struct Sea {

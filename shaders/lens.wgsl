@@ -29,6 +29,7 @@ struct Panes {
 }
 
 override HAS_PICTURES = false;
+override HAS_EMISSION = false;
 
 @group(1) @binding(0) var<uniform> lens: Lens;
 @group(1) @binding(1) var picture_sampler: sampler;
@@ -78,24 +79,19 @@ fn rebuild(pixel: vec2i, depth: f32) -> vec3f {
     return view_ray(vec2f(pixel) + 0.5) * view_depth(depth);
 }
 
-// The step across the surface to the next pixel. Of the two neighbours, the one nearer in depth is
-// the one on this side of any silhouette.
-fn surface_step(pixel: vec2i, depth: f32, axis: vec2i) -> vec3f {
-    let before = depth_at(pixel - axis);
-    let after = depth_at(pixel + axis);
+// The step across the surface to the next pixel, given the depths before and after this one. The
+// neighbour that is nearer in depth is the one on this side of any silhouette.
+fn surface_step(pixel: vec2i, depth: f32, beside: vec2f, axis: vec2i) -> vec3f {
     let has_before = all(pixel - axis >= vec2i(0));
     let has_after = all(pixel + axis < vec2i(frame.size));
-    if has_after && (!has_before || abs(after - depth) < abs(before - depth)) {
-        return rebuild(pixel + axis, after) - rebuild(pixel, depth);
-    }
-    return rebuild(pixel, depth) - rebuild(pixel - axis, before);
+    let uses_after = has_after && (!has_before || abs(beside.y - depth) < abs(beside.x - depth));
+    let way = select(-1, 1, uses_after);
+    return (rebuild(pixel + axis * way, select(beside.x, beside.y, uses_after)) - rebuild(pixel, depth)) * f32(way);
 }
 
-fn silhouette(pixel: vec2i, depth: f32) -> f32 {
-    let across = depth_at(pixel - vec2i(1, 0)) + depth_at(pixel + vec2i(1, 0));
-    let down = depth_at(pixel - vec2i(0, 1)) + depth_at(pixel + vec2i(0, 1));
-    let bend = max(abs(across - 2.0 * depth), abs(down - 2.0 * depth)) / max(depth, 1e-9);
-    return smoothstep(6.0, 14.0, bend * frame.focal_length);
+fn silhouette(depth: f32, across: vec2f, down: vec2f) -> f32 {
+    let bend = max(abs(across.x + across.y - 2.0 * depth), abs(down.x + down.y - 2.0 * depth));
+    return smoothstep(6.0, 14.0, bend / max(depth, 1e-9) * frame.focal_length);
 }
 
 // Share of a repeat that a line takes, and the brightness between lines.
@@ -111,12 +107,13 @@ fn grid(uv: vec2f, pixel: vec2f) -> vec3f {
 }
 
 fn pattern(picture: texture_2d<f32>, is_picture: bool, uv: vec2f, across: vec2f, down: vec2f) -> vec3f {
-    if HAS_PICTURES && is_picture {
+    let lines = grid(fract(uv), abs(across) + abs(down) + 1e-3);
+    if HAS_PICTURES {
         // A picture's rows run downward.
         let flip = vec2f(1.0, -1.0);
-        return textureSampleGrad(picture, picture_sampler, uv * flip, across * flip, down * flip).rgb;
+        return select(lines, textureSampleGrad(picture, picture_sampler, uv * flip, across * flip, down * flip).rgb, is_picture);
     }
-    return grid(fract(uv), abs(across) + abs(down) + 1e-3);
+    return lines;
 }
 
 struct Projected {
@@ -125,10 +122,13 @@ struct Projected {
 }
 
 fn project(axis: Projection, base: texture_2d<f32>, emission: texture_2d<f32>, weight: f32, uv: vec2f, across: vec2f, down: vec2f) -> Projected {
-    return Projected(
-        pattern(base, (axis.pictures & 1u) != 0u, uv + axis.scroll.xy * frame.time, across, down) * weight,
-        pattern(emission, (axis.pictures & 2u) != 0u, uv + axis.scroll.zw * frame.time, across, down) * weight * axis.emission,
-    );
+    var out: Projected;
+    out.base = pattern(base, (axis.pictures & 1u) != 0u, uv + axis.scroll.xy * frame.time, across, down) * weight;
+    if HAS_EMISSION {
+        let shine = pattern(emission, (axis.pictures & 2u) != 0u, uv + axis.scroll.zw * frame.time, across, down);
+        out.emission = shine * weight * axis.emission;
+    }
+    return out;
 }
 
 @fragment
@@ -140,8 +140,10 @@ fn look_through(in: Placed) -> @location(0) vec4f {
     }
     let depth = depth_at(pixel);
     let p = (frame.eye + rebuild(pixel, depth)) / lens.interval;
-    let dx = surface_step(pixel, depth, vec2i(1, 0)) / lens.interval;
-    let dy = surface_step(pixel, depth, vec2i(0, 1)) / lens.interval;
+    let across = vec2f(depth_at(pixel - vec2i(1, 0)), depth_at(pixel + vec2i(1, 0)));
+    let down = vec2f(depth_at(pixel - vec2i(0, 1)), depth_at(pixel + vec2i(0, 1)));
+    let dx = surface_step(pixel, depth, across, vec2i(1, 0)) / lens.interval;
+    let dy = surface_step(pixel, depth, down, vec2i(0, 1)) / lens.interval;
     let normal = abs(normalize(cross(normalize(dx), normalize(dy))));
 
     let weight = pow(max(normal, vec3f(1e-6)), vec3f(lens.sharpness));
@@ -153,7 +155,7 @@ fn look_through(in: Placed) -> @location(0) vec4f {
 
     // The grid alone loses small things such as the robot, so it gets silhouettes too.
     if !HAS_PICTURES {
-        color = max(color, tint * silhouette(pixel, depth));
+        color = max(color, tint * silhouette(depth, across, down));
     }
 
     let share_of_range = view_depth(depth) / lens.range;

@@ -3,7 +3,7 @@
 struct Outline {
     color: vec3f,
     threshold: f32,
-    // Pixels to the neighbours that are read on the diagonals, and on the axes (0 for none).
+    // Pixels to the neighbours that are read on the diagonals, and on the axes.
     reach: i32,
     wide_reach: i32,
     // How dark each of the two draws, which gives widths between whole pixels.
@@ -14,6 +14,7 @@ struct Outline {
 }
 
 override ROBERTS = false;
+override WIDE = false;
 
 @group(2) @binding(0) var scene_depth: texture_2d<f32>;
 @group(3) @binding(0) var<uniform> outline: Outline;
@@ -75,7 +76,7 @@ const SILHOUETTE = 4.0;
 // So they draw only the core of a wide line, and the axes draw the rest.
 fn planar(depths: texture_2d<f32>, pixel: vec2i) -> f32 {
     let core = bend_ink(depths, pixel, vec2i(outline.reach), outline.far_weight) * outline.weight;
-    if outline.wide_reach == 0 {
+    if !WIDE {
         return core;
     }
     return max(core, bend_ink(depths, pixel, vec2i(outline.wide_reach, 0), 0.0) * outline.wide_weight);

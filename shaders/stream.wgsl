@@ -75,8 +75,10 @@ fn stream(in: Stream) -> @location(0) vec4f {
         discard;
     }
 
+    // A fall close to the camera thins out, or it would hide the robot.
+    let thinned = mix(1.0, clamp(view_depth(in.clip.z) / 8.0, 0.3, 1.0), upright);
     let water = mix(in.color.rgb, FOAM, bands * 0.3);
     let color = mix(water, FOAM, foam) * mix(frame.sun_color, vec3f(1.0), 0.55);
-    let alpha = mix(0.66 + 0.1 * bands, 0.95, foam) * body * mix(0.45, 1.0, is_outside) * in.color.a;
+    let alpha = mix(0.66 + 0.1 * bands, 0.95, foam) * body * mix(0.45, 1.0, is_outside) * thinned * in.color.a;
     return vec4f(fogged(color, in.world), 1.0) * alpha;
 }

@@ -60,7 +60,12 @@ impl Game {
     }
 
     /// Calls `done` after each part of the work, for whoever has a clock.
-    pub fn advance_timed(&mut self, seconds: f64, pilot: &mut dyn Pilot, done: &mut dyn FnMut(&'static str)) -> Vec<Event> {
+    pub fn advance_timed(
+        &mut self,
+        seconds: f64,
+        pilot: &mut dyn Pilot,
+        done: &mut dyn FnMut(&'static str),
+    ) -> Vec<Event> {
         let seconds = seconds.min(MAX_FRAME);
         let mut events = Vec::new();
         self.lead -= seconds * f64::from(TICK_RATE);
@@ -69,8 +74,10 @@ impl Game {
                 self.lead = 0.0;
                 break;
             };
-            let happened =
-                self.sim.step_timed(Input { direction: self.view.aim.to_world(stick.clamp_length_max(1.0)), jump, respawn }, done);
+            let happened = self.sim.step_timed(
+                Input { direction: self.view.aim.to_world(stick.clamp_length_max(1.0)), jump, respawn },
+                done,
+            );
             self.view.after_tick(&self.sim, &happened);
             events.extend(happened);
             self.lead += 1.0;

@@ -90,7 +90,17 @@ impl Bench {
             None => (Box::new(Command::default()), 1, 360.0 / options.frames as f32),
         };
         let target = Offscreen::new(&gpu, options.size, Offscreen::FORMAT)?;
-        Ok(Self { game, pilot, ticks_a_frame, turn_a_frame, gpu, renderer, target, size: options.size, laps: Laps::new() })
+        Ok(Self {
+            game,
+            pilot,
+            ticks_a_frame,
+            turn_a_frame,
+            gpu,
+            renderer,
+            target,
+            size: options.size,
+            laps: Laps::new(),
+        })
     }
 
     fn play(&mut self) {
@@ -104,7 +114,7 @@ impl Bench {
         let frame = self.game.view.frame(&self.game.sim);
         self.laps.lap("scene");
         let stats = self.renderer.draw(self.game.view.stage(), &frame, self.size, &self.target.view);
-        self.laps.lap("encode");
+        self.laps.lap("encode and submit");
         stats
     }
 
@@ -158,6 +168,7 @@ pub fn run(options: Options, started: Instant) -> Result<()> {
         "frames": options.frames,
         "frame_ms_p50": rank(0.5),
         "frame_ms_p99": rank(0.99),
+        "frame_ms_max": rank(1.0),
         "first_frame_ms": milliseconds(started, completions[0]),
         "peak_rss_mb": peak_memory(),
         "draw_calls": draw_calls / u64::from(options.frames),

@@ -13,6 +13,8 @@ const MAX_STEPS: f32 = 1000.0;
 /// Share of an arch's width that is open.
 const ARCH_OPENING: f32 = 0.7;
 const ARCH_SEGMENTS: u32 = 16;
+/// Round a circle that is drawn small.
+const ROUGH_SIDES: u32 = 10;
 
 /// A shape with the detail that its size calls for. Blocks of one form share a mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,14 +51,19 @@ impl Form {
     }
 
     pub fn mesh(self) -> Mesh {
+        let is_curved = matches!(self, Self::Cylinder { .. } | Self::Sphere { .. } | Self::Arch { .. });
+        Mesh { rough: is_curved.then(|| Box::new(self.mesh_within(ROUGH_SIDES))), ..self.mesh_within(u32::MAX) }
+    }
+
+    fn mesh_within(self, most_sides: u32) -> Mesh {
         let mut mesh = Mesh::default();
         match self {
             Self::Box => prism(&mut mesh, &rectangle(Vec2::splat(-0.5), Vec2::splat(0.5)), along_z),
             Self::Ramp => prism(&mut mesh, &RAMP, along_x),
             Self::Stairs { steps } => stairs(&mut mesh, steps),
-            Self::Cylinder { sides } => cylinder(&mut mesh, sides),
-            Self::Sphere { sides } => sphere(&mut mesh, sides),
-            Self::Arch { width } => arch(&mut mesh, width),
+            Self::Cylinder { sides } => cylinder(&mut mesh, sides.min(most_sides)),
+            Self::Sphere { sides } => sphere(&mut mesh, sides.min(most_sides)),
+            Self::Arch { width } => arch(&mut mesh, &arch_curve(width, ARCH_SEGMENTS.min(most_sides / 2 + 1))),
         }
         mesh
     }
@@ -68,8 +75,11 @@ impl Form {
         };
         match self {
             Self::Stairs { steps } => stair_outlines(steps).map(|outline| extrude(&outline, along_x)).collect(),
-            Self::Arch { width } => arch_outlines(width).iter().map(|outline| extrude(outline, along_z)).collect(),
-            _ => vec![self.mesh().vertices.iter().map(|vertex| vertex.position).collect()],
+            Self::Arch { width } => arch_outlines(&arch_curve(width, ARCH_SEGMENTS))
+                .iter()
+                .map(|outline| extrude(outline, along_z))
+                .collect(),
+            _ => vec![self.mesh_within(u32::MAX).vertices.iter().map(|vertex| vertex.position).collect()],
         }
     }
 }
@@ -131,31 +141,30 @@ fn stairs(mesh: &mut Mesh, steps: u32) {
 }
 
 /// The underside of an arch, from left to right.
-fn arch_curve(width: u32) -> Vec<Vec2> {
+fn arch_curve(width: u32, segments: u32) -> Vec<Vec2> {
     let aspect = width as f32 / 64.0;
     let crown = 0.5 - (1.0 - ARCH_OPENING) / 2.0 * aspect.min(1.0);
     let radius = ARCH_OPENING / 2.0 * vec2(1.0, aspect);
-    let point = |index: u32| Vec2::from_angle(PI * (1.0 - index as f32 / ARCH_SEGMENTS as f32));
-    (0..=ARCH_SEGMENTS).map(|index| vec2(0.0, crown - radius.y) + point(index) * radius).collect()
+    let point = |index: u32| Vec2::from_angle(PI * (1.0 - index as f32 / segments as f32));
+    (0..=segments).map(|index| vec2(0.0, crown - radius.y) + point(index) * radius).collect()
 }
 
 /// Two legs, and a piece above each segment of the curve.
-fn arch_outlines(width: u32) -> Vec<[Vec2; 4]> {
+fn arch_outlines(curve: &[Vec2]) -> Vec<[Vec2; 4]> {
     let inner = ARCH_OPENING / 2.0;
     let mut outlines =
         vec![rectangle(vec2(-0.5, -0.5), vec2(-inner, 0.5)), rectangle(vec2(inner, -0.5), vec2(0.5, 0.5))];
-    outlines
-        .extend(arch_curve(width).windows(2).map(|pair| [pair[0], pair[1], pair[1].with_y(0.5), pair[0].with_y(0.5)]));
+    outlines.extend(curve.windows(2).map(|pair| [pair[0], pair[1], pair[1].with_y(0.5), pair[0].with_y(0.5)]));
     outlines
 }
 
-fn arch(mesh: &mut Mesh, width: u32) {
-    for outline in arch_outlines(width) {
+fn arch(mesh: &mut Mesh, curve: &[Vec2]) {
+    for outline in arch_outlines(curve) {
         ends(mesh, &outline, along_z);
     }
     let inner = ARCH_OPENING / 2.0;
     let mut profile = vec![vec2(-0.5, -0.5), vec2(-inner, -0.5)];
-    profile.extend(arch_curve(width));
+    profile.extend(curve);
     profile.extend([vec2(inner, -0.5), vec2(0.5, -0.5), vec2(0.5, 0.5), vec2(-0.5, 0.5)]);
     walls(mesh, &profile, along_z);
 }

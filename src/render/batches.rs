@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::IVec3;
 
-use super::cull::{Bounds, Frustum};
+use super::cull::{Bounds, Extent, Frustum};
 use super::gpu::Gpu;
 use super::meshes::Meshes;
 use crate::scene::{Instance, MeshId, Prop};
@@ -22,6 +22,8 @@ pub struct Draw {
 
 struct Chunk {
     bounds: Bounds,
+    /// Of its largest.
+    extent: Extent,
     /// Holds floors and the like, which mostly lie behind other things and so are drawn last.
     is_large: bool,
     draw: Draw,
@@ -39,10 +41,13 @@ impl Chunks {
     /// Appends the props to `instances`, which the caller uploads.
     pub fn new(props: &[Prop], meshes: &Meshes, instances: &mut Vec<Instance>) -> Self {
         let bounds: Vec<Bounds> = props.iter().map(|prop| meshes.bounds(prop.mesh, &prop.instance)).collect();
+        let extent = |index: usize| meshes.extent(props[index].mesh, &props[index].instance);
         let key = |index: usize| {
             let Bounds { centre, half } = bounds[index];
             let cell: IVec3 = (centre / CHUNK_SIZE).round().as_ivec3();
-            (half.max_element() > CHUNK_SIZE / 2.0, cell.to_array(), props[index].mesh)
+            // A chunk is drawn as finely as its largest needs, so large and small curves go apart.
+            let size_class = meshes.has_rough(props[index].mesh).then(|| extent(index).girth.log2().floor() as i32);
+            (half.max_element() > CHUNK_SIZE / 2.0, cell.to_array(), props[index].mesh, size_class)
         };
         let mut order: Vec<usize> = (0..props.len()).collect();
         order.sort_by_cached_key(|&index| key(index));
@@ -50,32 +55,36 @@ impl Chunks {
         let mut sorted = Self { chunks: Vec::new(), slots: vec![0; props.len()] };
         for members in order.chunk_by(|&a, &b| key(a) == key(b)) {
             let first = instances.len() as u32;
-            let mut around = bounds[members[0]];
+            let (mut around, mut largest) = (bounds[members[0]], extent(members[0]));
             for &index in members {
                 sorted.slots[index] = instances.len() as u32;
                 instances.push(props[index].instance);
                 around = around.union(bounds[index]);
+                let Extent { longest, girth } = extent(index);
+                largest = Extent { longest: longest.max(largest.longest), girth: girth.max(largest.girth) };
             }
-            let (is_large, _, mesh) = key(members[0]);
+            let (is_large, _, mesh, _) = key(members[0]);
             let draw = Draw { mesh, is_static: true, instances: first..instances.len() as u32 };
-            sorted.chunks.push(Chunk { bounds: around, is_large, draw });
+            sorted.chunks.push(Chunk { bounds: around, extent: largest, is_large, draw });
         }
         sorted
     }
 
     /// Adds draws for what `frustum` sees, near to far, so that hidden pixels are not shaded.
-    pub fn visible(&self, frustum: &Frustum, omitted: &[u32], draws: &mut Vec<Draw>) {
-        let mut seen: Vec<&Chunk> = self.chunks.iter().filter(|chunk| frustum.sees(chunk.bounds)).collect();
-        seen.sort_by_cached_key(|chunk| (chunk.is_large, chunk.bounds.distance(frustum.eye).to_bits()));
+    pub fn visible(&self, meshes: &Meshes, frustum: &Frustum, omitted: &[u32], draws: &mut Vec<Draw>) {
+        let mesh_for = |chunk: &Chunk| meshes.at(chunk.draw.mesh, frustum.detail(chunk.bounds, chunk.extent));
+        let mut seen: Vec<(&Chunk, MeshId)> =
+            self.chunks.iter().filter_map(|chunk| Some((chunk, mesh_for(chunk)?))).collect();
+        seen.sort_by_cached_key(|(chunk, _)| (chunk.is_large, chunk.bounds.distance(frustum.eye).to_bits()));
         let mut gaps: Vec<u32> = omitted.iter().map(|&index| self.slots[index as usize]).collect();
         gaps.sort_unstable();
-        for Chunk { draw, .. } in seen {
+        for (Chunk { draw, .. }, mesh) in seen {
             // Drawing round a faded prop leaves the static buffer as it is.
             let Range { mut start, end } = draw.instances;
             let within = gaps[gaps.partition_point(|&gap| gap < start)..].iter().take_while(|&&gap| gap < end);
             for &gap in within.chain([&end]) {
                 if start < gap {
-                    draws.push(Draw { instances: start..gap, ..*draw });
+                    draws.push(Draw { mesh, is_static: true, instances: start..gap });
                 }
                 start = gap + 1;
             }
@@ -102,8 +111,11 @@ impl Moving {
 
     /// Adds one draw for each mesh among the props that `frustum` sees.
     pub fn add_visible(&mut self, props: &[Prop], meshes: &Meshes, frustum: &Frustum, draws: &mut Vec<Draw>) {
-        let mut seen: Vec<&Prop> =
-            props.iter().filter(|prop| frustum.sees(meshes.bounds(prop.mesh, &prop.instance))).collect();
+        let as_seen = |&Prop { mesh, instance }: &Prop| {
+            let detail = frustum.detail(meshes.bounds(mesh, &instance), meshes.extent(mesh, &instance));
+            Some(Prop { mesh: meshes.at(mesh, detail)?, instance })
+        };
+        let mut seen: Vec<Prop> = props.iter().filter_map(as_seen).collect();
         seen.sort_by_key(|prop| prop.mesh);
         for alike in seen.chunk_by(|a, b| a.mesh == b.mesh) {
             let first = self.instances.len() as u32;

@@ -1,6 +1,8 @@
-//! Bounding boxes, and whether a camera or the sun can see them.
+//! Bounding boxes, and how well a camera or the sun can see them.
 
-use glam::{Affine3A, Mat4, Vec3A, Vec4};
+use glam::{Affine3A, Mat4, Vec2, Vec3A, Vec4};
+
+use crate::scene::Camera;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
@@ -27,18 +29,70 @@ impl Bounds {
     }
 }
 
+/// Pixels. Anything shorter than this is left out.
+const SMALLEST_SEEN: f32 = 0.75;
+/// Pixels across under which a rough mesh will do. Its facets would be inked if they could be made
+/// out, but in a shadow they move the edge by only a texel or so.
+const ROUGH_IN_VIEW: f32 = 12.0;
+const ROUGH_IN_SHADOW: f32 = 80.0;
+
+/// Metres.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    pub longest: f32,
+    /// The middle of its three sides, which for a rod or a disc is the diameter.
+    pub girth: f32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Unseen,
+    Rough,
+    Fine,
+}
+
 #[derive(Clone, Copy)]
 pub struct Frustum {
     sides: [Vec4; 4],
     pub eye: Vec3A,
     range: f32,
+    /// The metres that a pixel covers: at the eye, and more for each metre beyond it.
+    pixel: [f32; 2],
+    rough_under: f32,
+}
+
+fn sides(view_projection: Mat4) -> [Vec4; 4] {
+    let [x, y, w] = [0, 1, 3].map(|row| view_projection.row(row));
+    [w + x, w - x, w + y, w - y]
 }
 
 impl Frustum {
-    /// What `view_projection` shows within `range` of `eye`.
-    pub fn new(view_projection: Mat4, eye: Vec3A, range: f32) -> Self {
-        let [x, y, w] = [0, 1, 3].map(|row| view_projection.row(row));
-        Self { sides: [w + x, w - x, w + y, w - y], eye, range }
+    pub fn of_camera(camera: &Camera, size: Vec2) -> Self {
+        let (aspect, eye) = (size.x / size.y, camera.position.into());
+        let pixel = [0.0, 2.0 * camera.spread(aspect).y / size.y];
+        Self { sides: sides(camera.view_projection(aspect)), eye, range: camera.far, pixel, rough_under: ROUGH_IN_VIEW }
+    }
+
+    pub fn of_sun(view_projection: Mat4, texel: f32) -> Self {
+        Self {
+            sides: sides(view_projection),
+            eye: Vec3A::ZERO,
+            range: f32::MAX,
+            pixel: [texel, 0.0],
+            rough_under: ROUGH_IN_SHADOW,
+        }
+    }
+
+    /// How finely to draw things of `extent` that lie within `bounds`.
+    pub fn detail(&self, bounds: Bounds, extent: Extent) -> Detail {
+        let pixel = self.pixel[0] + self.pixel[1] * bounds.distance(self.eye);
+        if extent.longest < SMALLEST_SEEN * pixel || !self.sees(bounds) {
+            Detail::Unseen
+        } else if extent.girth < self.rough_under * pixel {
+            Detail::Rough
+        } else {
+            Detail::Fine
+        }
     }
 
     pub fn sees(&self, bounds: Bounds) -> bool {

@@ -6,7 +6,7 @@ use glam::Vec2;
 use image::RgbaImage;
 
 use super::gpu::{Gpu, Slot, Uniform};
-use super::pipeline::{Geometry, Output, Recipe, Shaders};
+use super::pipeline::{Geometry, Output, Pipeline, Recipe, Shaders, Switch};
 use super::recorder::Pass;
 use super::shared::{Groups, Layouts, Targets};
 use crate::level::assets::decode_picture;
@@ -22,8 +22,9 @@ pub struct DistortionUniform {
 }
 
 pub struct Distortion {
-    dry: wgpu::RenderPipeline,
-    wet: wgpu::RenderPipeline,
+    switches: [Switch; 1],
+    dry: Pipeline,
+    wet: Pipeline,
     layout: wgpu::BindGroupLayout,
     uniform: Uniform<DistortionUniform>,
     ripples: wgpu::TextureView,
@@ -42,10 +43,17 @@ impl Distortion {
             output: Output::Window(format),
         };
         let dry = Recipe { fragment: Some("present"), groups: &groups[..2], ..wet };
-        let [dry, wet] = [dry, wet].map(|recipe| recipe.build(gpu, &[("DECODE_SRGB", format.is_srgb())]));
+        let [dry, wet] = [dry, wet].map(|recipe| recipe.build(gpu));
         let ripples =
             decode_picture(include_bytes!("../../assets/ripples.png")).expect("a test keeps this picture sound");
-        Self { dry, wet, layout, uniform: Uniform::new(gpu), ripples: gpu.picture(&ripples) }
+        Self {
+            switches: [("DECODE_SRGB", format.is_srgb())],
+            dry,
+            wet,
+            layout,
+            uniform: Uniform::new(gpu),
+            ripples: gpu.picture(&ripples),
+        }
     }
 
     /// The bind group for a level's own normal map, or for the built-in one.
@@ -71,8 +79,8 @@ impl Distortion {
         normal_map: Option<&wgpu::BindGroup>,
     ) {
         match normal_map {
-            Some(normal_map) => pass.set(&self.wet, &[groups.frame, &targets.color_group, normal_map]),
-            None => pass.set(&self.dry, &[groups.frame, &targets.color_group]),
+            Some(normal_map) => pass.set(&self.wet, &self.switches, &[groups.frame, &targets.color_group, normal_map]),
+            None => pass.set(&self.dry, &self.switches, &[groups.frame, &targets.color_group]),
         }
         pass.draw_triangles(1);
     }

@@ -3,17 +3,15 @@
 
 use super::batches::Draw;
 use super::gpu::Gpu;
-use super::opaque::SurfacePipelines;
+use super::opaque::draw_surfaces;
 use super::outline::Outline;
-use super::pipeline::{Geometry, Output, Recipe, Shaders};
+use super::pipeline::{Geometry, Output, Pipeline, Recipe, Shaders};
 use super::recorder::{Canvas, Pass, Recorder};
 use super::shared::{Groups, Layouts, Targets};
-use crate::level::settings::OutlineMethod;
 
 pub struct Fade {
-    depth: SurfacePipelines,
-    /// By outline method.
-    color: [SurfacePipelines; 2],
+    depth: Pipeline,
+    color: Pipeline,
 }
 
 impl Fade {
@@ -28,32 +26,16 @@ impl Fade {
             output: Output::Blended,
         };
         let depth = Recipe { fragment: Some("cut_out"), groups: &groups[..2], output: Output::DepthOnly, ..color };
-        Self {
-            depth: SurfacePipelines::new(gpu, depth, &[]),
-            color: [false, true].map(|is_roberts| SurfacePipelines::new(gpu, color, &[("ROBERTS", is_roberts)])),
-        }
+        Self { depth: depth.build(gpu), color: color.build(gpu) }
     }
 
     pub fn draw_depth(&self, recorder: &mut Recorder<'_>, targets: &Targets, groups: Groups<'_>, parts: &[Draw]) {
-        self.depth.draw(
-            &mut recorder.pass("fade depth", Canvas::Depth(&targets.faded_depth, 0.0)),
-            &[groups.frame, groups.no_picture],
-            parts,
-        );
+        let mut pass = recorder.pass("fade depth", Canvas::Depth(&targets.faded_depth, 0.0));
+        draw_surfaces(&mut pass, &self.depth, &[], &[groups.frame, groups.no_picture], parts);
     }
 
-    pub fn draw(
-        &self,
-        pass: &mut Pass<'_>,
-        groups: Groups<'_>,
-        outline: &Outline,
-        method: OutlineMethod,
-        parts: &[Draw],
-    ) {
-        self.color[method as usize].draw(
-            pass,
-            &[groups.frame, groups.no_picture, groups.depths, &outline.group],
-            parts,
-        );
+    pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, outline: &Outline, parts: &[Draw]) {
+        let groups = [groups.frame, groups.no_picture, groups.depths, &outline.group];
+        draw_surfaces(pass, &self.color, &outline.switches, &groups, parts);
     }
 }

@@ -5,7 +5,7 @@ use glam::{Mat4, Vec3, Vec4};
 
 use super::batches::Draw;
 use super::gpu::{Gpu, Resource, Slot, Uniform};
-use super::pipeline::{Geometry, Output, Recipe, Shaders};
+use super::pipeline::{Geometry, Output, Pipeline, Recipe, Shaders, Switch};
 use super::recorder::{Canvas, Pass, Recorder};
 use super::shared::{Groups, Layouts, Targets};
 use crate::scene::{Instance, LensLook};
@@ -48,14 +48,13 @@ pub struct PanesUniform {
 /// A [`LensLook`] on the GPU.
 pub struct Material {
     group: wgpu::BindGroup,
-    has_pictures: bool,
+    switches: [Switch; 2],
 }
 
 pub struct Lenses {
-    /// With only the grid, and with pictures.
-    pipelines: [wgpu::RenderPipeline; 2],
+    pane: Pipeline,
     layout: wgpu::BindGroupLayout,
-    hidden: wgpu::RenderPipeline,
+    hidden: Pipeline,
     panes: Uniform<PanesUniform>,
     panes_group: wgpu::BindGroup,
 }
@@ -81,8 +80,8 @@ impl Lenses {
         };
         let panes = Uniform::new(gpu);
         Self {
-            pipelines: [false, true].map(|has_pictures| pane.build(gpu, &[("HAS_PICTURES", has_pictures)])),
-            hidden: hidden.build(gpu, &[]),
+            pane: pane.build(gpu),
+            hidden: hidden.build(gpu),
             panes_group: gpu.bind(&panes_layout, PANES_SLOT, &[&panes]),
             panes,
             layout,
@@ -116,7 +115,13 @@ impl Lenses {
             pictures.each_ref().map(|picture| picture.as_ref().map_or(blank.clone(), |picture| gpu.picture(picture)));
         let mut resources: Vec<&dyn Resource> = vec![&uniform, &sampler];
         resources.extend(views.iter().map(|view| view as &dyn Resource));
-        Material { group: gpu.bind(&self.layout, 0, &resources), has_pictures: pictures.iter().any(Option::is_some) }
+        Material {
+            group: gpu.bind(&self.layout, 0, &resources),
+            switches: [
+                ("HAS_PICTURES", pictures.iter().any(Option::is_some)),
+                ("HAS_EMISSION", values.axes.iter().any(|axis| axis.emission != Vec3::ZERO)),
+            ],
+        }
     }
 
     /// `panes` are those in view, from far to near.
@@ -135,12 +140,12 @@ impl Lenses {
         }
         self.panes.set(gpu, &uniform);
         let mut pass = recorder.pass("hidden", Canvas::Depth(&targets.hidden_depth, 0.0));
-        pass.set(&self.hidden, &[groups.frame, &self.panes_group]);
+        pass.set(&self.hidden, &[], &[groups.frame, &self.panes_group]);
         draws.iter().for_each(|draw| pass.draw(draw));
     }
 
     pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, material: &Material, pane: &Draw) {
-        pass.set(&self.pipelines[usize::from(material.has_pictures)], &[groups.frame, &material.group, groups.depths]);
+        pass.set(&self.pane, &material.switches, &[groups.frame, &material.group, groups.depths]);
         pass.draw(pane);
     }
 }

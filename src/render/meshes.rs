@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use glam::{Vec3, vec3};
+use glam::{Vec3, Vec3A, vec3};
 
-use super::cull::Bounds;
+use super::cull::{Bounds, Detail, Extent};
 use super::gpu::Gpu;
 use crate::level::mesh::{Mesh, Vertex};
 use crate::level::shape::Form;
@@ -22,6 +22,7 @@ pub struct Meshes {
 pub struct Entry {
     pub indices: Range<u32>,
     bounds: Bounds,
+    rough: Option<MeshId>,
     pub paint: Option<wgpu::BindGroup>,
 }
 
@@ -36,7 +37,9 @@ impl Meshes {
         let mut vertices: Vec<Vertex> = Vec::new();
         let mut indices: Vec<u32> = Vec::new();
         let mut entries = Vec::new();
-        for mesh in stage.meshes.iter().map(|mesh| &**mesh).chain([&square, &cube]) {
+        let fine = || stage.meshes.iter().map(|mesh| &**mesh).chain([&square, &cube]);
+        let mut rough_ids = stage.meshes.len() as MeshId + 2..;
+        for mesh in fine().chain(fine().filter_map(|mesh| mesh.rough.as_deref())) {
             let first = indices.len() as u32;
             // Offset here, since not every GL can do it when drawing.
             indices.extend(mesh.triangles.iter().flatten().map(|index| index + vertices.len() as u32));
@@ -44,6 +47,7 @@ impl Meshes {
             let (low, high) = mesh.bounds();
             entries.push(Entry {
                 indices: first..indices.len() as u32,
+                rough: mesh.rough.as_ref().and_then(|_| rough_ids.next()),
                 bounds: Bounds::between(low.into(), high.into()),
                 paint: mesh
                     .texture
@@ -66,6 +70,26 @@ impl Meshes {
 
     pub fn bounds(&self, mesh: MeshId, instance: &Instance) -> Bounds {
         self.get(mesh).bounds.transformed(instance.transform())
+    }
+
+    pub fn extent(&self, mesh: MeshId, instance: &Instance) -> Extent {
+        let axes = instance.transform().matrix3;
+        let scale = Vec3A::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
+        let sides = 2.0 * self.get(mesh).bounds.half * scale;
+        Extent { longest: sides.max_element(), girth: sides.element_sum() - sides.max_element() - sides.min_element() }
+    }
+
+    pub fn has_rough(&self, mesh: MeshId) -> bool {
+        self.get(mesh).rough.is_some()
+    }
+
+    /// The mesh to draw in place of `mesh`, if any.
+    pub fn at(&self, mesh: MeshId, detail: Detail) -> Option<MeshId> {
+        match detail {
+            Detail::Unseen => None,
+            Detail::Rough => self.get(mesh).rough.or(Some(mesh)),
+            Detail::Fine => Some(mesh),
+        }
     }
 
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {

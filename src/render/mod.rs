@@ -103,7 +103,15 @@ impl Renderer {
             distortion: Distortion::new(gpu, shaders, &layouts, format),
             layouts,
         };
-        Self { stopwatch: None, last_submission: None, gpu: gpu.clone(), passes, moving: Moving::new(gpu), targets: None, uploaded: None }
+        Self {
+            stopwatch: None,
+            last_submission: None,
+            gpu: gpu.clone(),
+            passes,
+            moving: Moving::new(gpu),
+            targets: None,
+            uploaded: None,
+        }
     }
 
     /// Draws a picture of `size` pixels and stretches it over `output`.
@@ -116,26 +124,32 @@ impl Renderer {
         let targets = self.targets.get_or_insert_with(|| Targets::new(gpu, &passes.layouts, size));
         let uploaded = self.uploaded.get_or_insert_with(|| passes.upload(gpu, stage));
 
-        let (settings, camera) = (&stage.settings, &frame.camera);
-        let cascades = passes.shadows.cascades(&settings.sun, frame);
-        let view =
-            Frustum::new(camera.view_projection(size.x as f32 / size.y as f32), camera.position.into(), camera.far);
-        let plan = Plan::new(uploaded, frame, &view, cascades, moving);
+        let cascades = passes.shadows.cascades(&stage.settings.sun, frame);
+        // Drivers compile at first use. The first frame goes out as soon as it can, and the second
+        // takes all the other first uses, so that none comes in the middle of play.
+        let rehearsal = (uploaded.frames_drawn == 1).then(|| Plan::rehearsal(uploaded, moving));
+        let plan = Plan::new(uploaded, frame, &Frustum::of_camera(&frame.camera, size.as_vec2()), cascades, moving);
         uploaded.far_shadows = Some(cascades[1]);
+        uploaded.frames_drawn += 1;
         moving.upload(gpu);
-        passes.frame_uniform.set(gpu, &FrameUniform::new(settings, frame, size.as_vec2(), &cascades));
-        passes.outline.prepare(gpu, &settings.outline, size.y);
-        passes.distortion.prepare(gpu, &settings.distortion, frame);
+        passes.frame_uniform.set(gpu, &FrameUniform::new(&stage.settings, frame, size.as_vec2(), &cascades));
+        passes.outline.prepare(gpu, &stage.settings.outline, size.y);
+        passes.distortion.prepare(gpu, &stage.settings.distortion, frame);
 
         let mut recorder = Recorder {
             encoder: gpu.device.create_command_encoder(&Default::default()),
             meshes: &uploaded.meshes,
             static_instances: &uploaded.instances,
             moving_instances: &moving.buffer,
-            stopwatch: self.stopwatch.as_mut(), draw_calls: 0,
+            stopwatch: self.stopwatch.as_mut(),
+            is_rehearsal: true,
+            draw_calls: 0,
         };
-        let job = Job { gpu, uploaded, targets, plan, cascades, is_wet: frame.distortion > 0.0, output };
-        passes.record(&mut recorder, &job);
+        if let Some(plan) = rehearsal {
+            passes.record(&mut recorder, &Job { gpu, uploaded, targets, plan, cascades, output });
+        }
+        (recorder.is_rehearsal, recorder.draw_calls) = (false, 0);
+        passes.record(&mut recorder, &Job { gpu, uploaded, targets, plan, cascades, output });
         self.last_submission = Some(gpu.queue.submit([recorder.encoder.finish()]));
         Stats { draw_calls: recorder.draw_calls, uploaded_bytes: gpu.take_uploaded() }
     }
@@ -148,7 +162,6 @@ struct Job<'a> {
     targets: &'a Targets,
     plan: Plan,
     cascades: [Cascade; 2],
-    is_wet: bool,
     output: &'a wgpu::TextureView,
 }
 
@@ -165,6 +178,7 @@ impl Passes {
             lenses: stage.lenses.iter().map(|look| self.lenses.material(gpu, look)).collect(),
             normal_map: self.distortion.bind(gpu, stage.normal_map.as_deref()),
             far_shadows: None,
+            frames_drawn: 0,
         }
     }
 
@@ -183,7 +197,7 @@ impl Passes {
         }
 
         let mut pass = recorder.pass("opaque", Canvas::Fresh(&targets.color, Some(&targets.depth)));
-        self.opaque.draw(&mut pass, groups, &plan.opaque, settings.sea.is_some());
+        self.opaque.draw(&mut pass, groups, &plan.opaque, settings);
         drop(pass);
 
         let mut pass = recorder.pass("outline and blended", Canvas::Over(&targets.color));
@@ -197,13 +211,13 @@ impl Passes {
                     drop(pass);
                     self.fade.draw_depth(recorder, targets, groups, parts);
                     pass = recorder.pass("faded and blended", Canvas::Over(&targets.color));
-                    self.fade.draw(&mut pass, groups, &self.outline, settings.outline.method, parts);
+                    self.fade.draw(&mut pass, groups, &self.outline, parts);
                 }
             }
         }
         drop(pass);
 
         let mut pass = recorder.pass("present", Canvas::Fresh(job.output, None));
-        self.distortion.draw(&mut pass, groups, targets, job.is_wet.then_some(&uploaded.normal_map));
+        self.distortion.draw(&mut pass, groups, targets, plan.is_wet.then_some(&uploaded.normal_map));
     }
 }

@@ -34,7 +34,11 @@ impl Offscreen {
         let row = row_bytes(size.width);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
         let bytes = gpu.read_back(u64::from(row) * u64::from(size.height), |encoder, buffer| {
-            encoder.copy_texture_to_buffer(self.texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout }, size);
+            encoder.copy_texture_to_buffer(
+                self.texture.as_image_copy(),
+                wgpu::TexelCopyBufferInfo { buffer, layout },
+                size,
+            );
         })?;
         let pixels = bytes.chunks(row as usize).flat_map(|row| &row[..4 * size.width as usize]).copied().collect();
         RgbaImage::from_raw(size.width, size.height, pixels).context("the picture came back short")

@@ -2,40 +2,34 @@
 
 use super::batches::Draw;
 use super::gpu::Gpu;
-use super::pipeline::{Geometry, Output, Recipe, Shaders};
+use super::pipeline::{Geometry, Output, Pipeline, Recipe, Shaders, Switch};
 use super::recorder::Pass;
 use super::shared::{Groups, Layouts};
+use crate::level::settings::Settings;
 
-/// A pipeline built on `surface.wgsl`, once for plain meshes and once for textured ones.
-pub struct SurfacePipelines {
-    plain: wgpu::RenderPipeline,
-    textured: wgpu::RenderPipeline,
-}
-
-impl SurfacePipelines {
-    pub fn new(gpu: &Gpu, recipe: Recipe<'_>, switches: &[(&str, bool)]) -> Self {
-        let build = |is_textured: bool| recipe.build(gpu, &[switches, &[("TEXTURED", is_textured)]].concat());
-        Self { plain: build(false), textured: build(true) }
-    }
-
-    /// Replaces group 1 with each textured mesh's texture.
-    pub fn draw(&self, pass: &mut Pass<'_>, groups: &[&wgpu::BindGroup], draws: &[Draw]) {
-        let meshes = pass.meshes;
-        let paint = |draw: &Draw| meshes.get(draw.mesh).paint.as_ref();
-        for alike in draws.chunk_by(|a, b| paint(a) == paint(b)) {
-            pass.set(if paint(&alike[0]).is_some() { &self.textured } else { &self.plain }, groups);
-            if let Some(paint) = paint(&alike[0]) {
-                pass.raw.set_bind_group(1, paint, &[]);
-            }
-            alike.iter().for_each(|draw| pass.draw(draw));
+/// Draws with a pipeline built on `surface.wgsl`, putting each textured mesh's texture in group 1.
+pub fn draw_surfaces(
+    pass: &mut Pass<'_>,
+    pipeline: &Pipeline,
+    switches: &[Switch],
+    groups: &[&wgpu::BindGroup],
+    draws: &[Draw],
+) {
+    let meshes = pass.meshes;
+    let paint = |draw: &Draw| meshes.get(draw.mesh).paint.as_ref();
+    for alike in draws.chunk_by(|a, b| paint(a) == paint(b)) {
+        pass.set(pipeline, &[switches, &[("TEXTURED", paint(&alike[0]).is_some())]].concat(), groups);
+        if let Some(paint) = paint(&alike[0]) {
+            pass.raw.set_bind_group(1, paint, &[]);
         }
+        alike.iter().for_each(|draw| pass.draw(draw));
     }
 }
 
 pub struct Opaque {
-    surfaces: SurfacePipelines,
-    sea: wgpu::RenderPipeline,
-    sky: wgpu::RenderPipeline,
+    surfaces: Pipeline,
+    sea: Pipeline,
+    sky: Pipeline,
 }
 
 impl Opaque {
@@ -56,16 +50,20 @@ impl Opaque {
             ..surfaces
         };
         let sky = Recipe { vertex: "whole_screen", fragment: Some("sky"), output: Output::Behind, ..sea };
-        Self { surfaces: SurfacePipelines::new(gpu, surfaces, &[]), sea: sea.build(gpu, &[]), sky: sky.build(gpu, &[]) }
+        Self { surfaces: surfaces.build(gpu), sea: sea.build(gpu), sky: sky.build(gpu) }
     }
 
-    pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, draws: &[Draw], has_sea: bool) {
-        self.surfaces.draw(pass, &[groups.frame, groups.no_picture], draws);
-        if has_sea {
-            pass.set(&self.sea, &[groups.frame]);
+    pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, draws: &[Draw], settings: &Settings) {
+        draw_surfaces(pass, &self.surfaces, &[], &[groups.frame, groups.no_picture], draws);
+        if settings.sea.is_some() {
+            pass.set(&self.sea, &[], &[groups.frame]);
             pass.draw_triangles(2);
         }
-        pass.set(&self.sky, &[groups.frame]);
+        pass.set(
+            &self.sky,
+            &[("CLOUDS", settings.sky.clouds > 0.0), ("STARS", settings.sky.stars > 0.0)],
+            &[groups.frame],
+        );
         pass.draw_triangles(1);
     }
 }

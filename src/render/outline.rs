@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::gpu::{Gpu, Uniform};
-use super::pipeline::{Geometry, Output, Recipe, Shaders};
+use super::pipeline::{Geometry, Output, Pipeline, Recipe, Shaders, Switch};
 use super::recorder::Pass;
 use super::shared::{Groups, Layouts};
 use crate::level::settings::{self, OutlineMethod};
@@ -28,8 +28,8 @@ pub struct OutlineUniform {
 }
 
 pub struct Outline {
-    /// By method.
-    pipelines: [wgpu::RenderPipeline; 2],
+    pipeline: Pipeline,
+    pub switches: [Switch; 2],
     uniform: Uniform<OutlineUniform>,
     pub group: wgpu::BindGroup,
 }
@@ -45,14 +45,10 @@ impl Outline {
             output: Output::Blended,
         };
         let (uniform, group) = layouts.bound_uniform(gpu);
-        Self {
-            pipelines: [false, true].map(|is_roberts| recipe.build(gpu, &[("ROBERTS", is_roberts)])),
-            uniform,
-            group,
-        }
+        Self { pipeline: recipe.build(gpu), switches: Default::default(), uniform, group }
     }
 
-    pub fn prepare(&self, gpu: &Gpu, settings: &settings::Outline, height: u32) {
+    pub fn prepare(&mut self, gpu: &Gpu, settings: &settings::Outline, height: u32) {
         let pixels = settings.thickness * height as f32 / REFERENCE_HEIGHT;
         let reach = match settings.method {
             OutlineMethod::Planar => pixels * SPILL,
@@ -63,21 +59,19 @@ impl Outline {
             color: settings.color.rgb(),
             threshold: settings.threshold(),
             reach: reach as i32,
-            wide_reach: if pixels > 1.0 { pixels.round().max(2.0) as i32 } else { 0 },
+            wide_reach: pixels.round().max(2.0) as i32,
             weight: pixels.min(1.0),
             wide_weight: (pixels - 1.0).min(1.0),
             far_weight: (pixels.max(1.0) * SPILL / reach).min(1.0),
             padding: [0.0; 3],
         };
         self.uniform.set(gpu, &uniform);
+        self.switches = [("ROBERTS", settings.method == OutlineMethod::Roberts), ("WIDE", pixels > 1.0)];
     }
 
     pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, settings: &settings::Outline) {
         if settings.thickness > 0.0 {
-            pass.set(
-                &self.pipelines[settings.method as usize],
-                &[groups.frame, groups.no_picture, groups.depths, &self.group],
-            );
+            pass.set(&self.pipeline, &self.switches, &[groups.frame, groups.no_picture, groups.depths, &self.group]);
             pass.draw_triangles(1);
         }
     }

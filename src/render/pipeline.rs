@@ -1,6 +1,7 @@
 //! Shader sources, and the few ways in which this game's pipelines differ.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -88,8 +89,8 @@ pub enum Geometry {
 #[derive(Clone, Copy)]
 pub struct Recipe<'a> {
     pub module: &'a wgpu::ShaderModule,
-    pub vertex: &'a str,
-    pub fragment: Option<&'a str>,
+    pub vertex: &'static str,
+    pub fragment: Option<&'static str>,
     pub groups: &'a [&'a wgpu::BindGroupLayout],
     pub geometry: Geometry,
     pub output: Output,
@@ -107,26 +108,60 @@ const INSTANCE: wgpu::VertexBufferLayout<'_> = wgpu::VertexBufferLayout {
     attributes: &wgpu::vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Float32x4],
 };
 
+/// An `override` flag of a shader. What holds for a whole draw is one of these and never an `if` on a
+/// uniform: that spares the GPU a branch, and Mesa's software Vulkan recompiles such a shader, and
+/// leaks it, at every draw.
+pub type Switch = (&'static str, bool);
+
+/// A recipe that is compiled for each set of switches when that is first asked for.
+pub struct Pipeline {
+    device: wgpu::Device,
+    module: wgpu::ShaderModule,
+    layout: wgpu::PipelineLayout,
+    vertex: &'static str,
+    fragment: Option<&'static str>,
+    geometry: Geometry,
+    output: Output,
+    variants: RefCell<Vec<(Vec<Switch>, wgpu::RenderPipeline)>>,
+}
+
 impl Recipe<'_> {
-    /// `switches` sets the shader's `override` flags.
-    pub fn build(self, gpu: &Gpu, switches: &[(&str, bool)]) -> wgpu::RenderPipeline {
+    pub fn build(self, gpu: &Gpu) -> Pipeline {
+        let Self { vertex, fragment, geometry, output, .. } = self;
+        let groups: Vec<Option<&wgpu::BindGroupLayout>> = self.groups.iter().copied().map(Some).collect();
+        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
+        let (device, module, layout) =
+            (gpu.device.clone(), self.module.clone(), gpu.device.create_pipeline_layout(&layout));
+        Pipeline { device, module, layout, vertex, fragment, geometry, output, variants: RefCell::default() }
+    }
+}
+
+impl Pipeline {
+    pub fn variant(&self, switches: &[Switch]) -> wgpu::RenderPipeline {
+        let mut variants = self.variants.borrow_mut();
+        let index = variants.iter().position(|(known, _)| known == switches).unwrap_or_else(|| {
+            variants.push((switches.to_vec(), self.compile(switches)));
+            variants.len() - 1
+        });
+        variants[index].1.clone()
+    }
+
+    fn compile(&self, switches: &[Switch]) -> wgpu::RenderPipeline {
         let constants: Vec<(&str, f64)> =
             switches.iter().map(|&(name, is_on)| (name, u8::from(is_on).into())).collect();
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-        let groups: Vec<Option<&wgpu::BindGroupLayout>> = self.groups.iter().copied().map(Some).collect();
-        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
         let targets: Vec<Option<wgpu::ColorTargetState>> = self.output.color().into_iter().map(Some).collect();
-        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: self.fragment.or(Some(self.vertex)),
-            layout: Some(&gpu.device.create_pipeline_layout(&layout)),
+            layout: Some(&self.layout),
             vertex: wgpu::VertexState {
-                module: self.module,
+                module: &self.module,
                 entry_point: Some(self.vertex),
                 compilation_options: options.clone(),
                 buffers: if self.geometry == Geometry::Generated { &[] } else { &[Some(VERTEX), Some(INSTANCE)] },
             },
             fragment: self.fragment.map(|entry| wgpu::FragmentState {
-                module: self.module,
+                module: &self.module,
                 entry_point: Some(entry),
                 compilation_options: options,
                 targets: &targets,

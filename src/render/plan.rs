@@ -3,13 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use bytemuck::Zeroable;
+
 use super::batches::{Chunks, Draw, Moving};
 use super::cull::Frustum;
 use super::lens::Material;
 use super::meshes::Meshes;
 use super::shadow::Cascade;
 use super::sheets::Sheet;
-use crate::scene::{Frame, Instance, Layer, Stage};
+use crate::scene::{Frame, Instance, Layer, MeshId, Stage};
 
 /// A [`Stage`] on the GPU.
 pub struct Uploaded {
@@ -22,6 +24,7 @@ pub struct Uploaded {
     pub normal_map: wgpu::BindGroup,
     /// What the coarse shadow map holds now.
     pub far_shadows: Option<Cascade>,
+    pub frames_drawn: u64,
 }
 
 pub enum Blend {
@@ -42,6 +45,7 @@ pub struct Plan {
     pub faded: Vec<Draw>,
     /// From back to front.
     pub blends: Vec<Blend>,
+    pub is_wet: bool,
 }
 
 impl Plan {
@@ -52,30 +56,53 @@ impl Plan {
         [near, far]: [Cascade; 2],
         moving: &mut Moving,
     ) -> Self {
-        let mut plan = Self::default();
+        let mut plan = Self { is_wet: frame.distortion > 0.0, ..Self::default() };
         let meshes = &uploaded.meshes;
-        uploaded.props.visible(&near.frustum(), &frame.omitted, &mut plan.near_casters);
+        uploaded.props.visible(meshes, &near.frustum(), &frame.omitted, &mut plan.near_casters);
         for props in [&frame.props, &frame.faded] {
             moving.add_visible(props, meshes, &near.frustum(), &mut plan.near_casters);
         }
         if uploaded.far_shadows != Some(far) {
-            uploaded.props.visible(&far.frustum(), &[], plan.far_casters.insert(Vec::new()));
+            uploaded.props.visible(meshes, &far.frustum(), &[], plan.far_casters.insert(Vec::new()));
         }
 
         moving.add_visible(&frame.props, meshes, view, &mut plan.opaque);
-        uploaded.props.visible(view, &frame.omitted, &mut plan.opaque);
+        uploaded.props.visible(meshes, view, &frame.omitted, &mut plan.opaque);
         for layer in &frame.layers {
             plan.add_layer(layer, frame, meshes, view, moving);
         }
         if !plan.panes.is_empty() {
             moving.add_visible(&frame.hidden, meshes, view, &mut plan.hidden);
-            uploaded.hidden.visible(view, &[], &mut plan.hidden);
+            uploaded.hidden.visible(meshes, view, &[], &mut plan.hidden);
         }
         plan
     }
 
+    /// A speck of everything that the stage might come to need.
+    pub fn rehearsal(uploaded: &Uploaded, moving: &mut Moving) -> Self {
+        let Uploaded { stage, meshes, .. } = uploaded;
+        let nothing = Instance::zeroed();
+        let painted = stage.meshes.iter().position(|mesh| mesh.texture.is_some()).map(|index| index as MeshId);
+        let solids: Vec<Draw> =
+            painted.into_iter().chain([meshes.cube]).map(|mesh| moving.add(mesh, nothing)).collect();
+        let square = moving.add(meshes.square, nothing);
+        let mut blends = vec![Blend::Faded(0..solids.len())];
+        blends.extend([Sheet::Dots, Sheet::Stream, Sheet::Sprite].map(|sheet| Blend::Sheet(sheet, square.clone())));
+        blends.extend((0..stage.lenses.len()).map(|look| Blend::Lens(look, square.clone())));
+        let panes = stage.lenses.iter().take(1).map(|_| nothing).collect();
+        Self {
+            opaque: solids.clone(),
+            hidden: solids.clone(),
+            faded: solids,
+            panes,
+            blends,
+            is_wet: true,
+            ..Self::default()
+        }
+    }
+
     fn add_layer(&mut self, layer: &Layer, frame: &Frame, meshes: &Meshes, view: &Frustum, moving: &mut Moving) {
-        let mut place = |mesh: u32, instance: &Instance| {
+        let mut place = |mesh: MeshId, instance: &Instance| {
             view.sees(meshes.bounds(mesh, instance)).then(|| moving.add(mesh, *instance))
         };
         let (sheet, draw) = match layer {

@@ -2,6 +2,7 @@
 
 use super::batches::Draw;
 use super::meshes::Meshes;
+use super::pipeline::{Pipeline, Switch};
 use super::stopwatch::Stopwatch;
 
 pub struct Recorder<'a> {
@@ -10,6 +11,8 @@ pub struct Recorder<'a> {
     pub static_instances: &'a wgpu::Buffer,
     pub moving_instances: &'a wgpu::Buffer,
     pub stopwatch: Option<&'a mut Stopwatch>,
+    /// Draws one pixel of each pass, which is enough to make the driver compile what it uses.
+    pub is_rehearsal: bool,
     pub draw_calls: u32,
 }
 
@@ -49,7 +52,8 @@ impl Recorder<'_> {
             ops: wgpu::Operations { load, store },
         })];
         let mut raw = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some(name), timestamp_writes: self.stopwatch.as_mut().and_then(|stopwatch| stopwatch.time(name)),
+            label: Some(name),
+            timestamp_writes: self.stopwatch.as_mut().and_then(|stopwatch| stopwatch.time(name)),
             color_attachments: if color[0].is_some() { &color } else { &[] },
             depth_stencil_attachment: depth.map(|(view, empty)| wgpu::RenderPassDepthStencilAttachment {
                 view,
@@ -58,6 +62,9 @@ impl Recorder<'_> {
             }),
             ..Default::default()
         });
+        if self.is_rehearsal {
+            raw.set_scissor_rect(0, 0, 1, 1);
+        }
         self.meshes.bind(&mut raw);
         Pass {
             raw,
@@ -71,8 +78,8 @@ impl Recorder<'_> {
 
 impl Pass<'_> {
     /// Sets a pipeline, and its bind groups from 0 upward.
-    pub fn set(&mut self, pipeline: &wgpu::RenderPipeline, groups: &[&wgpu::BindGroup]) {
-        self.raw.set_pipeline(pipeline);
+    pub fn set(&mut self, pipeline: &Pipeline, switches: &[Switch], groups: &[&wgpu::BindGroup]) {
+        self.raw.set_pipeline(&pipeline.variant(switches));
         for (index, group) in (0..).zip(groups) {
             self.raw.set_bind_group(index, *group, &[]);
         }

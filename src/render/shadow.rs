@@ -6,7 +6,7 @@ use glam::{EulerRot, Mat4, Quat, UVec2, Vec3, vec3};
 use super::batches::Draw;
 use super::cull::Frustum;
 use super::gpu::{Gpu, Uniform};
-use super::pipeline::{Geometry, Output, Recipe, Shaders};
+use super::pipeline::{Geometry, Output, Pipeline, Recipe, Shaders};
 use super::recorder::{Canvas, Recorder};
 use super::shared::Layouts;
 use crate::level::settings::Sun;
@@ -53,7 +53,7 @@ impl Cascade {
     }
 
     pub fn frustum(self) -> Frustum {
-        Frustum::new(self.view_projection, Vec3::ZERO.into(), f32::MAX)
+        Frustum::of_sun(self.view_projection, self.texel)
     }
 }
 
@@ -64,7 +64,7 @@ struct Map {
 }
 
 pub struct Shadows {
-    pipeline: wgpu::RenderPipeline,
+    pipeline: Pipeline,
     size: u32,
     maps: [Map; 2],
     pub both_maps: wgpu::TextureView,
@@ -92,7 +92,7 @@ impl Shadows {
             output: Output::Shadow,
         };
         Self {
-            pipeline: recipe.build(gpu, &[]),
+            pipeline: recipe.build(gpu),
             size,
             maps: [map(0), map(1)],
             both_maps: texture.create_view(&Default::default()),
@@ -111,7 +111,7 @@ impl Shadows {
         let map = &self.maps[index];
         map.uniform.set(gpu, &cascade.view_projection);
         let mut pass = recorder.pass("shadow", Canvas::Depth(&map.view, 1.0));
-        pass.set(&self.pipeline, &[&map.group]);
+        pass.set(&self.pipeline, &[], &[&map.group]);
         casters.iter().for_each(|draw| pass.draw(draw));
     }
 }

@@ -3,7 +3,7 @@
 
 use super::batches::Draw;
 use super::gpu::Gpu;
-use super::pipeline::{Geometry, Output, Recipe, Shaders};
+use super::pipeline::{Geometry, Output, Pipeline, Recipe, Shaders};
 use super::recorder::Pass;
 use super::shared::{Groups, Layouts};
 
@@ -14,7 +14,7 @@ pub enum Sheet {
     Sprite,
 }
 
-pub struct Sheets([wgpu::RenderPipeline; 3]);
+pub struct Sheets([Pipeline; 3]);
 
 impl Sheets {
     pub fn new(gpu: &Gpu, shaders: &Shaders, layouts: &Layouts) -> Self {
@@ -27,12 +27,12 @@ impl Sheets {
                 geometry: Geometry::Sheets,
                 output: Output::Blended,
             };
-            recipe.build(gpu, &[])
+            recipe.build(gpu)
         }))
     }
 
     pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, sheet: Sheet, draw: &Draw) {
-        pass.set(&self.0[sheet as usize], &[groups.frame, groups.no_picture, groups.depths]);
+        pass.set(&self.0[sheet as usize], &[], &[groups.frame, groups.no_picture, groups.depths]);
         pass.draw(draw);
     }
 }

@@ -15,7 +15,8 @@ pub struct Stopwatch {
 impl Stopwatch {
     /// None if the adapter has no timestamps.
     pub fn new(gpu: &Gpu) -> Option<Self> {
-        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * MAX_PASSES };
+        let descriptor =
+            wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * MAX_PASSES };
         let has_timestamps = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
         has_timestamps.then(|| Self { queries: gpu.device.create_query_set(&descriptor), names: Vec::new() })
     }

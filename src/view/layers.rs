@@ -165,6 +165,12 @@ impl Layers {
             let (mut earliest, mut latest) = (0, usize::MAX);
             for &(other, volume) in &nearest {
                 match volume.crossing(eye, sprite.transform().translation) {
+                    // Sparks and the landing marker matter too much to be lost behind a lens.
+                    Some(_)
+                        if sprite.params != Vec4::ZERO && matches!(self.entries[other].layer, Layer::Lens { .. }) =>
+                    {
+                        earliest = earliest.max(places[other] + 1)
+                    }
                     Some((1.0.., _)) => earliest = earliest.max(places[other] + 1),
                     Some((_, ..1.0)) => latest = latest.min(places[other] - 1),
                     _ => {}
