@@ -3,3 +3,4 @@
 mod generated;
 mod level_files;
 mod models;
+mod window;
