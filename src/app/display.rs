@@ -93,7 +93,7 @@ impl Display {
     pub fn use_shaders(&mut self, shaders: &Shaders) -> Result<()> {
         let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let renderer = Renderer::new(&self.gpu, shaders, self.format, DEFAULT_SHADOW_MAP);
-        pollster::block_on(scope.pop()).map_or(Ok(()), |error| Err(anyhow!("{error}")))?;
+        pollster::block_on(scope.pop()).map_or(Ok(()), |error| Err(anyhow!("{}", error.to_string().trim_end())))?;
         self.renderer = renderer;
         Ok(())
     }

@@ -215,7 +215,8 @@ impl ApplicationHandler for App<'_> {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.shell.wants_quit = true,
             WindowEvent::Focused(is_focused) => {
-                if std::mem::replace(&mut open.is_focused, is_focused) && !is_focused {
+                let was_focused = std::mem::replace(&mut open.is_focused, is_focused);
+                if was_focused && !is_focused {
                     self.shell.lose_focus();
                 }
             }

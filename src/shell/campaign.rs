@@ -78,9 +78,10 @@ impl Shell {
             || BUILT_IN[..STORY_LENGTH].iter().filter_map(|(name, _)| self.store.progress.value.levels.get(*name));
         let all: u32 = SUMMARIES[..STORY_LENGTH].iter().map(|(_, sparks)| sparks).sum();
         vec![
-            "Water climbs the tower, and every fountain plays.".into(),
+            "Every fountain is flowing again.".into(),
             "One small robot has earned a rest.".into(),
             "Thank you for playing.".into(),
+            String::new(),
             format!("Sparks  {} of {all}", records().map(|record| u64::from(record.sparks)).sum::<u64>()),
             format!("Best times together  {}", clock(records().filter_map(|record| record.best_seconds).sum())),
         ]

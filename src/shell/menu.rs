@@ -136,11 +136,11 @@ impl Shell {
                 notes = self.results.clone();
                 let rest =
                     [button("Keep exploring", Act::Back), button("Play it again", Act::Go(Destination::Again)), leave];
-                ("Restarted!", self.onward_item().into_iter().chain(rest).collect())
+                ("Up and running!", self.onward_item().into_iter().chain(rest).collect())
             }
             Screen::Ending => {
                 notes = self.ending_notes();
-                ("The works are running", vec![leave])
+                ("The works sing", vec![leave])
             }
         };
         Some(Menu { title: title.into(), notes, items })

@@ -143,7 +143,7 @@ impl Shell {
     }
 
     pub fn is_paused(&self) -> bool {
-        self.is_showing(Screen::Paused) || self.is_showing(Screen::Away)
+        (self.is_showing(Screen::Paused) || self.is_showing(Screen::Away)) && self.screen() != Screen::Ending
     }
 
     /// Whether the picture changes with no input. If not, the window need not draw.
@@ -159,7 +159,9 @@ impl Shell {
     }
 
     fn close(&mut self) {
-        if self.screens.len() > 1 && self.screens.pop().is_some_and(|(screen, _)| screen == Screen::Results) {
+        let was_orbiting = matches!(self.screen(), Screen::Results | Screen::Ending);
+        self.screens.truncate(self.screens.len().max(2) - 1);
+        if was_orbiting && !self.is_showing(Screen::Results) {
             self.game.view.aim = Aim { yaw: self.game.view.aim.yaw, ..Aim::at_start(&self.game.sim.level) };
         }
         self.let_go();

@@ -12,7 +12,7 @@ use super::pickup::{self, Gathered};
 use super::reload::identity;
 use super::switch::{self, Switch};
 use super::{Sim, player};
-use crate::level::Level;
+use crate::level::{Kind, Level};
 
 /// Objects go by name, or by kind and place, so that a save still fits a level that has been touched up.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -50,10 +50,10 @@ impl Sim {
         let mut checkpoint = None;
         for (object, entity) in level.objects.iter().zip(sim.entities.clone()) {
             let Some(id) = identity(object).map(|identity| identity.to_string()) else { continue };
-            if snapshot.checkpoint.as_ref() == Some(&id) {
+            if snapshot.checkpoint.as_ref() == Some(&id) && matches!(object.kind, Kind::Checkpoint(_)) {
                 checkpoint = Some(entity);
             }
-            if snapshot.gathered.contains(&id) {
+            if snapshot.gathered.contains(&id) && matches!(object.kind, Kind::Pickup(_)) {
                 pickup::gather(&mut sim, entity);
             }
             if let Ok(switch) = sim.world.query_one_mut::<&mut Switch>(entity) {

@@ -18,8 +18,8 @@ const KEY: [(Subject, &str, Color32); 6] = [
     (Subject::MoverPath, "mover paths", Color32::from_rgb(0xff, 0x90, 0x10)),
     (Subject::JumpArc, "running jump", Color32::from_rgb(0xe0, 0x30, 0xe0)),
 ];
-/// Metres.
-const COLLIDER_FADE: f32 = 12.0;
+/// Metres from the robot between which colliders fade away.
+const COLLIDER_FADE: (f32, f32) = (7.0, 14.0);
 const FRAMES_SHOWN: usize = 110;
 
 /// The latest frames' durations, in milliseconds.
@@ -46,7 +46,8 @@ pub fn project_line(camera: &Camera, screen: Rect, from: Vec3, to: Vec3) -> Opti
 /// From 1 for a line beside the robot to 0 for a far one, so that rows of arches do not bury the view.
 fn nearness(feet: Vec3, from: Vec3, to: Vec3) -> f32 {
     let along = ((feet - from).dot(to - from) / from.distance_squared(to).max(1e-6)).clamp(0.0, 1.0);
-    (1.0 - from.lerp(to, along).distance(feet) / COLLIDER_FADE).clamp(0.0, 1.0)
+    let (near, far) = COLLIDER_FADE;
+    ((far - from.lerp(to, along).distance(feet)) / (far - near)).clamp(0.0, 1.0)
 }
 
 pub fn draw(painter: &Painter, screen: Rect, Game { sim, view, .. }: &Game, times: &FrameTimes) {
@@ -55,7 +56,7 @@ pub fn draw(painter: &Painter, screen: Rect, Game { sim, view, .. }: &Game, time
         if let Some(line) = project_line(&view.camera, screen, from, to) {
             let color = KEY[subject as usize].2;
             let stroke = match subject {
-                Subject::Collider => Stroke::new(1.0, color.gamma_multiply(nearness(feet, from, to))),
+                Subject::Collider => Stroke::new(1.3, color.gamma_multiply(nearness(feet, from, to))),
                 _ => Stroke::new(2.0, color),
             };
             painter.line_segment(line, stroke);

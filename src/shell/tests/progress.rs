@@ -25,13 +25,13 @@ fn the_story_runs_from_the_title_through_every_level_to_the_ending() {
         shell.skip_to_results();
         assert_eq!(shell.menu().unwrap().notes[1], format!("Sparks  0 of {}", SUMMARIES[index].1));
         // Staying a while does not lose the way on.
-        if index % 2 == 1 {
+        if index % 2 == 0 {
             shell.choose(&["Keep exploring"]);
             shell.press(Escape);
         }
         shell.choose(&[if index + 1 < story.len() { "Next level" } else { "Onward" }]);
     }
-    assert_eq!(shell.screen(), Screen::Ending);
+    assert_eq!((shell.screen(), shell.is_paused()), (Screen::Ending, false));
     shell.choose(&["Title screen"]);
     assert_eq!((shell.screen(), shell.labels()[0].as_str()), (Screen::Title, "Play"));
     assert!(story.iter().all(|(name, _)| shell.store.progress.value.levels[*name].best_seconds.is_some()));
@@ -109,5 +109,6 @@ fn trouble_with_both_files_is_shown_and_play_goes_on() {
     ["settings.toml", "save.toml"].into_iter().for_each(|name| std::fs::write(folder.path().join(name), "?").unwrap());
     let mut shell = Shell::at_title(Store::open(folder.path(), folder.path()));
     shell.choose(&["Play"]);
+    shell.pass(0.1);
     assert_eq!((shell.screen(), shell.notice.as_ref().unwrap().0.matches("is damaged").count()), (Screen::Playing, 2));
 }
