@@ -8,7 +8,7 @@ mod navigation;
 mod settings;
 mod tape;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::sync::Arc;
 
@@ -61,6 +61,7 @@ pub struct Shell {
     pub tape: Option<Tape>,
     /// What is wrong with the level file as it was last saved.
     pub problems: Option<Report>,
+    pub shader_problems: Option<Report>,
     /// A message, and the seconds that it has left.
     pub notice: Option<(String, f32)>,
     pub curtain: Curtain,
@@ -105,6 +106,7 @@ impl Shell {
             script: None,
             tape: None,
             problems: None,
+            shader_problems: None,
             notice: None,
             curtain: Curtain::default(),
             shows_debug: false,
@@ -141,12 +143,13 @@ impl Shell {
     }
 
     pub fn is_paused(&self) -> bool {
-        self.is_showing(Screen::Paused) || self.is_showing(Screen::Away)
+        (self.is_showing(Screen::Paused) || self.is_showing(Screen::Away)) && self.screen() != Screen::Ending
     }
 
     /// Whether the picture changes with no input. If not, the window need not draw.
     pub fn is_animating(&self) -> bool {
-        !self.is_paused() || self.curtain.opacity > 0.0 || self.curtain.is_closing() || self.is_repeating()
+        let is_fading = self.curtain.opacity > 0.0 || self.curtain.is_closing();
+        !self.is_paused() || is_fading || self.is_repeating() || self.notice.is_some()
     }
 
     fn open(&mut self, screen: Screen) {
@@ -156,7 +159,9 @@ impl Shell {
     }
 
     fn close(&mut self) {
-        if self.screens.len() > 1 && self.screens.pop().is_some_and(|(screen, _)| screen == Screen::Results) {
+        let was_orbiting = matches!(self.screen(), Screen::Results | Screen::Ending);
+        self.screens.truncate(self.screens.len().max(2) - 1);
+        if was_orbiting && !self.is_showing(Screen::Results) {
             self.game.view.aim = Aim { yaw: self.game.view.aim.yaw, ..Aim::at_start(&self.game.sim.level) };
         }
         self.let_go();
@@ -164,7 +169,7 @@ impl Shell {
 
     fn let_go(&mut self) {
         self.controls.let_go();
-        self.repeater = Repeater::default();
+        self.repeater = Repeater::at_rest(self.controls.left_stick());
     }
 
     fn pause(&mut self) {
@@ -297,7 +302,7 @@ impl Shell {
             None => self.game.advance(seconds, pilot),
         };
         if let Some(script) = self.script.take_if(|script| !script.has_more(&self.game.sim, &mut self.game.view.aim)) {
-            self.problems = script.failure();
+            self.problems = script.failure().or(self.problems.take());
             self.announce("The script has ended. Over to you".into());
             self.let_go();
         }

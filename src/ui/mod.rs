@@ -5,6 +5,8 @@ mod hud;
 pub mod map;
 mod menu;
 pub mod style;
+#[cfg(test)]
+mod tests;
 
 use glam::UVec2;
 
@@ -30,6 +32,8 @@ pub fn input_for(size: UVec2, pixels_per_point: f32) -> egui::RawInput {
 /// Gives what the pointer did to the menu.
 pub fn draw(ui: &mut egui::Ui, shell: &Shell, times: &FrameTimes) -> Option<MenuInput> {
     let (painter, screen) = (ui.painter().clone(), ui.ctx().content_rect());
+    // Snapped to whole pixels, the copies that thicken small letters would make them ragged.
+    ui.ctx().tessellation_options_mut(|options| options.round_text_to_pixels = false);
     if shell.shows_debug {
         debug::draw(&painter, screen, &shell.game, times);
     }
@@ -46,7 +50,7 @@ pub fn draw(ui: &mut egui::Ui, shell: &Shell, times: &FrameTimes) -> Option<Menu
     if shell.curtain.opacity > 0.0 {
         painter.rect_filled(screen, 0.0, style::INK.gamma_multiply(shell.curtain.opacity));
     }
-    if let Some(report) = &shell.problems {
+    if let Some(report) = shell.problems.as_ref().or(shell.shader_problems.as_ref()) {
         hud::problems(&painter, screen, report);
     }
     input
