@@ -40,9 +40,9 @@ fn bend_ink(depths: texture_2d<f32>, pixel: vec2i, arm: vec2i, far_weight: f32) 
     // Pixels at the border borrow from further in, or the screen's edge would look like a crease.
     let at = clamp(pixel, arm.xx, max(vec2i(frame.size) - 1 - arm.x, arm.xx));
     let turned = vec2i(arm.y, -arm.x);
-    let here = load_depth(depths, at);
-    let before = vec2f(load_depth(depths, at - arm), load_depth(depths, at - turned));
-    let after = vec2f(load_depth(depths, at + arm), load_depth(depths, at + turned));
+    let here = textureLoad(depths, at, 0).r;
+    let before = vec2f(textureLoad(depths, at - arm, 0).r, textureLoad(depths, at - turned, 0).r);
+    let after = vec2f(textureLoad(depths, at + arm, 0).r, textureLoad(depths, at + turned, 0).r);
     let nearest = max(max(max(before.x, before.y), max(after.x, after.y)), max(here, 1e-9));
 
     // Slopes both ways, as tangents of the angle between surface and screen.

@@ -71,7 +71,7 @@ fn finish_shade(uv: vec2f, finish: vec4f) -> f32 {
     let to_joint = 0.5 - abs(staggered - cell - 0.5);
     let joints = saturate((vec2f(0.012, 0.012 + finish.x * 0.03) - to_joint) / pixel + 0.5);
     let chequer = fract((cell.x + cell.y) / 2.0) * 2.0;
-    let wear = hash(cell) * 0.35;
+    let wear = fract(dot(cell, vec2f(0.618, 0.414)) + cell.x * cell.y * 0.173) * 0.35;
     let detail = chequer * finish.y + (max(joints.x, joints.y) + wear) * finish.z;
     // Cells a few pixels across would shimmer, so they melt into their mean.
     return mix(detail, finish.y / 2.0 + finish.z / 4.0, saturate(max(pixel.x, pixel.y) * 4.0));

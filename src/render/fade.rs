@@ -6,7 +6,7 @@ use super::gpu::Gpu;
 use super::opaque::draw_surfaces;
 use super::outline::Outline;
 use super::pipeline::{Geometry, Output, Pipeline, Recipe, Shaders};
-use super::recorder::{Canvas, Pass, Recorder};
+use super::recorder::{Canvas, NO_DEPTH, Pass, Recorder};
 use super::shared::{Groups, Layouts, Targets};
 
 pub struct Fade {
@@ -30,7 +30,7 @@ impl Fade {
     }
 
     pub fn draw_depth(&self, recorder: &mut Recorder<'_>, targets: &Targets, groups: Groups<'_>, parts: &[Draw]) {
-        let mut pass = recorder.pass("fade depth", Canvas::Depth(&targets.faded_depth, 0.0));
+        let mut pass = recorder.pass("fade depth", Canvas::Depth(&targets.faded_depth, NO_DEPTH));
         draw_surfaces(&mut pass, &self.depth, &[], &[groups.frame, groups.no_picture], parts);
     }
 

@@ -6,7 +6,7 @@ use glam::{Mat4, Vec3, Vec4};
 use super::batches::Draw;
 use super::gpu::{Gpu, Resource, Slot, Uniform};
 use super::pipeline::{Geometry, Output, Pipeline, Recipe, Shaders, Switch};
-use super::recorder::{Canvas, Pass, Recorder};
+use super::recorder::{Canvas, NO_DEPTH, Pass, Recorder};
 use super::shared::{Groups, Layouts, Targets};
 use crate::scene::{Instance, LensLook};
 
@@ -139,7 +139,7 @@ impl Lenses {
             *matrix = pane.transform().inverse().into();
         }
         self.panes.set(gpu, &uniform);
-        let mut pass = recorder.pass("hidden", Canvas::Depth(&targets.hidden_depth, 0.0));
+        let mut pass = recorder.pass("hidden", Canvas::Depth(&targets.hidden_depth, NO_DEPTH));
         pass.set(&self.hidden, &[], &[groups.frame, &self.panes_group]);
         draws.iter().for_each(|draw| pass.draw(draw));
     }

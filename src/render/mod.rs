@@ -17,6 +17,7 @@ mod recorder;
 mod shadow;
 mod shared;
 mod sheets;
+mod stale;
 mod stopwatch;
 #[cfg(test)]
 mod tests;
@@ -41,7 +42,7 @@ pub use self::pipeline::Shaders;
 use self::plan::{Blend, Plan, Uploaded};
 use self::recorder::{Canvas, Recorder};
 pub use self::shadow::DEFAULT_SIZE as DEFAULT_SHADOW_MAP;
-use self::shadow::{Cascade, Shadows};
+use self::shadow::Shadows;
 use self::shared::{FrameUniform, Groups, Layouts, Targets};
 use self::sheets::Sheets;
 pub use self::stopwatch::Stopwatch;
@@ -129,7 +130,6 @@ impl Renderer {
         // takes all the other first uses, so that none comes in the middle of play.
         let rehearsal = (uploaded.frames_drawn == 1).then(|| Plan::rehearsal(uploaded, moving));
         let plan = Plan::new(uploaded, frame, &Frustum::of_camera(&frame.camera, size.as_vec2()), cascades, moving);
-        uploaded.far_shadows = Some(cascades[1]);
         uploaded.frames_drawn += 1;
         moving.upload(gpu);
         passes.frame_uniform.set(gpu, &FrameUniform::new(&stage.settings, frame, size.as_vec2(), &cascades));
@@ -146,10 +146,10 @@ impl Renderer {
             draw_calls: 0,
         };
         if let Some(plan) = rehearsal {
-            passes.record(&mut recorder, &Job { gpu, uploaded, targets, plan, cascades, output });
+            passes.record(&mut recorder, &Job { gpu, uploaded, targets, plan, output });
         }
         (recorder.is_rehearsal, recorder.draw_calls) = (false, 0);
-        passes.record(&mut recorder, &Job { gpu, uploaded, targets, plan, cascades, output });
+        passes.record(&mut recorder, &Job { gpu, uploaded, targets, plan, output });
         self.last_submission = Some(gpu.queue.submit([recorder.encoder.finish()]));
         Stats { draw_calls: recorder.draw_calls, uploaded_bytes: gpu.take_uploaded() }
     }
@@ -161,7 +161,6 @@ struct Job<'a> {
     uploaded: &'a Uploaded,
     targets: &'a Targets,
     plan: Plan,
-    cascades: [Cascade; 2],
     output: &'a wgpu::TextureView,
 }
 
@@ -177,21 +176,19 @@ impl Passes {
             meshes,
             lenses: stage.lenses.iter().map(|look| self.lenses.material(gpu, look)).collect(),
             normal_map: self.distortion.bind(gpu, stage.normal_map.as_deref()),
-            far_shadows: None,
+            cascades: None,
+            casters: Vec::new(),
             frames_drawn: 0,
         }
     }
 
     /// The order of a frame.
     fn record(&self, recorder: &mut Recorder<'_>, job: &Job<'_>) {
-        let &Job { gpu, uploaded, targets, ref plan, cascades, .. } = job;
+        let &Job { gpu, uploaded, targets, ref plan, .. } = job;
         let settings = &uploaded.stage.settings;
         let groups = Groups { frame: &self.frame_group, no_picture: &self.no_picture, depths: &targets.depths_group };
 
-        self.shadows.draw(gpu, recorder, 0, cascades[0], &plan.near_casters);
-        if let Some(casters) = &plan.far_casters {
-            self.shadows.draw(gpu, recorder, 1, cascades[1], casters);
-        }
+        plan.shadows.iter().for_each(|redraw| self.shadows.draw(gpu, recorder, redraw));
         if !plan.panes.is_empty() {
             self.lenses.draw_hidden(gpu, recorder, targets, groups, &plan.panes, &plan.hidden);
         }

@@ -70,6 +70,8 @@ pub enum Output {
     Behind,
     DepthOnly,
     Shadow,
+    /// A shadow map, whatever was there before.
+    OverShadow,
     /// Premultiplied, with no depth attachment. GL cannot test against a depth buffer that a shader
     /// is reading, so these shaders make the test themselves.
     Blended,
@@ -187,7 +189,7 @@ impl Output {
                 ..COLOR.into()
             }),
             Self::Window(format) => Some(format.into()),
-            Self::DepthOnly | Self::Shadow => None,
+            Self::DepthOnly | Self::Shadow | Self::OverShadow => None,
         }
     }
 
@@ -196,6 +198,7 @@ impl Output {
             Self::Opaque | Self::DepthOnly => (DEPTH, wgpu::CompareFunction::Greater),
             Self::Behind => (DEPTH, wgpu::CompareFunction::GreaterEqual),
             Self::Shadow => (super::shadow::FORMAT, wgpu::CompareFunction::Less),
+            Self::OverShadow => (super::shadow::FORMAT, wgpu::CompareFunction::Always),
             Self::Blended | Self::Window(_) => return None,
         };
         Some(wgpu::DepthStencilState {

@@ -9,9 +9,10 @@ use super::batches::{Chunks, Draw, Moving};
 use super::cull::Frustum;
 use super::lens::Material;
 use super::meshes::Meshes;
-use super::shadow::Cascade;
+use super::shadow::{Cascade, Redraw};
 use super::sheets::Sheet;
-use crate::scene::{Frame, Instance, Layer, MeshId, Stage};
+use super::stale::{self, Patch};
+use crate::scene::{Frame, Instance, Layer, MeshId, Prop, Stage};
 
 /// A [`Stage`] on the GPU.
 pub struct Uploaded {
@@ -22,9 +23,35 @@ pub struct Uploaded {
     pub hidden: Chunks,
     pub lenses: Vec<Material>,
     pub normal_map: wgpu::BindGroup,
-    /// What the coarse shadow map holds now.
-    pub far_shadows: Option<Cascade>,
+    /// What the shadow maps hold now: where they lie, and the props beyond the stage's own.
+    pub cascades: Option<[Cascade; 2]>,
+    pub casters: Vec<Prop>,
     pub frames_drawn: u64,
+}
+
+impl Uploaded {
+    fn update_shadows(&mut self, frame: &Frame, cascades: [Cascade; 2], moving: &mut Moving) -> Vec<Redraw> {
+        let before = std::mem::replace(&mut self.casters, [frame.props.as_slice(), &frame.faded].concat());
+        let held = self.cascades.replace(cascades);
+        let redraws = [self.casters.as_slice(), &[]].into_iter().enumerate().map(|(map, casters)| {
+            let cascade = cascades[map];
+            let patches = match held {
+                Some(held) if held[map] == cascade && map == 0 => {
+                    stale::patches(&before, casters, &self.meshes, cascade)
+                }
+                Some(held) if held[map] == cascade => Vec::new(),
+                _ => vec![cascade.whole()],
+            };
+            let with_casters = |patch: Patch| {
+                let mut draws = Vec::new();
+                self.props.visible(&self.meshes, &cascade.frustum(patch), &[], &mut draws);
+                moving.add_visible(casters, &self.meshes, &cascade.frustum(patch), &mut draws);
+                (patch, draws)
+            };
+            Redraw { map, cascade, parts: patches.into_iter().map(with_casters).collect() }
+        });
+        redraws.filter(|redraw| !redraw.parts.is_empty()).collect()
+    }
 }
 
 pub enum Blend {
@@ -36,9 +63,7 @@ pub enum Blend {
 
 #[derive(Default)]
 pub struct Plan {
-    pub near_casters: Vec<Draw>,
-    /// Only when the coarse shadow map must be redrawn.
-    pub far_casters: Option<Vec<Draw>>,
+    pub shadows: Vec<Redraw>,
     pub opaque: Vec<Draw>,
     pub hidden: Vec<Draw>,
     pub panes: Vec<Instance>,
@@ -50,22 +75,18 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(
-        uploaded: &Uploaded,
+        uploaded: &mut Uploaded,
         frame: &Frame,
         view: &Frustum,
-        [near, far]: [Cascade; 2],
+        cascades: [Cascade; 2],
         moving: &mut Moving,
     ) -> Self {
-        let mut plan = Self { is_wet: frame.distortion > 0.0, ..Self::default() };
+        let mut plan = Self {
+            shadows: uploaded.update_shadows(frame, cascades, moving),
+            is_wet: frame.distortion > 0.0,
+            ..Self::default()
+        };
         let meshes = &uploaded.meshes;
-        uploaded.props.visible(meshes, &near.frustum(), &frame.omitted, &mut plan.near_casters);
-        for props in [&frame.props, &frame.faded] {
-            moving.add_visible(props, meshes, &near.frustum(), &mut plan.near_casters);
-        }
-        if uploaded.far_shadows != Some(far) {
-            uploaded.props.visible(meshes, &far.frustum(), &[], plan.far_casters.insert(Vec::new()));
-        }
-
         moving.add_visible(&frame.props, meshes, view, &mut plan.opaque);
         uploaded.props.visible(meshes, view, &frame.omitted, &mut plan.opaque);
         for layer in &frame.layers {

@@ -5,6 +5,9 @@ use super::meshes::Meshes;
 use super::pipeline::{Pipeline, Switch};
 use super::stopwatch::Stopwatch;
 
+/// The depth of the sky.
+pub const NO_DEPTH: wgpu::LoadOp<f32> = wgpu::LoadOp::Clear(0.0);
+
 pub struct Recorder<'a> {
     pub encoder: wgpu::CommandEncoder,
     pub meshes: &'a Meshes,
@@ -31,8 +34,8 @@ pub enum Canvas<'a> {
     Fresh(&'a wgpu::TextureView, Option<&'a wgpu::TextureView>),
     /// Colour as the last pass left it.
     Over(&'a wgpu::TextureView),
-    /// A depth buffer, and the value that stands for nothing.
-    Depth(&'a wgpu::TextureView, f32),
+    /// A depth buffer, and whether to clear it.
+    Depth(&'a wgpu::TextureView, wgpu::LoadOp<f32>),
 }
 
 impl Recorder<'_> {
@@ -40,10 +43,10 @@ impl Recorder<'_> {
         let store = wgpu::StoreOp::Store;
         let (color, depth) = match canvas {
             Canvas::Fresh(color, depth) => {
-                (Some((color, wgpu::LoadOp::Clear(wgpu::Color::BLACK))), depth.map(|view| (view, 0.0)))
+                (Some((color, wgpu::LoadOp::Clear(wgpu::Color::BLACK))), depth.map(|view| (view, NO_DEPTH)))
             }
             Canvas::Over(color) => (Some((color, wgpu::LoadOp::Load)), None),
-            Canvas::Depth(depth, empty) => (None, Some((depth, empty))),
+            Canvas::Depth(depth, load) => (None, Some((depth, load))),
         };
         let color = [color.map(|(view, load)| wgpu::RenderPassColorAttachment {
             view,
@@ -55,9 +58,9 @@ impl Recorder<'_> {
             label: Some(name),
             timestamp_writes: self.stopwatch.as_mut().and_then(|stopwatch| stopwatch.time(name)),
             color_attachments: if color[0].is_some() { &color } else { &[] },
-            depth_stencil_attachment: depth.map(|(view, empty)| wgpu::RenderPassDepthStencilAttachment {
+            depth_stencil_attachment: depth.map(|(view, load)| wgpu::RenderPassDepthStencilAttachment {
                 view,
-                depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(empty), store }),
+                depth_ops: Some(wgpu::Operations { load, store }),
                 stencil_ops: None,
             }),
             ..Default::default()

@@ -1,4 +1,5 @@
 //! The sun's two shadow maps: a fine one round the robot, and a coarse one of all that stands still.
+//! Both are kept from frame to frame; only what has changed is drawn again.
 
 use glam::camera::rh::proj::directx;
 use glam::{EulerRot, Mat4, Quat, UVec2, Vec3, vec3};
@@ -9,6 +10,7 @@ use super::gpu::{Gpu, Uniform};
 use super::pipeline::{Geometry, Output, Pipeline, Recipe, Shaders};
 use super::recorder::{Canvas, Recorder};
 use super::shared::Layouts;
+use super::stale::Patch;
 use crate::level::settings::Sun;
 use crate::scene::Frame;
 
@@ -18,8 +20,8 @@ pub const DEFAULT_SIZE: u32 = 2048;
 const NEAR_WIDTH: f32 = 50.0;
 /// The coarse map's width, as a multiple of the view distance.
 const FAR_WIDTH: f32 = 1.6;
-/// The coarse map moves, and is redrawn, in steps of this share of its width.
-const FAR_STEP: f32 = 1.0 / 8.0;
+/// Each map moves, and is redrawn whole, in steps of this share of its width.
+const STEP: f32 = 1.0 / 8.0;
 /// Metres toward the sun from which shadows still fall on the fine map.
 const NEAR_DEPTH: f32 = 150.0;
 
@@ -33,6 +35,8 @@ pub struct Cascade {
     view_projection: Mat4,
     /// Metres.
     pub texel: f32,
+    /// Texels along each side.
+    pub size: u32,
 }
 
 impl Cascade {
@@ -43,7 +47,11 @@ impl Cascade {
         let snapped = (sun.inverse() * centre / step).round() * step;
         let view = Mat4::from_translation(-snapped) * Mat4::from_quat(sun.inverse());
         let half = width / 2.0;
-        Self { view_projection: directx::orthographic(-half, half, -half, half, -depth, depth) * view, texel }
+        Self {
+            view_projection: directx::orthographic(-half, half, -half, half, -depth, depth) * view,
+            texel,
+            size: map_size,
+        }
     }
 
     /// From the world to the map's u, v and depth, less two steps of depth for rounding.
@@ -52,9 +60,23 @@ impl Cascade {
         Mat4::from_translation(offset) * Mat4::from_scale(vec3(0.5, -0.5, 1.0)) * self.view_projection
     }
 
-    pub fn frustum(self) -> Frustum {
-        Frustum::of_sun(self.view_projection, self.texel)
+    pub fn whole(self) -> Patch {
+        Patch { low: UVec2::ZERO, high: UVec2::splat(self.size) }
     }
+
+    /// What casts shadows on a patch of the map.
+    pub fn frustum(self, patch: Patch) -> Frustum {
+        let [low, high] = [patch.low, patch.high].map(|corner| corner.as_vec2() / self.size as f32 * 2.0 - 1.0);
+        let crop = directx::orthographic(low.x, high.x, -high.y, -low.y, 0.0, -1.0);
+        Frustum::of_sun(crop * self.view_projection, self.texel)
+    }
+}
+
+/// The parts of one map that must be drawn again, each with its casters.
+pub struct Redraw {
+    pub map: usize,
+    pub cascade: Cascade,
+    pub parts: Vec<(Patch, Vec<Draw>)>,
 }
 
 struct Map {
@@ -65,6 +87,7 @@ struct Map {
 
 pub struct Shadows {
     pipeline: Pipeline,
+    erase: Pipeline,
     size: u32,
     maps: [Map; 2],
     pub both_maps: wgpu::TextureView,
@@ -93,6 +116,8 @@ impl Shadows {
         };
         Self {
             pipeline: recipe.build(gpu),
+            erase: Recipe { vertex: "erase", geometry: Geometry::Generated, output: Output::OverShadow, ..recipe }
+                .build(gpu),
             size,
             maps: [map(0), map(1)],
             both_maps: texture.create_view(&Default::default()),
@@ -102,16 +127,25 @@ impl Shadows {
     pub fn cascades(&self, sun: &Sun, frame: &Frame) -> [Cascade; 2] {
         let (sun, far_width) = (sun_rotation(sun), FAR_WIDTH * frame.camera.far);
         [
-            Cascade::new(sun, frame.focus, NEAR_WIDTH, NEAR_DEPTH, self.size, 0.0),
-            Cascade::new(sun, frame.focus, far_width, far_width, self.size, far_width * FAR_STEP),
+            Cascade::new(sun, frame.focus, NEAR_WIDTH, NEAR_DEPTH, self.size, NEAR_WIDTH * STEP),
+            Cascade::new(sun, frame.focus, far_width, far_width, self.size, far_width * STEP),
         ]
     }
 
-    pub fn draw(&self, gpu: &Gpu, recorder: &mut Recorder<'_>, index: usize, cascade: Cascade, casters: &[Draw]) {
-        let map = &self.maps[index];
+    pub fn draw(&self, gpu: &Gpu, recorder: &mut Recorder<'_>, Redraw { map, cascade, parts }: &Redraw) {
+        let map = &self.maps[*map];
         map.uniform.set(gpu, &cascade.view_projection);
-        let mut pass = recorder.pass("shadow", Canvas::Depth(&map.view, 1.0));
-        pass.set(&self.pipeline, &[], &[&map.group]);
-        casters.iter().for_each(|draw| pass.draw(draw));
+        let is_whole = parts.iter().any(|(patch, _)| *patch == cascade.whole());
+        let load = if is_whole { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
+        let mut pass = recorder.pass("shadow", Canvas::Depth(&map.view, load));
+        for (Patch { low, high }, casters) in parts {
+            pass.raw.set_scissor_rect(low.x, low.y, high.x - low.x, high.y - low.y);
+            if !is_whole {
+                pass.set(&self.erase, &[], &[&map.group]);
+                pass.draw_triangles(1);
+            }
+            pass.set(&self.pipeline, &[], &[&map.group]);
+            casters.iter().for_each(|draw| pass.draw(draw));
+        }
     }
 }

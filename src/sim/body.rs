@@ -84,6 +84,10 @@ pub fn spawn(
             collider = collider.active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
             RigidBodyBuilder::dynamic()
         }
+        // Moving ornament touches nothing, so its collider need keep up only when the world is settled.
+        Kind::Block(_) | Kind::Model(_) | Kind::Lens(_) if object.can_move() && !is_solid(object) && !object.fade => {
+            RigidBodyBuilder::fixed()
+        }
         _ if object.can_move() => RigidBodyBuilder::kinematic_position_based(),
         _ if !object.conditions.is_empty() => RigidBodyBuilder::fixed(),
         _ => {

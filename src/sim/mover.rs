@@ -64,7 +64,7 @@ fn wind_clocks(sim: &mut Sim, elapsed: u32, place: fn(&mut Placed, Pose)) {
         let pose = pose_at(object, clocks.iter().zip(&object.motions).map(|(clock, motion)| clock.progress(motion)));
         place(placed, pose);
         // Left alone, a mover at rest lets its crates sleep.
-        if *sim.physics.bodies[body].position() != pose {
+        if sim.physics.bodies[body].is_kinematic() && *sim.physics.bodies[body].position() != pose {
             sim.physics.bodies[body].set_next_kinematic_position(pose);
         }
     }
