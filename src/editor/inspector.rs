@@ -1,0 +1,252 @@
+//! A control for every key of an entry, made from the schema alone.
+
+use egui::{CollapsingHeader, ComboBox, DragValue, RichText, TextEdit, Ui, vec2};
+use serde_json::{Value, json};
+
+use super::draft::Draft;
+use super::entry::{Change, Entry, Step, needed, starter, top_fields};
+use super::theme::FAINT;
+use crate::level::schema::{Field, Rule};
+use crate::level::values::Color;
+
+/// Points.
+const LABEL_WIDTH: f32 = 104.0;
+const NUMBER_WIDTH: f32 = 50.0;
+const BUTTON_ROOM: f32 = 26.0;
+/// What several objects cannot usefully share.
+const OWN_KEYS: [&str; 2] = ["name", "position"];
+
+/// Shows the last entry selected. A change goes to all the selected entries of its kind.
+pub fn show(ui: &mut Ui, draft: &mut Draft) {
+    let Some(&entry) = draft.selection.last() else { return };
+    let mut form = Form { draft, path: Vec::new(), changed: None };
+    ui.push_id(entry, |ui| form.entry(ui, entry));
+    let Some((keys, value)) = form.changed else { return };
+    let is_shared = !OWN_KEYS.iter().any(|&own| keys == [own.into()]);
+    let targets = draft.selection.iter().filter(|&&other| other == entry || is_shared && other.table == entry.table);
+    let changes = targets.map(|&entry| Change { entry, keys: keys.clone(), value: value.clone() }).collect();
+    if draft.proposal.last().is_some_and(|earlier| (earlier.entry, &earlier.keys) != (entry, &keys)) {
+        draft.accept();
+    }
+    draft.propose(changes);
+}
+
+struct Form<'a> {
+    draft: &'a Draft,
+    /// From the entry to the key being shown.
+    path: Vec<Step>,
+    changed: Option<(Vec<Step>, Option<Value>)>,
+}
+
+impl Form<'_> {
+    fn change(&mut self, value: Option<Value>) {
+        self.changed = Some((self.path.clone(), value));
+    }
+
+    fn within(&mut self, ui: &mut Ui, step: Step, show: impl FnOnce(&mut Self, &mut Ui)) {
+        let id = format!("{step:?}");
+        self.path.push(step);
+        ui.push_id(id, |ui| show(self, ui));
+        self.path.pop();
+    }
+
+    fn entry(&mut self, ui: &mut Ui, entry: Entry) {
+        match entry.field() {
+            Some(field) => self.table(ui, &field.rule, &self.draft.proposed_keys(entry), !field.required),
+            None => {
+                for field in top_fields().filter(|field| matches!(field.rule, Rule::Text { .. })) {
+                    // Reading the whole document for each frame would be slow.
+                    let written = self.draft.document.get(&field.key).map(super::text::read);
+                    let proposed = self.draft.proposal.iter().find(|change| change.keys == [field.key.as_str().into()]);
+                    self.field(ui, field, &proposed.map_or(written, |change| change.value.clone()).unwrap_or_default());
+                }
+            }
+        }
+    }
+
+    fn table(&mut self, ui: &mut Ui, rule: &Rule, keys: &Value, is_optional: bool) {
+        // Setting any key would make the table, but some tables need certain keys to load at all.
+        if !keys.is_null() || rule.table().is_none_or(|table| needed(table).next().is_none()) {
+            for field in rule.table().into_iter().flat_map(|table| &table.fields) {
+                self.field(ui, field, &keys[&field.key]);
+            }
+            if let Rule::Map(rule) = rule {
+                self.map(ui, rule, keys);
+            }
+        }
+        if is_optional && !matches!(rule, Rule::List { .. }) {
+            let label = if keys.is_null() { "Add this table" } else { "Remove this table" };
+            if ui.button(label).clicked() {
+                self.change(keys.is_null().then(|| starter(rule)));
+            }
+        }
+    }
+
+    fn map(&mut self, ui: &mut Ui, rule: &Rule, keys: &Value) {
+        for (key, value) in keys.as_object().into_iter().flatten() {
+            self.within(ui, key.as_str().into(), |form, ui| form.row(ui, key, rule, value, None));
+        }
+        let id = ui.id().with("new key");
+        let mut name: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+        ui.horizontal(|ui| {
+            ui.add(TextEdit::singleline(&mut name).hint_text("new name").desired_width(LABEL_WIDTH));
+            if ui.add_enabled(!name.is_empty() && keys.get(&name).is_none(), egui::Button::new("Add")).clicked() {
+                self.within(ui, Step::Key(std::mem::take(&mut name)), |form, _| form.change(Some(starter(rule))));
+            }
+        });
+        ui.data_mut(|data| data.insert_temp(id, name));
+    }
+
+    fn field(&mut self, ui: &mut Ui, field: &Field, value: &Value) {
+        let Field { key, rule, doc, .. } = field;
+        self.within(ui, key.as_str().into(), |form, ui| match rule {
+            Rule::Table(_) => {
+                let header = CollapsingHeader::new(label(key, value)).default_open(!value.is_null());
+                header.show(ui, |ui| form.table(ui, rule, value, true)).header_response.on_hover_text(doc);
+            }
+            Rule::List { .. } if rule.table().is_some() => {
+                for (index, part) in value.as_array().into_iter().flatten().enumerate() {
+                    form.within(ui, Step::Index(index), |form, ui| {
+                        ui.collapsing(format!("{key} {}", index + 1), |ui| form.table(ui, rule, part, false));
+                    });
+                }
+            }
+            _ => form.row(ui, key, rule, value, Some(field)),
+        });
+    }
+
+    fn row(&mut self, ui: &mut Ui, key: &str, rule: &Rule, written: &Value, field: Option<&Field>) {
+        ui.horizontal(|ui| {
+            ui.allocate_ui(vec2(LABEL_WIDTH, 18.0), |ui| {
+                ui.set_min_width(LABEL_WIDTH);
+                let name = ui.add(egui::Label::new(label(key, written)).truncate());
+                field.map(|field| name.on_hover_text(format!("{}\nIt takes {}.", field.doc, rule.describe())));
+            });
+            let default = field.and_then(|field| field.default.as_ref());
+            let shown = Some(written).filter(|written| !written.is_null()).or(default).cloned();
+            let is_plain_text = matches!(rule, Rule::Text { format } if !format.ends_with("colour"));
+            match shown.or(is_plain_text.then(|| json!(""))) {
+                Some(mut value) => {
+                    if self.control(ui, rule, &mut value) {
+                        // Emptying an optional text takes its key away.
+                        self.change(Some(value).filter(|value| value != "" || field.is_none_or(|field| field.required)));
+                    }
+                }
+                None if ui.button("Set").clicked() => self.change(Some(starter(rule))),
+                None => {}
+            }
+            let can_go = !written.is_null() && field.is_none_or(|field| !field.required);
+            if can_go && ui.small_button("×").on_hover_text("Remove this key").clicked() {
+                self.change(None);
+            }
+        });
+    }
+
+    /// Gives whether the author changed `value`.
+    fn control(&self, ui: &mut Ui, rule: &Rule, value: &mut Value) -> bool {
+        if !fits(rule, value) {
+            *value = starter(rule);
+        }
+        let before = value.clone();
+        match rule {
+            Rule::Flag => {
+                let mut is_on = value.as_bool().unwrap_or(false);
+                if ui.checkbox(&mut is_on, "").changed() {
+                    *value = is_on.into();
+                }
+            }
+            &Rule::Number { min, max, whole } => number(ui, min, max, whole, value),
+            Rule::Text { format } => *value = self.text(ui, format, value.as_str().unwrap_or_default().into()).into(),
+            Rule::Choice(words) => {
+                ComboBox::from_id_salt("choice").selected_text(before.as_str().unwrap_or_default()).show_ui(ui, |ui| {
+                    words.iter().for_each(|word| _ = ui.selectable_value(value, json!(word), word));
+                });
+            }
+            Rule::List { item, .. } => {
+                let mut items = value.as_array().cloned().unwrap_or_default();
+                if let Rule::Choice(words) = &**item {
+                    words.iter().for_each(|word| tick_box(ui, word, &mut items));
+                } else {
+                    items.iter_mut().for_each(|value| _ = self.control(ui, item, value));
+                }
+                *value = items.into();
+            }
+            Rule::Either(rules) => {
+                let (fitting, others): (Vec<&Rule>, Vec<_>) =
+                    rules.iter().partition(|rule| matches!(rule, Rule::List { .. }) == value.is_array());
+                fitting.first().map(|rule| self.control(ui, rule, value));
+                if let Some(other) = others.first()
+                    && ui.small_button("…").on_hover_text(format!("Use {}", other.describe())).clicked()
+                {
+                    *value = match other {
+                        Rule::List { length, .. } => vec![before.clone(); length.unwrap_or(0)].into(),
+                        _ => before[0].clone(),
+                    };
+                }
+            }
+            Rule::Table(_) | Rule::Map(_) => {}
+        }
+        *value != before
+    }
+
+    fn text(&self, ui: &mut Ui, format: &str, mut text: String) -> String {
+        if format.ends_with("colour") {
+            let hex = self.draft.level.settings.palette.get(&text).unwrap_or(&text);
+            let [_, mut rgb @ ..] = Color::parse(hex).map_or(0, |color| color.0).to_be_bytes();
+            if ui.color_edit_button_srgb(&mut rgb).changed() {
+                text = Color(u32::from_be_bytes([0, rgb[0], rgb[1], rgb[2]])).into();
+            }
+        }
+        let suggestions = self.draft.suggestions(format);
+        let room = ui.available_width() - BUTTON_ROOM * if suggestions.is_empty() { 1.0 } else { 2.0 };
+        let edit = if format.is_empty() { TextEdit::multiline(&mut text).desired_rows(1).return_key(None) } else { TextEdit::singleline(&mut text) };
+        ui.add(edit.desired_width(room));
+        if !suggestions.is_empty() {
+            ui.menu_button("⏷", |ui| {
+                suggestions.into_iter().for_each(|name| _ = ui.selectable_value(&mut text, name.clone(), name));
+            });
+        }
+        text
+    }
+}
+
+/// Whether a control for `rule` can show a value as it is. Another program may have written anything.
+fn fits(rule: &Rule, value: &Value) -> bool {
+    match (rule, value) {
+        (Rule::List { item, length }, Value::Array(items)) => {
+            length.is_none_or(|length| length == items.len()) && items.iter().all(|value| fits(item, value))
+        }
+        (Rule::Either(rules), _) => rules.iter().any(|rule| fits(rule, value)),
+        (Rule::Text { .. } | Rule::Choice(_), _) => value.is_string(),
+        (Rule::Number { .. }, _) => value.is_number(),
+        _ => matches!((rule, value), (Rule::Flag, Value::Bool(_))),
+    }
+}
+
+/// Keys that the file does not have are fainter.
+fn label(key: &str, value: &Value) -> RichText {
+    if value.is_null() { RichText::new(key).color(FAINT) } else { RichText::new(key) }
+}
+
+fn tick_box(ui: &mut Ui, word: &str, items: &mut Vec<Value>) {
+    let mut is_on = items.iter().any(|item| item == word);
+    if ui.checkbox(&mut is_on, word).changed() {
+        items.retain(|item| item != word);
+        items.extend(is_on.then(|| word.into()));
+    }
+}
+
+fn number(ui: &mut Ui, min: f64, max: f64, whole: bool, value: &mut Value) {
+    let mut number = value.as_f64().unwrap_or(min.max(0.0));
+    // For each point dragged: shares, then lengths and times, then angles.
+    let speed = match max - min {
+        ..=2.0 => 0.005,
+        ..=50_000.0 => 0.05,
+        _ => 0.5,
+    };
+    let drag = DragValue::new(&mut number).range(min..=max).clamp_existing_to_range(false).speed(speed);
+    let drag = drag.custom_formatter(|number, _| (number as f32).to_string()).max_decimals_opt(whole.then_some(0));
+    if ui.add(drag.min_size(vec2(NUMBER_WIDTH, 0.0))).changed() {
+        *value = json!(if whole { number.round() } else { number });
+    }
+}

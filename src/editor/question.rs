@@ -1,0 +1,69 @@
+//! What the author is asked before anything could be lost.
+
+use egui::{Context, Id, Key, Modal, TextEdit};
+
+use super::theme::ALARM;
+
+/// Points.
+const WIDTH: f32 = 420.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Question {
+    Copy,
+    Conflict,
+    Quit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Answer {
+    SaveCopy,
+    KeepMine,
+    TakeTheirs,
+    SaveAndQuit,
+    Discard,
+    Cancel,
+}
+
+impl Question {
+    fn wording(self) -> (&'static str, &'static str, &'static [(&'static str, Answer)]) {
+        match self {
+            Self::Copy => (
+                "Edit a copy of this level?",
+                "Built-in levels stay as they are. The copy will be saved as:",
+                &[("Save a copy", Answer::SaveCopy), ("Cancel", Answer::Cancel)],
+            ),
+            Self::Conflict => (
+                "Another program saved this level",
+                "You have unsaved changes here. If you take the file's version, Undo brings yours back.",
+                &[("Keep mine", Answer::KeepMine), ("Take the file's", Answer::TakeTheirs)],
+            ),
+            Self::Quit => (
+                "Save before quitting?",
+                "This level has unsaved changes.",
+                &[("Save and quit", Answer::SaveAndQuit), ("Discard and quit", Answer::Discard), ("Cancel", Answer::Cancel)],
+            ),
+        }
+    }
+
+    /// Enter gives the first answer, and Escape cancels. A conflict takes neither, since it may come mid-word.
+    pub fn ask(self, context: &Context, copy_path: &mut String, trouble: Option<&str>) -> Option<Answer> {
+        let (title, detail, answers) = self.wording();
+        let modal = Modal::new(Id::new("question")).frame(egui::Frame::popup(&context.global_style()).inner_margin(18));
+        let clicked = modal.show(context, |ui| {
+            ui.set_width(WIDTH);
+            ui.spacing_mut().item_spacing = [8.0, 10.0].into();
+            ui.heading(title);
+            ui.label(detail);
+            if self == Self::Copy {
+                ui.add(TextEdit::singleline(copy_path).desired_width(WIDTH));
+            }
+            trouble.map(|trouble| ui.colored_label(ALARM, trouble));
+            ui.horizontal(|ui| answers.iter().filter(|(label, _)| ui.button(*label).clicked()).last()).inner
+        });
+        let keys = [(Key::Enter, answers[0].1), (Key::Escape, Answer::Cancel)];
+        let is_free = context.text_edit_focused() || context.memory(|memory| memory.focused().is_none());
+        let pressed = keys.into_iter().find(|&(key, _)| is_free && context.input(|input| input.key_pressed(key)));
+        let pressed = pressed.filter(|_| self != Self::Conflict);
+        clicked.inner.map(|&(_, answer)| answer).or(pressed.map(|(_, answer)| answer))
+    }
+}
