@@ -1,5 +1,11 @@
 //! All the integration tests, as one binary, which links once.
 
+mod commands;
+mod docs;
 mod generated;
+mod layout;
 mod level_files;
 mod models;
+mod pictures;
+mod routes;
+mod scripts;
