@@ -168,6 +168,14 @@ fn read_pads(pads: &mut Pads, shell: &mut Shell, open: &mut Open) {
     }
 }
 
+fn is_press(event: &WindowEvent) -> bool {
+    match event {
+        WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => event.state.is_pressed(),
+        WindowEvent::MouseInput { state, .. } => state.is_pressed(),
+        _ => false,
+    }
+}
+
 fn translate_key(event: &KeyEvent) -> Option<Raw> {
     let PhysicalKey::Code(code) = event.physical_key else { return None };
     let cap = match event.key_without_modifiers() {
@@ -202,6 +210,8 @@ impl ApplicationHandler for App<'_> {
         if !matches!(event, WindowEvent::KeyboardInput { .. }) {
             let _ = open.egui.on_window_event(&open.window, &event);
         }
+        // Some desktops never send the first focus event, but only a window in use is sent presses.
+        open.is_focused |= is_press(&event);
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.shell.wants_quit = true,
             WindowEvent::Focused(is_focused) => {

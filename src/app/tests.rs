@@ -1,1 +1,63 @@
-//! The window rules.
+//! The window rules that need no window. The rest are in `tests/suite/window.rs`.
+
+use glam::uvec2;
+use wgpu::CurrentSurfaceTexture as Outcome;
+use winit::window::CursorGrabMode::{self, Confined, Locked};
+
+use super::cursor::Cursor;
+use super::display::{Remedy, drawable, present_mode, remedy};
+
+/// The modes asked for, on a system that grants only `granted`.
+fn want(cursor: &mut Cursor, is_wanted: bool, granted: &[CursorGrabMode]) -> Vec<CursorGrabMode> {
+    let mut asked = Vec::new();
+    cursor.want(is_wanted, |mode| {
+        asked.push(mode);
+        granted.contains(&mode)
+    });
+    asked
+}
+
+#[test]
+fn the_cursor_is_held_in_whichever_way_the_system_allows_and_freed_again() {
+    for granted in [Locked, Confined] {
+        let mut cursor = Cursor::default();
+        assert_eq!(want(&mut cursor, true, &[granted]).last(), Some(&granted));
+        assert!(cursor.is_held);
+        assert_eq!(want(&mut cursor, false, &[granted]), [CursorGrabMode::None]);
+        assert!(!cursor.is_held);
+    }
+}
+
+#[test]
+fn a_refused_cursor_is_asked_for_again_only_after_a_click() {
+    let mut cursor = Cursor::default();
+    assert_eq!(want(&mut cursor, true, &[]), [Locked, Confined]);
+    assert!(want(&mut cursor, true, &[Locked]).is_empty() && !cursor.is_held);
+    cursor.retry();
+    assert!(want(&mut cursor, true, &[Locked]) == [Locked] && cursor.is_held);
+}
+
+#[test]
+fn a_window_with_no_area_is_skipped_and_a_huge_one_is_scaled_to_fit() {
+    for empty in [uvec2(0, 0), uvec2(800, 0)] {
+        assert_eq!(drawable(empty, 4096), None);
+    }
+    for size in [uvec2(1, 1), uvec2(911, 651), uvec2(3840, 2160)] {
+        assert_eq!(drawable(size, 4096), Some(size));
+    }
+    assert_eq!(drawable(uvec2(8192, 2000), 4096), Some(uvec2(4096, 1000)));
+    assert_eq!(drawable(uvec2(1, 60_000), 4096), Some(uvec2(1, 4096)));
+}
+
+#[test]
+fn each_way_for_a_surface_to_fail_has_its_remedy() {
+    assert_eq!(
+        [Outcome::Occluded, Outcome::Timeout, Outcome::Outdated, Outcome::Lost].each_ref().map(remedy),
+        [Remedy::Wait, Remedy::Wait, Remedy::Reconfigure, Remedy::Recreate]
+    );
+}
+
+#[test]
+fn only_present_modes_that_fall_back_to_fifo_are_asked_for() {
+    assert_eq!([true, false].map(present_mode), [wgpu::PresentMode::AutoVsync, wgpu::PresentMode::AutoNoVsync]);
+}

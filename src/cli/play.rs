@@ -30,7 +30,7 @@ pub fn run(Options { level: path, record, script }: Options) -> Result<()> {
         let is_script = Source::read(old).and_then(Playback::parse).is_ok();
         ensure!(is_script, "{} is there already and is not a script: record to another file", old.display());
     }
-    let mut shell = Shell::playing(level, Store::of_player());
+    let mut shell = Shell::playing(level, Store::of_player_without_progress());
     shell.script = playback;
     shell.tape = record.as_deref().map(Tape::create).transpose()?;
     crate::app::run(&mut shell, Some(path.as_path()).filter(|path| path.is_file()))?;

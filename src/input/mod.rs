@@ -25,6 +25,8 @@ use crate::view::damp;
 
 /// Degrees for each count of the mouse.
 const MOUSE_TURN: f32 = 0.11;
+/// Counts in a frame. Less is a knock on the desk, and does not mean that the pad has been put down.
+const MOUSE_NUDGE: f32 = 8.0;
 /// Degrees a second at full tilt, sideways and up or down.
 const STICK_TURN: Vec2 = Vec2::new(200.0, 110.0);
 const KEY_TURN: f32 = 140.0;
@@ -130,7 +132,12 @@ impl Controls {
                 }
             }
             Raw::Key { code, .. } => drop(self.keys.remove(&code)),
-            Raw::MouseMotion(reported) => self.mouse_travel += self.mouse.motion(reported),
+            Raw::MouseMotion(reported) => {
+                self.mouse_travel += self.mouse.motion(reported);
+                if self.mouse_travel.length() > MOUSE_NUDGE {
+                    self.device = Device::Keyboard;
+                }
+            }
             Raw::Wheel(notches) => self.wheel += notches,
             Raw::Button { pad, button, is_down: true } => {
                 self.take_up(pad);

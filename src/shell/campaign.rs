@@ -78,8 +78,9 @@ impl Shell {
             || BUILT_IN[..STORY_LENGTH].iter().filter_map(|(name, _)| self.store.progress.value.levels.get(*name));
         let all: u32 = SUMMARIES[..STORY_LENGTH].iter().map(|(_, sparks)| sparks).sum();
         vec![
-            "Water climbs the tower, and every court has its fountain again.".into(),
-            "One small robot has earned a rest. Thank you for playing.".into(),
+            "Water climbs the tower, and every fountain plays.".into(),
+            "One small robot has earned a rest.".into(),
+            "Thank you for playing.".into(),
             format!("Sparks  {} of {all}", records().map(|record| u64::from(record.sparks)).sum::<u64>()),
             format!("Best times together  {}", clock(records().filter_map(|record| record.best_seconds).sum())),
         ]

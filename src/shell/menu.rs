@@ -59,6 +59,16 @@ pub enum Group {
     Display,
 }
 
+impl Group {
+    fn label(self) -> &'static str {
+        match self {
+            Self::Camera => "Camera and comfort",
+            Self::Sound => "Sound and rumble",
+            Self::Display => "Display",
+        }
+    }
+}
+
 fn button(label: &str, act: Act) -> Item {
     Item { label: label.into(), detail: Detail::None, act }
 }
@@ -101,32 +111,22 @@ impl Shell {
                 ("Levels", (0..BUILT_IN.len()).map(|index| self.level_item(index)).chain([back()]).collect())
             }
             Screen::Paused => {
-                let items = [
-                    button("Resume", Act::Back),
+                let rest = [
                     button("Back to checkpoint", Act::Respawn),
                     button("Start level again", Act::Go(Destination::Again)),
+                    open("Settings", Screen::Settings),
+                    leave,
                 ];
-                ("Paused", items.into_iter().chain([open("Settings", Screen::Settings), leave]).collect())
+                ("Paused", [button("Resume", Act::Back)].into_iter().chain(self.onward_item()).chain(rest).collect())
             }
             Screen::Settings => {
-                let groups = [
-                    ("Camera and comfort", Group::Camera),
-                    ("Sound and rumble", Group::Sound),
-                    ("Display", Group::Display),
-                ];
+                let groups = [Group::Camera, Group::Sound, Group::Display]
+                    .map(|group| open(group.label(), Screen::Options(group)));
                 let bindings = [("Keyboard", Device::Keyboard), ("Gamepad", Device::Pad)]
                     .map(|(label, device)| open(label, Screen::Bindings(device)));
-                (
-                    "Settings",
-                    groups
-                        .map(|(label, group)| open(label, Screen::Options(group)))
-                        .into_iter()
-                        .chain(bindings)
-                        .chain([back()])
-                        .collect(),
-                )
+                ("Settings", groups.into_iter().chain(bindings).chain([back()]).collect())
             }
-            Screen::Options(group) => ("Settings", self.option_items(group).chain([back()]).collect()),
+            Screen::Options(group) => (group.label(), self.option_items(group).chain([back()]).collect()),
             Screen::Bindings(device) => {
                 let items =
                     self.binding_items(device).chain([button("Reset all controls", Act::ResetBindings), back()]);
@@ -134,14 +134,9 @@ impl Shell {
             }
             Screen::Results => {
                 notes = self.results.clone();
-                let onward = match self.next_level() {
-                    Some(next) => Some(button("Next level", Act::Go(Destination::Level(next)))),
-                    None if self.is_last_level() => Some(open("Onward", Screen::Ending)),
-                    None => None,
-                };
                 let rest =
                     [button("Keep exploring", Act::Back), button("Play it again", Act::Go(Destination::Again)), leave];
-                ("Restarted!", onward.into_iter().chain(rest).collect())
+                ("Restarted!", self.onward_item().into_iter().chain(rest).collect())
             }
             Screen::Ending => {
                 notes = self.ending_notes();
@@ -151,11 +146,20 @@ impl Shell {
         Some(Menu { title: title.into(), notes, items })
     }
 
+    /// The way on from a finished level of the story.
+    fn onward_item(&self) -> Option<Item> {
+        match self.next_level() {
+            _ if !self.game.sim.finished => None,
+            Some(next) => Some(button("Next level", Act::Go(Destination::Level(next)))),
+            None => self.is_last_level().then(|| button("Onward", Act::Open(Screen::Ending))),
+        }
+    }
+
     fn level_item(&self, index: usize) -> Item {
         let record = self.store.progress.value.levels.get(BUILT_IN[index].0).cloned().unwrap_or_default();
         let note = match record.best_seconds {
             Some(seconds) => clock(seconds),
-            None if record.underway.is_some() => "under way".into(),
+            None if record.underway.is_some() => "begun".into(),
             None => "new".into(),
         };
         let (label, of) = super::campaign::SUMMARIES[index].clone();

@@ -8,7 +8,7 @@ mod navigation;
 mod settings;
 mod tape;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::sync::Arc;
 
@@ -61,6 +61,7 @@ pub struct Shell {
     pub tape: Option<Tape>,
     /// What is wrong with the level file as it was last saved.
     pub problems: Option<Report>,
+    pub shader_problems: Option<Report>,
     /// A message, and the seconds that it has left.
     pub notice: Option<(String, f32)>,
     pub curtain: Curtain,
@@ -105,6 +106,7 @@ impl Shell {
             script: None,
             tape: None,
             problems: None,
+            shader_problems: None,
             notice: None,
             curtain: Curtain::default(),
             shows_debug: false,
@@ -146,7 +148,8 @@ impl Shell {
 
     /// Whether the picture changes with no input. If not, the window need not draw.
     pub fn is_animating(&self) -> bool {
-        !self.is_paused() || self.curtain.opacity > 0.0 || self.curtain.is_closing() || self.is_repeating()
+        let is_fading = self.curtain.opacity > 0.0 || self.curtain.is_closing();
+        !self.is_paused() || is_fading || self.is_repeating() || self.notice.is_some()
     }
 
     fn open(&mut self, screen: Screen) {
@@ -164,7 +167,7 @@ impl Shell {
 
     fn let_go(&mut self) {
         self.controls.let_go();
-        self.repeater = Repeater::default();
+        self.repeater = Repeater::at_rest(self.controls.left_stick());
     }
 
     fn pause(&mut self) {
@@ -297,7 +300,7 @@ impl Shell {
             None => self.game.advance(seconds, pilot),
         };
         if let Some(script) = self.script.take_if(|script| !script.has_more(&self.game.sim, &mut self.game.view.aim)) {
-            self.problems = script.failure();
+            self.problems = script.failure().or(self.problems.take());
             self.announce("The script has ended. Over to you".into());
             self.let_go();
         }

@@ -37,6 +37,13 @@ pub struct Repeater {
     stick: Option<MenuInput>,
 }
 
+impl Repeater {
+    /// A stick that is still pushed from play must move again before it counts in a menu.
+    pub fn at_rest(stick: Vec2) -> Self {
+        Self { held: None, stick: stick_in_menu(stick) }
+    }
+}
+
 impl Shell {
     pub fn input(&mut self, raw: &Raw) {
         self.controls.feed(raw);
@@ -49,6 +56,9 @@ impl Shell {
             _ => None,
         };
         let wants_pause = key == Some(KeyCode::Escape) || button == Some(Button::Start);
+        let wants_play = key.is_some_and(|key| self.controls.options.bindings.action_of_key(key).is_some())
+            || button.is_some()
+            || matches!(raw, Raw::Axis { .. }) && stick_in_menu(self.controls.left_stick()).is_some();
         if self.listening.is_some() {
             return self.listen(key, button);
         }
@@ -56,11 +66,10 @@ impl Shell {
             (_, Some(KeyCode::F3)) => self.shows_debug = !self.shows_debug,
             (_, Some(KeyCode::F11)) => self.change_settings(|settings| settings.fullscreen = !settings.fullscreen),
             (Screen::Playing | Screen::Away, _) if wants_pause => self.pause(),
-            (Screen::Away, _)
-                if key.is_some_and(|key| self.controls.options.bindings.action_of_key(key).is_some())
-                    || button.is_some() =>
-            {
-                self.screens.pop();
+            (Screen::Away, _) if wants_play => {
+                // The press counts, but not the mouse's way back to the window.
+                self.come_back();
+                self.controls.feed(raw);
             }
             (Screen::Playing | Screen::Away, _) => {}
             (Screen::Paused, _) if wants_pause => self.navigate(MenuInput::Back),

@@ -1,16 +1,22 @@
 //! The player's settings and progress.
 
 mod file;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use directories::ProjectDirs;
 use serde::{Deserialize, Serialize};
 
 pub use self::file::{Stored, Writer, write_atomically};
 use crate::audio::Volumes;
 use crate::input;
 use crate::sim::snapshot::Snapshot;
+
+const SETTINGS_FILE: &str = "settings.toml";
+const SAVE_FILE: &str = "save.toml";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -19,7 +25,7 @@ pub struct Settings {
     pub vsync: bool,
     /// Share of the window's width and height that the world is drawn at.
     pub render_scale: f32,
-    /// Degrees, for a level that does not set its own.
+    /// Degrees. A level that sets its own is widened or narrowed by as much.
     pub fov: f32,
     /// Scales the water distortion and the camera's own motion, from 1 down to none.
     pub motion: f32,
@@ -70,17 +76,27 @@ pub struct Store {
 impl Store {
     pub fn open(config_folder: &Path, data_folder: &Path) -> Self {
         Self {
-            settings: Stored::open(config_folder.join("settings.toml")),
-            progress: Stored::open(data_folder.join("save.toml")),
+            settings: Stored::open(config_folder.join(SETTINGS_FILE)),
+            progress: Stored::open(data_folder.join(SAVE_FILE)),
         }
     }
 
     /// In the platform's usual folders.
     pub fn of_player() -> Self {
-        let Some(folders) = directories::ProjectDirs::from("", "", "Inkfall") else {
-            eprintln!("warning: there is no home folder, so nothing will be saved");
-            return Self::default();
-        };
-        Self::open(folders.config_dir(), folders.data_dir())
+        folders().map(|folders| Self::open(folders.config_dir(), folders.data_dir())).unwrap_or_default()
     }
+
+    /// Does not so much as read the save.
+    pub fn of_player_without_progress() -> Self {
+        let settings = folders().map(|folders| Stored::open(folders.config_dir().join(SETTINGS_FILE)));
+        Self { settings: settings.unwrap_or_default(), ..Self::default() }
+    }
+}
+
+fn folders() -> Option<ProjectDirs> {
+    let folders = ProjectDirs::from("", "", "Inkfall");
+    if folders.is_none() {
+        eprintln!("warning: there is no home folder, so nothing will be saved");
+    }
+    folders
 }

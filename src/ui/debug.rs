@@ -18,6 +18,8 @@ const KEY: [(Subject, &str, Color32); 6] = [
     (Subject::MoverPath, "mover paths", Color32::from_rgb(0xff, 0x90, 0x10)),
     (Subject::JumpArc, "running jump", Color32::from_rgb(0xe0, 0x30, 0xe0)),
 ];
+/// Metres.
+const COLLIDER_FADE: f32 = 12.0;
 const FRAMES_SHOWN: usize = 110;
 
 /// The latest frames' durations, in milliseconds.
@@ -41,11 +43,22 @@ pub fn project_line(camera: &Camera, screen: Rect, from: Vec3, to: Vec3) -> Opti
     (ahead(from) > 0.0 || ahead(to) > 0.0).then(|| Some([end(from, to)?, end(to, from)?]))?
 }
 
+/// From 1 for a line beside the robot to 0 for a far one, so that rows of arches do not bury the view.
+fn nearness(feet: Vec3, from: Vec3, to: Vec3) -> f32 {
+    let along = ((feet - from).dot(to - from) / from.distance_squared(to).max(1e-6)).clamp(0.0, 1.0);
+    (1.0 - from.lerp(to, along).distance(feet) / COLLIDER_FADE).clamp(0.0, 1.0)
+}
+
 pub fn draw(painter: &Painter, screen: Rect, Game { sim, view, .. }: &Game, times: &FrameTimes) {
+    let feet = sim.player().character.feet;
     for (subject, from, to) in view.debug_lines(sim).into_iter().rev() {
         if let Some(line) = project_line(&view.camera, screen, from, to) {
-            let width = if subject == Subject::Collider { 1.0 } else { 2.0 };
-            painter.line_segment(line, Stroke::new(width, KEY[subject as usize].2));
+            let color = KEY[subject as usize].2;
+            let stroke = match subject {
+                Subject::Collider => Stroke::new(1.0, color.gamma_multiply(nearness(feet, from, to))),
+                _ => Stroke::new(2.0, color),
+            };
+            painter.line_segment(line, stroke);
         }
     }
 

@@ -7,10 +7,11 @@ use crate::shell::menu::{Detail, Item, Menu};
 use crate::shell::{MenuInput, Screen, Shell};
 
 /// Points.
-const MARGIN: f32 = 72.0;
+const MARGIN: f32 = 56.0;
 const NARROW: f32 = 320.0;
-const WIDE: f32 = 560.0;
-const TRACK: f32 = 170.0;
+/// Still clear of the robot on a wide screen.
+const WIDE: f32 = 500.0;
+const TRACK: f32 = 150.0;
 
 pub fn draw(ui: &mut egui::Ui, screen: Rect, shell: &Shell, menu: &Menu) -> Option<MenuInput> {
     let painter = ui.painter().clone();
@@ -63,7 +64,9 @@ fn track(rect: Rect) -> Rect {
 fn pointer(ui: &mut egui::Ui, rect: Rect, index: usize, item: &Item) -> Option<MenuInput> {
     // No focus, so that egui leaves the keyboard to the game.
     let response = ui.interact(rect, ui.scope_id().with(index), Sense::CLICK | Sense::DRAG);
-    let held_at = response.interact_pointer_pos().filter(|at| at.x > track(rect).left() - 40.0);
+    // A drag that began on the track keeps hold of it, however far it strays.
+    let began_at = ui.input(|input| input.pointer.press_origin());
+    let held_at = response.interact_pointer_pos().filter(|&at| began_at.unwrap_or(at).x > track(rect).left() - 20.0);
     match (&item.detail, held_at) {
         (Detail::Slider { .. }, Some(at)) => Some(MenuInput::Drag(index, (at.x - track(rect).left()) / TRACK)),
         _ if response.clicked() || response.drag_stopped() && response.contains_pointer() => {
@@ -104,8 +107,8 @@ fn draw_item(painter: &Painter, rect: Rect, item: &Item, is_selected: bool) {
         }
         Detail::Score { sparks, of, note } => {
             value(note, right);
-            value(&format!("{sparks} / {of}"), right - vec2(124.0, 0.0));
-            style::spark(painter, right - vec2(218.0, 0.0), 13.0, if sparks >= of { CORAL } else { SAND });
+            value(&format!("{sparks} / {of}"), right - vec2(92.0, 0.0));
+            style::spark(painter, right - vec2(184.0, 0.0), 13.0, if sparks >= of { CORAL } else { SAND });
         }
     }
 }

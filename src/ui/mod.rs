@@ -5,6 +5,8 @@ mod hud;
 pub mod map;
 mod menu;
 pub mod style;
+#[cfg(test)]
+mod tests;
 
 use glam::UVec2;
 
@@ -46,7 +48,7 @@ pub fn draw(ui: &mut egui::Ui, shell: &Shell, times: &FrameTimes) -> Option<Menu
     if shell.curtain.opacity > 0.0 {
         painter.rect_filled(screen, 0.0, style::INK.gamma_multiply(shell.curtain.opacity));
     }
-    if let Some(report) = &shell.problems {
+    if let Some(report) = shell.problems.as_ref().or(shell.shader_problems.as_ref()) {
         hud::problems(&painter, screen, report);
     }
     input

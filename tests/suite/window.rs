@@ -148,6 +148,7 @@ const PAUSE_AND_QUIT: &str = "Escape Up Return";
 fn w_moves_the_player_and_the_recording_plays_back_to_the_same_state() {
     let mut desktop = Desktop::start();
     desktop.write("floor.toml", FLOOR);
+    desktop.write(Desktop::SAVE, "version = 99");
     desktop.launch(&["play", "floor.toml", "--record", "tape.toml"]);
     desktop.xdotool("keydown w");
     desktop.wait_for_text("tape.toml", "move = [0, 1]");
@@ -164,7 +165,7 @@ fn w_moves_the_player_and_the_recording_plays_back_to_the_same_state() {
     for key in ["tick", "position", "velocity", "grounded"] {
         assert_eq!(played[key], replayed[key], "{key}");
     }
-    assert!(!desktop.path(Desktop::SAVE).exists());
+    assert_eq!(desktop.read(Desktop::SAVE), "version = 99", "`play` leaves the save alone");
     let stderr = desktop.read("stderr");
     assert_eq!(stderr.lines().filter(|line| line.contains("sound") || line.contains("ALSA")).count(), 1, "{stderr}");
 }

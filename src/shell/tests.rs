@@ -1,1 +1,0 @@
-//! Menus, settings and saves.

@@ -1,0 +1,165 @@
+//! Menus and settings. The pointer's tests are in `ui`.
+
+use gilrs::Button;
+use glam::{Vec2, vec2};
+use tempfile::TempDir;
+use winit::keyboard::KeyCode::*;
+
+use super::{key, on_floor};
+use crate::input::{Action, Device, Raw};
+use crate::level::Report;
+use crate::shell::menu::{Act, Detail};
+use crate::shell::settings::{SLIDERS, TOGGLES};
+use crate::shell::{Screen, Shell};
+use crate::sim::fixture::{FLOOR, level};
+use crate::store::{Settings, Store};
+
+/// One device's way to go down, go right, accept and go back.
+type Hands = [fn(&mut Shell); 4];
+
+/// Opens every menu below this one and changes every setting, and gives how many it changed.
+fn tour(shell: &mut Shell, hands @ [down, right, accept, back]: Hands) -> usize {
+    let (screen, mut changed) = (shell.screen(), 0);
+    for (index, item) in shell.menu().unwrap().items.into_iter().enumerate() {
+        assert_eq!((shell.screen(), shell.selected()), (screen, index));
+        if let Act::Open(inner) = item.act {
+            accept(shell);
+            assert_eq!(shell.screen(), inner);
+            changed += tour(shell, hands);
+            back(shell);
+        } else if let Act::Slide(_) | Act::Toggle(_) = item.act {
+            right(shell);
+            changed += usize::from(shell.menu().unwrap().items[index].detail != item.detail);
+        }
+        down(shell);
+    }
+    changed
+}
+
+#[test]
+fn keys_alone_or_a_pad_alone_reach_and_change_every_setting_and_a_restart_keeps_them() {
+    let keys: Hands = [|it| it.press(ArrowDown), |it| it.press(KeyD), |it| it.press(Enter), |it| it.press(Escape)];
+    let pad: Hands = [
+        |it| it.push_stick(0, Vec2::NEG_Y),
+        |it| it.press_button(Button::DPadRight),
+        |it| it.press_button(Button::South),
+        |it| it.press_button(Button::East),
+    ];
+    for hands in [keys, pad] {
+        let folder = TempDir::new().unwrap();
+        let open = || Store::open(folder.path(), folder.path());
+        let mut store = open();
+        SLIDERS.iter().for_each(|slider| slider.set(&mut store.settings.value, Some(0.0), 0.0));
+        let mut shell = Shell::at_title(store);
+        assert_eq!(tour(&mut shell, hands), SLIDERS.len() + TOGGLES.len());
+        let settings = shell.settings().clone();
+        drop(shell);
+        assert_eq!(open().settings.value, settings);
+    }
+}
+
+#[test]
+fn camera_settings_apply_at_once() {
+    let turn = |path: &[&str], code| {
+        let mut shell = on_floor("");
+        let (aim, fov) = (shell.game.view.aim, shell.game.view.camera.fov);
+        shell.press(Escape);
+        shell.choose(&["Settings", "Camera and comfort"]);
+        shell.choose(path);
+        [code, Escape, Escape, Escape].into_iter().for_each(|code| shell.press(code));
+        shell.input(&Raw::MouseMotion(vec2(100.0, 100.0)));
+        shell.pass(0.1);
+        let view = &shell.game.view;
+        [view.aim.yaw - aim.yaw, view.aim.pitch - aim.pitch, view.camera.fov - fov, view.preferences.liveliness]
+    };
+    let [yaw, pitch, ..] = turn(&[], KeyX);
+    for (label, code, expected) in [
+        ("Mouse speed", ArrowRight, [yaw * 1.1, pitch * 1.1, 0.0, 1.0]),
+        ("Invert left and right", KeyX, [-yaw, pitch, 0.0, 1.0]),
+        ("Invert up and down", KeyX, [yaw, -pitch, 0.0, 1.0]),
+        ("Field of view", ArrowRight, [yaw, pitch, 5.0, 1.0]),
+        ("Ripple and sway", ArrowLeft, [yaw, pitch, 0.0, 0.9]),
+    ] {
+        let found = turn(&[label], code);
+        assert!(glam::Vec4::from(found).abs_diff_eq(expected.into(), 1e-3), "{label}: {found:?}");
+    }
+}
+
+#[test]
+fn a_held_key_runs_a_slider_to_its_end() {
+    let mut shell = on_floor("");
+    shell.press(Escape);
+    shell.choose(&["Settings", "Sound and rumble"]);
+    shell.input(&key(ArrowLeft, true));
+    shell.pass(0.3);
+    assert_eq!(shell.settings().volumes.master, 0.9);
+    shell.pass(2.0);
+    assert_eq!(shell.settings().volumes.master, 0.0);
+}
+
+#[test]
+fn settings_edited_out_of_range_are_brought_back() {
+    let mut store = Store::default();
+    store.settings.value = Settings { fov: f32::NAN, render_scale: 1e9, ..Settings::default() };
+    let shell = Shell::playing(level([0.0; 3], FLOOR), store);
+    assert_eq!((shell.settings().fov, shell.settings().render_scale), (45.0, 2.0));
+}
+
+#[test]
+fn rebinding_swaps_on_a_conflict_refuses_reserved_keys_and_can_be_called_off() {
+    let mut shell = on_floor("");
+    shell.press(Escape);
+    shell.choose(&["Settings", "Keyboard"]);
+    let shown = |shell: &Shell| {
+        ["Jump", "Forward"].map(|label| shell.menu().unwrap().items[shell.index_of(label)].detail.clone())
+    };
+    for code in [KeyW, F3, Escape] {
+        shell.choose(&["Jump"]);
+        shell.press(code);
+        assert_eq!(shown(&shell), ["W", "Space"].map(|name| Detail::Text(name.into())));
+        assert_eq!(shell.notice.take().is_some(), code != Escape);
+    }
+    shell.choose(&["Back", "Gamepad", "Jump"]);
+    shell.press_button(Button::East);
+    assert_eq!(
+        (shell.screen(), shell.controls.name(Action::Jump, Device::Pad)),
+        (Screen::Bindings(Device::Pad), "B".into())
+    );
+    shell.choose(&["Reset all controls"]);
+    assert_eq!(shell.controls.options, Default::default());
+}
+
+#[test]
+fn a_stick_still_pushed_at_the_goal_does_not_move_the_selection() {
+    let mut shell = on_floor("[[goal]]\nposition = [0, 0, -3]\n");
+    shell.push_stick(0, Vec2::Y);
+    shell.pass(2.0);
+    shell.input(&Raw::Axis { pad: 0, axis: gilrs::Axis::LeftStickY, value: 0.9 });
+    assert_eq!((shell.screen(), shell.selected()), (Screen::Results, 0));
+}
+
+#[test]
+fn an_hour_long_frame_plays_a_quarter_of_a_second() {
+    let mut shell = on_floor("");
+    shell.input(&key(KeyW, true));
+    shell.input(&key(KeyE, true));
+    shell.update(3600.0);
+    let (game, feet) = (&shell.game, shell.game.sim.player().character.feet);
+    assert!(game.sim.tick == 15 && game.view.aim.yaw.abs() < 45.0);
+    assert!(game.view.camera.position.distance(feet) < game.view.aim.distance + 2.0);
+}
+
+#[test]
+fn a_bad_save_is_shown_until_a_good_one_and_a_notice_goes_even_while_paused() {
+    let mut shell = on_floor("");
+    shell.lose_focus();
+    shell.reload(Err(Report::plain("bad")));
+    assert!(shell.problems.is_some());
+    shell.reload(Ok(level([0.0; 3], &format!("{FLOOR}[[pickup]]\nposition = [5, 1, 5]"))));
+    assert_eq!((&shell.problems, shell.sparks_in_level), (&None, 1));
+    shell.announce("hello".into());
+    while shell.is_animating() {
+        shell.update(0.1);
+    }
+    assert_eq!(shell.notice, None);
+}

@@ -1,0 +1,113 @@
+//! From the title to the ending, and what is kept on the way.
+
+use std::collections::HashSet;
+
+use tempfile::TempDir;
+use winit::keyboard::KeyCode::*;
+
+use super::{key, on_floor};
+use crate::level::{BUILT_IN, Source};
+use crate::script::Playback;
+use crate::shell::campaign::{SUMMARIES, built_in};
+use crate::shell::{Screen, Shell, clock};
+use crate::sim::Sim;
+use crate::sim::pickup::gather;
+use crate::store::Store;
+
+#[test]
+fn the_story_runs_from_the_title_through_every_level_to_the_ending() {
+    let mut shell = Shell::at_title(Store::default());
+    shell.choose(&["Play"]);
+    let story = &BUILT_IN[..BUILT_IN.len() - 1];
+    for (index, (name, _)) in story.iter().enumerate() {
+        assert_eq!(shell.game.sim.level.settings.name, SUMMARIES[index].0);
+        assert_eq!(shell.store.progress.value.current.as_deref(), Some(*name));
+        shell.skip_to_results();
+        assert_eq!(shell.menu().unwrap().notes[1], format!("Sparks  0 of {}", SUMMARIES[index].1));
+        // Staying a while does not lose the way on.
+        if index % 2 == 1 {
+            shell.choose(&["Keep exploring"]);
+            shell.press(Escape);
+        }
+        shell.choose(&[if index + 1 < story.len() { "Next level" } else { "Onward" }]);
+    }
+    assert_eq!(shell.screen(), Screen::Ending);
+    shell.choose(&["Title screen"]);
+    assert_eq!((shell.screen(), shell.labels()[0].as_str()), (Screen::Title, "Play"));
+    assert!(story.iter().all(|(name, _)| shell.store.progress.value.levels[*name].best_seconds.is_some()));
+}
+
+#[test]
+fn only_a_faster_go_replaces_the_best_time() {
+    let mut shell = Shell::at_title(Store::default());
+    shell.choose(&["Play"]);
+    for (seconds, line) in
+        [(70, "Time  1:10.0"), (80, "Time  1:20.0   (best 1:10.0)"), (61, "Time  1:01.0   A new best!")]
+    {
+        shell.game.sim.tick = seconds * 60;
+        shell.skip_to_results();
+        assert_eq!(shell.menu().unwrap().notes[2], line);
+        shell.choose(&["Play it again"]);
+    }
+    assert_eq!(clock(599.99), "9:59.9");
+}
+
+#[test]
+fn a_kill_after_a_checkpoint_resumes_there_with_the_sparks_and_the_time() {
+    let folder = TempDir::new().unwrap();
+    let start = || {
+        let mut shell = Shell::at_title(Store::open(folder.path(), folder.path()));
+        shell.choose(&["Levels", &SUMMARIES[BUILT_IN.len() - 1].0]);
+        shell
+    };
+    let mut shell = start();
+    shell.script = Playback::parse(Source::new("route", include_str!("../../../tests/routes/gallery.toml"))).ok();
+    while shell.game.sim.player().checkpoint.is_none() {
+        assert!(shell.script.is_some(), "the route passes no checkpoint");
+        shell.update(1.0 / 60.0);
+    }
+    let Sim { tick, pickups, .. } = shell.game.sim;
+    let checkpoint = shell.game.sim.object(shell.game.sim.player().checkpoint.unwrap()).unwrap().position;
+    drop(shell);
+
+    let sim = start().game.sim;
+    assert!(pickups > 0 && sim.pickups == pickups && (tick..tick + 10).contains(&sim.tick));
+    assert!(sim.player().character.feet.distance(checkpoint) < 0.2);
+}
+
+#[test]
+fn a_save_tells_apart_every_spark_of_every_built_in_level() {
+    for (index, (name, _)) in BUILT_IN.iter().enumerate() {
+        let level = built_in(index);
+        let mut sim = Sim::new(level.clone());
+        let mut snapshots = HashSet::new();
+        for (object, entity) in level.objects.iter().zip(sim.entities.clone()) {
+            if matches!(object.kind, crate::level::Kind::Pickup(_)) {
+                gather(&mut sim, entity);
+                snapshots.insert(toml::to_string(&sim.snapshot()).unwrap());
+            }
+        }
+        let resumed = Sim::resume(level, &sim.snapshot());
+        assert_eq!([snapshots.len() as u32, resumed.pickups], [SUMMARIES[index].1; 2], "{name}");
+    }
+}
+
+#[test]
+fn a_level_played_by_itself_shows_results_and_leaves_progress_alone() {
+    let mut shell = on_floor("[[pickup]]\nposition = [0, 1, -2]\n[[goal]]\nposition = [0, 0, -5]\n");
+    shell.input(&key(KeyW, true));
+    shell.pass(2.5);
+    assert!(shell.menu().unwrap().notes.contains(&"Sparks  1 of 1   Every one!".into()));
+    shell.choose(&["Quit"]);
+    shell.keep_safe();
+    assert!(shell.wants_quit && shell.store.progress.value == Default::default());
+}
+
+#[test]
+fn trouble_with_both_files_is_shown_and_play_goes_on() {
+    let folder = TempDir::new().unwrap();
+    ["settings.toml", "save.toml"].into_iter().for_each(|name| std::fs::write(folder.path().join(name), "?").unwrap());
+    let mut shell = Shell::at_title(Store::open(folder.path(), folder.path()));
+    shell.choose(&["Play"]);
+    assert_eq!((shell.screen(), shell.notice.as_ref().unwrap().0.matches("is damaged").count()), (Screen::Playing, 2));
+}
