@@ -9,3 +9,4 @@ mod models;
 mod pictures;
 mod routes;
 mod scripts;
+mod window;
