@@ -6,6 +6,7 @@ pub mod app;
 pub mod audio;
 pub mod check;
 pub mod cli;
+pub mod editor;
 pub mod game;
 pub mod input;
 pub mod level;

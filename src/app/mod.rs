@@ -16,7 +16,7 @@ use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::keyboard::{Key, PhysicalKey};
+use winit::keyboard::{Key, KeyCode, PhysicalKey};
 use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 use winit::window::{Fullscreen, Window, WindowId};
 
@@ -24,6 +24,7 @@ use self::cursor::Cursor;
 use self::display::{Display, drawable};
 use self::reloading::Reloading;
 use crate::audio::Audio;
+use crate::editor::Editor;
 use crate::input::Raw;
 use crate::input::pads::Pads;
 use crate::shell::{Screen, Shell};
@@ -41,14 +42,20 @@ pub fn run(shell: &mut Shell, level_file: Option<&Path>) -> Result<()> {
         anyhow!("there is no display: run this on a desktop (DISPLAY or WAYLAND_DISPLAY must be set), or use `inkfall run`, which needs none")
     })?;
     let reloading = Reloading::start(level_file, shell, &event_loop.create_proxy());
-    let mut app = App { shell, reloading, audio: Audio::start(), pads: Pads::start(), open: None, failure: None };
+    let editor = Editor::new(level_file);
+    let mut app =
+        App { shell, editor, reloading, audio: Audio::start(), pads: Pads::start(), open: None, failure: None };
     let ended = event_loop.run_app(&mut app);
     app.shell.keep_safe();
+    if let Some(path) = app.editor.rescue()? {
+        eprintln!("your unsaved changes are in {}", path.display());
+    }
     app.failure.map_or(ended.context("the window system failed"), Err)
 }
 
 struct App<'a> {
     shell: &'a mut Shell,
+    editor: Editor,
     reloading: Reloading,
     audio: Audio,
     pads: Pads,
@@ -68,6 +75,7 @@ struct Open {
     is_focused: bool,
     is_hidden: bool,
     is_fullscreen: bool,
+    title: String,
     /// Something has changed that a resting game must still show.
     is_stale: bool,
     retry_at: Option<Instant>,
@@ -92,36 +100,47 @@ impl Open {
             is_focused: false,
             is_hidden: false,
             is_fullscreen: false,
+            title: String::new(),
             is_stale: true,
             retry_at: None,
         })
     }
 
     /// Brings the cursor and the window into line with what the shell wants.
-    fn follow(&mut self, shell: &Shell) {
+    fn follow(&mut self, shell: &Shell, editor: &Editor) {
         let wants_mouse = self.is_focused && shell.screen() == Screen::Playing && shell.script.is_none();
-        if self.cursor.want(wants_mouse, |mode| self.window.set_cursor_grab(mode).is_ok()) {
+        if self.cursor.want(wants_mouse && !editor.is_open, |mode| self.window.set_cursor_grab(mode).is_ok()) {
             self.window.set_cursor_visible(!self.cursor.is_held);
         }
         if std::mem::replace(&mut self.is_fullscreen, shell.settings().fullscreen) != self.is_fullscreen {
             self.window.set_fullscreen(self.is_fullscreen.then_some(Fullscreen::Borderless(None)));
         }
+        if std::mem::replace(&mut self.title, editor.window_title()) != self.title {
+            self.window.set_title(&self.title);
+        }
     }
 
-    fn draw(&mut self, shell: &mut Shell, texture: wgpu::SurfaceTexture) {
+    fn draw(&mut self, shell: &mut Shell, editor: &mut Editor, seconds: f64, texture: wgpu::SurfaceTexture) {
         let view = texture.texture.create_view(&Default::default());
         let size = UVec2::new(texture.texture.width(), texture.texture.height());
         let Display { gpu, renderer, overlay, .. } = &mut self.display;
         let scaled =
             drawable((size.as_vec2() * shell.settings().render_scale).as_uvec2(), gpu.max_side()).unwrap_or(size);
         let game = &shell.game;
-        renderer.draw(game.view.stage(), &game.view.frame(&game.sim), scaled, &view);
+        let played = || (game.view.stage().clone(), game.view.frame(&game.sim));
+        let (stage, frame) = editor.picture(seconds).unwrap_or_else(played);
+        renderer.draw(&stage, &frame, scaled, &view);
 
         let context = self.egui.egui_ctx().clone();
         context.set_zoom_factor(crate::ui::pixels_per_point(size) / self.window.scale_factor() as f32);
         let mut pointed = None;
-        let output = context
-            .run_ui(self.egui.take_egui_input(&self.window), |ui| pointed = crate::ui::draw(ui, shell, &self.times));
+        let output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| {
+            if editor.is_open {
+                editor.show(ui, shell);
+            } else {
+                pointed = crate::ui::draw(ui, shell, &self.times);
+            }
+        });
         overlay.draw(gpu, &context, output, &view);
         self.window.pre_present_notify();
         gpu.queue.present(texture);
@@ -142,9 +161,9 @@ impl App<'_> {
         let now = Instant::now();
         let seconds = (now - open.last_frame.replace(now).unwrap_or(now)).as_secs_f64();
         open.times.add(seconds);
-        self.shell.update(seconds);
+        self.shell.update(if self.editor.is_open { 0.0 } else { seconds });
         self.audio.update(&self.shell.take_soundscape(), self.shell.settings().volumes);
-        open.draw(self.shell, texture);
+        open.draw(self.shell, &mut self.editor, seconds, texture);
         Ok(())
     }
 
@@ -195,7 +214,7 @@ impl ApplicationHandler for App<'_> {
 
     fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
         if let Some(open) = &mut self.open {
-            self.reloading.apply(self.shell, &mut open.display);
+            self.reloading.apply(self.shell, &mut self.editor, &mut open.display);
             open.is_stale = true;
         }
     }
@@ -207,22 +226,29 @@ impl ApplicationHandler for App<'_> {
             return self.stop_on_error(event_loop, drawn);
         }
         open.is_stale = true;
-        if !matches!(event, WindowEvent::KeyboardInput { .. }) {
+        // In play, egui is told only of the keys let go, so that it never thinks one is still held.
+        if self.editor.is_open
+            || !matches!(&event, WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed())
+        {
             let _ = open.egui.on_window_event(&open.window, &event);
         }
         // Some desktops never send the first focus event, but only a window in use is sent presses.
         open.is_focused |= is_press(&event);
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.shell.wants_quit = true,
+            WindowEvent::CloseRequested => self.shell.wants_quit = true,
+            WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::Focused(is_focused) => {
                 if std::mem::replace(&mut open.is_focused, is_focused) && !is_focused {
                     self.shell.lose_focus();
                 }
             }
             WindowEvent::Occluded(is_hidden) => open.is_hidden = is_hidden,
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
-                drop(translate_key(&event).inspect(|raw| self.shell.input(raw)))
-            }
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => match translate_key(&event) {
+                Some(Raw::Key { code: KeyCode::F2, is_down: true, .. }) => self.editor.toggle(self.shell),
+                Some(Raw::Key { code, .. }) if self.editor.is_open && code != KeyCode::F11 => {}
+                raw => drop(raw.inspect(|raw| self.shell.input(raw))),
+            },
+            _ if self.editor.is_open => {}
             WindowEvent::MouseInput { state, .. } if state.is_pressed() => {
                 self.shell.come_back();
                 open.cursor.retry();
@@ -238,23 +264,26 @@ impl ApplicationHandler for App<'_> {
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
         if let DeviceEvent::MouseMotion { delta: (x, y) } = event
             && self.open.as_ref().is_some_and(|open| open.is_focused)
+            && !self.editor.is_open
         {
             self.shell.input(&Raw::MouseMotion(Vec2::new(x as f32, y as f32)));
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.editor.guard_quit(self.shell);
+        self.reloading.follow(&self.editor, self.shell);
         if self.shell.wants_quit {
             return event_loop.exit();
         }
         let Some(open) = &mut self.open else { return };
         read_pads(&mut self.pads, self.shell, open);
-        self.pads.rumble(self.shell.controls.pad, self.shell.rumble());
-        open.follow(self.shell);
+        self.pads.rumble(self.shell.controls.pad, if self.editor.is_open { 0.0 } else { self.shell.rumble() });
+        open.follow(self.shell, &self.editor);
         let now = Instant::now();
         open.retry_at.take_if(|at| *at <= now);
         let can_draw = !open.is_hidden && open.retry_at.is_none();
-        if can_draw && (open.is_stale || self.shell.is_animating()) {
+        if can_draw && (open.is_stale || self.editor.is_open || self.shell.is_animating()) {
             open.window.request_redraw();
         } else {
             open.last_frame = None;

@@ -1,11 +1,12 @@
 //! Follows the files that may be edited while the game runs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use winit::event_loop::EventLoopProxy;
 
 use super::display::Display;
+use crate::editor::Editor;
 use crate::level::Report;
 use crate::render::Shaders;
 use crate::shell::Shell;
@@ -15,6 +16,8 @@ use crate::watch::{LevelWatcher, ShaderWatcher};
 const SHADER_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders");
 
 pub struct Reloading {
+    level_file: Option<PathBuf>,
+    proxy: EventLoopProxy<()>,
     level: Option<LevelWatcher>,
     shaders: Option<ShaderWatcher>,
 }
@@ -32,16 +35,26 @@ impl Reloading {
                 .ok()
         });
         let shaders = Some(Path::new(SHADER_FOLDER)).filter(|folder| folder.is_dir());
-        Self { level, shaders: shaders.and_then(|folder| ShaderWatcher::new(folder, waker()).ok()) }
+        let shaders = shaders.and_then(|folder| ShaderWatcher::new(folder, waker()).ok());
+        Self { level_file: level_file.map(Path::to_owned), proxy: proxy.clone(), level, shaders }
     }
 
-    pub fn apply(&self, shell: &mut Shell, display: &mut Display) {
+    /// A built-in level gains a file when the editor saves a copy of it.
+    pub fn follow(&mut self, editor: &Editor, shell: &Shell) {
+        if self.level_file != editor.file {
+            *self = Self::start(editor.file.as_deref(), shell, &self.proxy);
+        }
+    }
+
+    pub fn apply(&self, shell: &mut Shell, editor: &mut Editor, display: &mut Display) {
         if let Some(loaded) = self.level.as_ref().and_then(LevelWatcher::poll) {
             match &loaded {
                 Ok(level) => eprintln!("reloaded {}", level.source.path.display()),
                 Err(report) => eprintln!("{report}\n"),
             }
-            shell.reload(loaded.map(Arc::new));
+            if !editor.follow_file(shell) {
+                shell.reload(loaded.map(Arc::new));
+            }
         }
         if self.shaders.as_ref().is_some_and(ShaderWatcher::changed) {
             let compiled = Shaders::read(Path::new(SHADER_FOLDER)).and_then(|shaders| display.use_shaders(&shaders));

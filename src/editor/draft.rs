@@ -223,7 +223,9 @@ impl Draft {
         };
         match format {
             "colour" => self.level.settings.palette.keys().cloned().collect(),
-            "switch" => names_in(&["switch", "goal"]).into_iter().flat_map(|on| [on.clone(), format!("!{on}")]).collect(),
+            "switch" => {
+                names_in(&["switch", "goal"]).into_iter().flat_map(|on| [on.clone(), format!("!{on}")]).collect()
+            }
             "prefab" => names_in(&["prefab"]),
             _ => Vec::new(),
         }

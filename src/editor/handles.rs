@@ -118,8 +118,11 @@ impl Handle {
             Grip::Slide | Grip::Face(_) => vec![self.origin; 2],
             Grip::Arrow => [0.25, 1.0].map(|share| self.origin + self.axis * arm * share).into(),
             Grip::Ring(_) => {
-                let turn = |step: u32| DQuat::from_axis_angle(self.axis, TAU * f64::from(step) / f64::from(RING_SEGMENTS));
-                (0..=RING_SEGMENTS).map(|step| self.origin + turn(step) * self.axis.any_orthonormal_vector() * arm).collect()
+                let turn =
+                    |step: u32| DQuat::from_axis_angle(self.axis, TAU * f64::from(step) / f64::from(RING_SEGMENTS));
+                (0..=RING_SEGMENTS)
+                    .map(|step| self.origin + turn(step) * self.axis.any_orthonormal_vector() * arm)
+                    .collect()
             }
         };
         points.windows(2).filter_map(|pair| view.line(pair[0].as_vec3(), pair[1].as_vec3())).collect()

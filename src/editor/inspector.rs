@@ -86,7 +86,7 @@ impl Form<'_> {
         for (key, value) in keys.as_object().into_iter().flatten() {
             self.within(ui, key.as_str().into(), |form, ui| form.row(ui, key, rule, value, None));
         }
-        let id = ui.id().with("new key");
+        let id = ui.scope_id().with("new key");
         let mut name: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
         ui.horizontal(|ui| {
             ui.add(TextEdit::singleline(&mut name).hint_text("new name").desired_width(LABEL_WIDTH));
@@ -129,7 +129,9 @@ impl Form<'_> {
                 Some(mut value) => {
                     if self.control(ui, rule, &mut value) {
                         // Emptying an optional text takes its key away.
-                        self.change(Some(value).filter(|value| value != "" || field.is_none_or(|field| field.required)));
+                        self.change(
+                            Some(value).filter(|value| value != "" || field.is_none_or(|field| field.required)),
+                        );
                     }
                 }
                 None if ui.button("Set").clicked() => self.change(Some(starter(rule))),
@@ -199,7 +201,11 @@ impl Form<'_> {
         }
         let suggestions = self.draft.suggestions(format);
         let room = ui.available_width() - BUTTON_ROOM * if suggestions.is_empty() { 1.0 } else { 2.0 };
-        let edit = if format.is_empty() { TextEdit::multiline(&mut text).desired_rows(1).return_key(None) } else { TextEdit::singleline(&mut text) };
+        let edit = if format.is_empty() {
+            TextEdit::multiline(&mut text).desired_rows(1).return_key(None)
+        } else {
+            TextEdit::singleline(&mut text)
+        };
         ui.add(edit.desired_width(room));
         if !suggestions.is_empty() {
             ui.menu_button("⏷", |ui| {

@@ -89,7 +89,8 @@ fn list(ui: &mut Ui, Desk { draft, search, .. }: &mut Desk, orders: &mut Vec<Ord
     let settings = [Entry::TOP].into_iter().chain(settings.map(|field| Entry::single(&field.key)));
     let objects = draft.entries.iter().map(|&(_, entry)| entry).filter(|entry| entry.index.is_some());
     let wanted = search.to_lowercase();
-    let is_wanted = |&entry: &Entry| wanted.split_whitespace().all(|word| title(draft, entry).to_lowercase().contains(word));
+    let is_wanted =
+        |&entry: &Entry| wanted.split_whitespace().all(|word| title(draft, entry).to_lowercase().contains(word));
     let rows: Vec<Entry> = settings.chain(objects).filter(is_wanted).collect();
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, ui.spacing().interact_size.y, rows.len(), |ui, shown| {
         for &entry in &rows[shown] {

@@ -38,7 +38,12 @@ impl Excerpt {
         kept.sort();
         let cuts: Vec<Change> = cut.into_iter().map(Entry::removal).collect();
         let others = owned().filter(|(_, entry)| !is_kept(entry)).map(|(object, entry)| (object.clone(), entry));
-        Some(Self { document: Document::parse(text::apply(document, &cuts)).ok()?, others: others.collect(), kept, changing })
+        Some(Self {
+            document: Document::parse(text::apply(document, &cuts)).ok()?,
+            others: others.collect(),
+            kept,
+            changing,
+        })
     }
 
     pub fn covers(&self, changes: &[Change]) -> bool {

@@ -40,7 +40,11 @@ impl Question {
             Self::Quit => (
                 "Save before quitting?",
                 "This level has unsaved changes.",
-                &[("Save and quit", Answer::SaveAndQuit), ("Discard and quit", Answer::Discard), ("Cancel", Answer::Cancel)],
+                &[
+                    ("Save and quit", Answer::SaveAndQuit),
+                    ("Discard and quit", Answer::Discard),
+                    ("Cancel", Answer::Cancel),
+                ],
             ),
         }
     }
@@ -48,7 +52,8 @@ impl Question {
     /// Enter gives the first answer, and Escape cancels. A conflict takes neither, since it may come mid-word.
     pub fn ask(self, context: &Context, copy_path: &mut String, trouble: Option<&str>) -> Option<Answer> {
         let (title, detail, answers) = self.wording();
-        let modal = Modal::new(Id::new("question")).frame(egui::Frame::popup(&context.global_style()).inner_margin(18));
+        let modal =
+            Modal::new(Id::unique("question")).frame(egui::Frame::popup(&context.global_style()).inner_margin(18));
         let clicked = modal.show(context, |ui| {
             ui.set_width(WIDTH);
             ui.spacing_mut().item_spacing = [8.0, 10.0].into();

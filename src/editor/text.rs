@@ -215,7 +215,8 @@ pub fn duplicate(document: &Document, originals: &[Entry]) -> (String, Vec<Entry
         let (Some(index), Some(item)) = (entry.index, find(document, entry)) else { continue };
         let sections = sections(item);
         if let Some(last) = sections.last() {
-            let lines = |section: &Range<usize>| &text[splicer.line_start(section.start)..splicer.line_end(section.end)];
+            let lines =
+                |section: &Range<usize>| &text[splicer.line_start(section.start)..splicer.line_end(section.end)];
             let lines: Vec<&str> = [""].into_iter().chain(sections.iter().map(lines)).collect();
             splicer.add_lines(last.end, lines);
         } else {

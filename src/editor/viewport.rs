@@ -91,14 +91,17 @@ impl Viewport {
         for event in ui.input(|input| input.events.clone()) {
             match event {
                 Event::PointerMoved(to) => self.move_pointer(to, draft),
-                Event::PointerButton { pos, button, pressed: true, .. } if is_free(pos) => self.press(pos, button, draft),
+                Event::PointerButton { pos, button, pressed: true, .. } if is_free(pos) => {
+                    self.press(pos, button, draft)
+                }
                 Event::PointerButton { pressed: false, modifiers, .. } => self.release(modifiers, draft),
                 Event::Key { key: Key::Escape, pressed: true, .. } if !was_typing => match self.gesture.take() {
                     Some(_) => draft.propose(Vec::new()),
                     None => draft.selection.clear(),
                 },
                 Event::Key { key, pressed: true, modifiers, .. } => {
-                    let order = self.shortcut(key, modifiers, draft).filter(|&order| !was_typing || order == Order::Save);
+                    let order =
+                        self.shortcut(key, modifiers, draft).filter(|&order| !was_typing || order == Order::Save);
                     orders.extend(order.and_then(|order| self.obey(order, draft)));
                 }
                 _ => {}

@@ -230,6 +230,14 @@ impl Shell {
         }
     }
 
+    /// Plays on in a level that is now its author's, and so no part of the player's progress.
+    pub fn play_edited(&mut self, level: Arc<Level>) {
+        (self.is_campaign, self.level_index, self.script) = (false, None, None);
+        (self.screens, self.curtain) = (vec![(Screen::Playing, 0)], Curtain::default());
+        self.let_go();
+        self.reload(Ok(level));
+    }
+
     /// A script could not reproduce what comes next, so the recording ends while it is still true.
     fn end_recording(&mut self, why: &str) {
         if self.tape.take().is_some() {

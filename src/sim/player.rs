@@ -108,6 +108,12 @@ pub fn resume_at(sim: &mut Sim, checkpoint: Entity) {
     store(sim, player, true);
 }
 
+/// Stands the robot anywhere, facing `heading` in radians.
+pub fn put(sim: &mut Sim, feet: Vec3, heading: f32) {
+    let player = Player { character: Character::standing(feet, heading, &solids(&sim.physics)), ..sim.player() };
+    store(sim, player, true);
+}
+
 fn store(sim: &mut Sim, player: Player, has_jumped_there: bool) {
     if let Ok((stored, placed)) = sim.world.query_one_mut::<(&mut Player, &mut Placed)>(sim.player) {
         *stored = player;

@@ -2,6 +2,7 @@
 
 mod commands;
 mod docs;
+mod editor_window;
 mod generated;
 mod layout;
 mod level_files;

@@ -1,0 +1,126 @@
+//! Selecting, dragging and typing, through the editor's real input.
+
+use egui::{Event, Key, Modifiers, vec2};
+use glam::Vec3;
+
+use super::{Author, YARD, block};
+use crate::editor::entry::Entry;
+
+const CUBE: [f32; 3] = [0.0, 1.0, -4.0];
+/// On the cube, and clear of the robot and the handles.
+const CORNER: [f32; 3] = [-0.9, 1.9, -3.0];
+
+fn with_cube_selected(text: &str) -> Author {
+    let mut author = Author::editing(text);
+    author.drag_through(&[CORNER]);
+    assert_eq!(author.draft().selection, [block(1)]);
+    author
+}
+
+#[test]
+fn a_drag_snaps_to_the_grid_and_is_one_step() {
+    let mut author = with_cube_selected(YARD);
+    assert!(author.label("level.toml:9").is_some());
+    author.drag_through(&[CUBE, [1.1, 1.0, -4.0], [2.6, 1.0, -5.1]]);
+    assert_eq!(author.text(), YARD.replace("[0, 1, -4]", "[2.5, 1, -5]"));
+    author.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(author.text(), YARD);
+    // The X arrow is about 1.3 m long from here.
+    author.drag_through(&[[1.0, 1.0, -4.0], [3.0, 1.0, -4.0]]);
+    assert_eq!(author.text(), YARD.replace("[0, 1, -4]", "[2, 1, -4]"));
+}
+
+#[test]
+fn resizing_leaves_the_opposite_face_where_it_was() {
+    let mut author = with_cube_selected(&format!("{YARD}rotation = [0, 90, 0]\n"));
+    author.press(Modifiers::NONE, Key::Num2);
+    author.drag_through(&[[1.0, 1.0, -4.0], [2.0, 1.0, -4.0]]);
+    let turned = format!("{YARD}rotation = [0, 90, 0]\n");
+    assert_eq!(author.text(), turned.replace("[0, 1, -4]", "[0.5, 1, -4]").replace("[2, 2, 2]", "[2, 2, 3]"));
+    author.drag_through(&[[2.0, 1.0, -4.0], [-3.0, 1.0, -4.0]]);
+    assert_eq!(author.text(), turned.replace("[0, 1, -4]", "[-0.75, 1, -4]").replace("[2, 2, 2]", "[2, 2, 0.5]"));
+}
+
+#[test]
+fn several_objects_turn_about_their_middle() {
+    let text = format!("{YARD}[[pickup]]\nposition = [4, 1, -4]\n");
+    let mut author = with_cube_selected(&text);
+    let pickup = author.on_screen([4.0, 1.0, -4.0]);
+    author.drag(&[pickup], Modifiers::SHIFT);
+    author.press(Modifiers::NONE, Key::Num3);
+    let radius = 84.0 * author.desk().viewport.view.metres_a_point(Vec3::new(2.0, 1.0, -4.0));
+    author.drag_through(&[[2.0, 1.0, -4.0 + radius], [4.0, 1.0, -4.0]]);
+    let positions: Vec<Vec3> = author.draft().level.objects[1..].iter().map(|object| object.position).collect();
+    assert_eq!(positions, [Vec3::new(2.0, 1.0, -2.0), Vec3::new(2.0, 1.0, -6.0)]);
+    assert_eq!(author.text().matches("rotation = [0, 90, 0]\n").count(), 2);
+}
+
+#[test]
+fn a_click_on_a_copy_a_part_or_what_play_does_not_show_selects_its_entry() {
+    let mut author = Author::editing(format!(
+        "{YARD}repeat = {{ count = 2, step = [3, 0, 0] }}\ntags = ['hidden']\nwhen = 'tap'\n\
+         [[switch]]\nname = 'tap'\nposition = [2, 0, 0]\n\
+         [[prefab]]\nname = 'p'\npickup = [{{ position = [-3, 1, -4] }}]\n[[place]]\nprefab = 'p'\n"
+    ));
+    for (place, entry) in [
+        ([3.0, 1.5, -3.0], block(1)),
+        ([-3.0, 1.0, -4.0], Entry::listed("place", 0)),
+        ([2.0, 0.1, 0.0], Entry::listed("switch", 0)),
+        ([0.0, 0.9, 0.0], Entry::PLAYER),
+    ] {
+        author.drag_through(&[place]);
+        assert_eq!(author.draft().selection, [entry]);
+    }
+}
+
+#[test]
+fn the_list_finds_by_name_and_typing_in_the_inspector_is_one_step() {
+    let mut author = Author::editing(YARD);
+    author.click("Find by");
+    author.send(vec![Event::Text("CUB".into())]);
+    assert!(author.label("[sky]").is_none());
+    author.click("block  cube");
+    author.click("cube");
+    author.press(Modifiers::NONE, Key::End);
+    author.press(Modifiers::NONE, Key::Backspace);
+    ["i", "c"].into_iter().for_each(|letter| author.send(vec![Event::Text(letter.into())]));
+    author.save();
+    assert_eq!(author.file(), YARD.replace("cube", "cubic"));
+    author.click("Undo");
+    assert_eq!(author.text(), YARD);
+}
+
+#[test]
+fn a_setting_that_the_file_lacks_can_be_dragged_and_the_picture_follows() {
+    let mut author = Author::editing(YARD);
+    author.click("[outline]");
+    let number = author.label("thickness").unwrap() + vec2(105.0, 0.0);
+    author.drag(&[number, number + vec2(20.0, 0.0), number + vec2(60.0, 0.0)], Modifiers::NONE);
+    let thickness = author.editor.picture(0.0).unwrap().0.settings.outline.thickness;
+    assert!(thickness > 2.0, "{thickness}");
+    assert_eq!(author.text(), YARD.replacen("\n\n", &format!("\n\n[outline]\nthickness = {thickness}\n\n"), 1));
+}
+
+#[test]
+fn looking_at_every_entry_changes_nothing() {
+    let text = crate::level::BUILT_IN[1].1;
+    let mut author = Author::editing(text);
+    for (_, entry) in author.draft().entries.clone() {
+        author.draft().selection = vec![entry];
+        author.send(Vec::new());
+    }
+    assert_eq!(author.text(), text);
+}
+
+#[test]
+fn play_from_here_stands_the_robot_at_the_pointer_in_the_unsaved_level() {
+    let mut author = Author::editing(YARD);
+    author.lift_cube();
+    let spot = author.on_screen([2.0, 0.0, -2.0]);
+    author.send(vec![Event::PointerMoved(spot)]);
+    author.press(Modifiers::NONE, Key::P);
+    author.shell.pass(0.5);
+    let sim = &author.shell.game.sim;
+    assert!(!author.editor.is_open && sim.player().character.feet.distance(Vec3::new(2.0, 0.0, -2.0)) < 0.05);
+    assert_eq!((sim.level.objects[1].position.y, author.file()), (3.0, YARD.to_owned()));
+}

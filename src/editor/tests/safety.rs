@@ -1,0 +1,192 @@
+//! Nothing is lost.
+
+use std::fs;
+
+use egui::{Key, Modifiers};
+use tempfile::TempDir;
+
+use super::{Author, YARD};
+use crate::editor::Editor;
+use crate::editor::question::Question;
+use crate::level::BUILT_IN;
+use crate::shell::Shell;
+use crate::store::Store;
+
+impl Author {
+    fn save_elsewhere(&mut self, text: &str) {
+        fs::write(&self.path, text).unwrap();
+        self.hear_from_watcher();
+    }
+
+    fn hear_from_watcher(&mut self) {
+        assert!(self.editor.follow_file(&mut self.shell));
+        self.send(Vec::new());
+    }
+
+    fn try_to_quit(&mut self) -> bool {
+        self.shell.wants_quit = true;
+        self.send(Vec::new());
+        self.send(Vec::new());
+        self.shell.wants_quit
+    }
+}
+
+#[test]
+fn a_save_with_no_change_does_not_touch_the_file() {
+    let mut author = Author::editing(YARD);
+    let long_ago = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30);
+    fs::File::options().append(true).open(&author.path).unwrap().set_modified(long_ago).unwrap();
+    author.lift_cube();
+    author.press(Modifiers::COMMAND, Key::Z);
+    author.save();
+    assert_eq!(author.path.metadata().unwrap().modified().unwrap(), long_ago);
+    assert!(author.try_to_quit());
+}
+
+#[test]
+fn quitting_with_unsaved_work_asks_even_from_play() {
+    for (answer, quits, saves) in [("Cancel", false, false), ("Discard", true, false), ("Save and quit", true, true)] {
+        let mut author = Author::editing(YARD);
+        let lifted = author.lift_cube();
+        author.editor.toggle(&mut author.shell);
+        assert!(!author.editor.is_open && !author.try_to_quit());
+        author.click(answer);
+        assert_eq!((author.shell.wants_quit, author.file()), (quits, if saves { lifted } else { YARD.into() }));
+        assert_eq!(author.editor.rescue().unwrap().is_some(), !quits);
+    }
+}
+
+#[test]
+fn an_outside_save_asks_only_if_there_is_unsaved_work() {
+    let theirs = format!("# Theirs\n{YARD}");
+    let mut author = Author::editing(YARD);
+    author.save_elsewhere(&theirs);
+    assert_eq!((author.editor.question(), author.text()), (None, theirs.clone()));
+
+    for keeps_mine in [true, false] {
+        let mut author = Author::editing(YARD);
+        let mine = author.lift_cube();
+        author.editor.toggle(&mut author.shell);
+        author.save_elsewhere(&theirs);
+        author.click(if keeps_mine { "Keep mine" } else { "Take the file's" });
+        assert_eq!((author.file(), author.text()), (theirs.clone(), if keeps_mine { &mine } else { &theirs }.clone()));
+        if !keeps_mine {
+            author.press(Modifiers::COMMAND, Key::Z);
+        }
+        author.save();
+        assert_eq!(author.file(), mine);
+    }
+}
+
+#[test]
+fn our_own_save_asks_nothing_even_if_the_watcher_is_late() {
+    let mut author = Author::editing(YARD);
+    author.lift_cube();
+    author.save();
+    author.press(Modifiers::COMMAND, Key::Z);
+    author.hear_from_watcher();
+    assert_eq!((author.editor.question(), author.text()), (None, YARD.into()));
+}
+
+#[test]
+fn saving_never_writes_over_a_save_that_the_watcher_has_not_reported() {
+    let mut author = Author::editing(YARD);
+    author.lift_cube();
+    fs::write(&author.path, "theirs").unwrap();
+    author.save();
+    assert_eq!((author.editor.question(), author.file()), (Some(Question::Conflict), "theirs".into()));
+}
+
+#[test]
+fn text_that_is_not_toml_is_reported_and_never_edited() {
+    let mut author = Author::editing(YARD);
+    let broken = format!("{YARD}color = [\n");
+    author.save_elsewhere(&broken);
+    assert!(author.label("line 13: error").is_some());
+    author.draft().add("block", glam::DVec3::ZERO);
+    assert_eq!(author.text(), broken);
+}
+
+#[test]
+fn a_failed_write_keeps_the_file_and_the_work() {
+    let mut author = Author::editing(YARD);
+    let lifted = author.lift_cube();
+    // As when a drive is unplugged. Permissions would not stop a test that runs as root.
+    let (here, away) = (author.folder.path().to_owned(), author.folder.path().with_extension("away"));
+    fs::rename(&here, &away).unwrap();
+    assert!(!author.try_to_quit());
+    author.click("Save and quit");
+    fs::rename(&away, &here).unwrap();
+    assert!(!author.shell.wants_quit && author.label("Not saved: cannot write").is_some());
+    assert_eq!((author.file(), author.text()), (YARD.into(), lifted.clone()));
+    author.click("Save and quit");
+    assert_eq!((author.shell.wants_quit, author.file()), (true, lifted));
+}
+
+#[test]
+fn work_is_put_beside_the_file_if_the_window_goes_without_asking() {
+    let mut author = Author::editing(YARD);
+    let lifted = author.lift_cube();
+    let kept = author.editor.rescue().unwrap().unwrap();
+    assert_eq!(kept, author.path.with_file_name("level-unsaved.toml"));
+    assert_eq!((fs::read_to_string(kept).unwrap(), author.file()), (lifted, YARD.into()));
+}
+
+#[test]
+fn a_built_in_level_is_copied_first_and_then_leaves_progress_alone() {
+    let folder = TempDir::new().unwrap();
+    let (taken, path) = (folder.path().join("taken.toml"), folder.path().join("copy.toml"));
+    fs::write(&taken, "precious").unwrap();
+    let mut shell = Shell::at_title(Store::default());
+    shell.pass(1.0);
+    shell.press(winit::keyboard::KeyCode::Enter);
+    shell.pass(1.0);
+    let progress = |shell: &Shell| toml::to_string(&shell.store.progress.value).unwrap();
+    let before = progress(&shell);
+    let mut author = Author::at_f2(Editor::new(None), shell, path.clone(), folder);
+    for name in [&taken, &path] {
+        assert_eq!(author.editor.question(), Some(Question::Copy));
+        author.editor.copy_path = name.display().to_string();
+        author.press(Modifiers::NONE, Key::Enter);
+    }
+    assert_eq!((fs::read_to_string(taken).unwrap(), author.file()), ("precious".into(), BUILT_IN[0].1.into()));
+    assert_eq!(author.editor.file, Some(path));
+    author.editor.toggle(&mut author.shell);
+    author.shell.pass(1.0);
+    author.shell.keep_safe();
+    assert_eq!(progress(&author.shell), before);
+}
+
+#[test]
+#[ignore]
+fn measure() {
+    use std::time::Instant;
+    let mut author = Author::editing(fs::read("/tmp/ed/yard.toml").unwrap());
+    author.draft().selection = vec![super::block(1000)];
+    let mut times = Vec::new();
+    for step in 0..200 {
+        let start = Instant::now();
+        author.draft().propose(vec![super::block(1000).set(&["position"], serde_json::json!([step, 1, 1]))]);
+        times.push(start.elapsed());
+    }
+    println!("first {:?}", times[0]);
+    times.sort();
+    println!("step min {:?} median {:?} p90 {:?}", times[0], times[100], times[180]);
+    let start = Instant::now();
+    author.draft().accept();
+    println!("accept {:?}", start.elapsed());
+    let best = |f: &mut dyn FnMut()| {
+        (0..50)
+            .map(|_| {
+                let s = Instant::now();
+                f();
+                s.elapsed()
+            })
+            .min()
+            .unwrap()
+    };
+    let level = author.draft().level.clone();
+    println!("sim {:?}", best(&mut || drop(crate::sim::Sim::new(level.clone()))));
+    println!("game {:?}", best(&mut || drop(crate::game::Game::new(level.clone()))));
+    println!("3 ui frames {:?}", best(&mut || author.send(Vec::new())));
+}
