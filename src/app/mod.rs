@@ -238,7 +238,8 @@ impl ApplicationHandler for App<'_> {
             WindowEvent::CloseRequested => self.shell.wants_quit = true,
             WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::Focused(is_focused) => {
-                if std::mem::replace(&mut open.is_focused, is_focused) && !is_focused {
+                let was_focused = std::mem::replace(&mut open.is_focused, is_focused);
+                if was_focused && !is_focused {
                     self.shell.lose_focus();
                 }
             }
