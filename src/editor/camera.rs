@@ -16,6 +16,8 @@ const FLY_RATE: f32 = 1.2;
 const MIN_FLY_SPEED: f32 = 8.0;
 /// The panels hide the sides of the picture, so what is framed is given room to spare.
 const FRAMING_ROOM: f32 = 1.25;
+/// Metres.
+const MIN_FRAMED_RADIUS: f32 = 2.0;
 
 pub struct FreeCamera {
     pub camera: Camera,
@@ -62,9 +64,13 @@ impl FreeCamera {
         self.camera.position += way * (self.distance * FLY_RATE).max(MIN_FLY_SPEED) * dt;
     }
 
-    pub fn frame(&mut self, bounds: Aabb) {
-        let radius = bounds.half_extents().length().max(1.5) * FRAMING_ROOM;
-        self.stand_back_from(bounds.center(), radius / (self.camera.fov.to_radians() / 2.0).sin());
+    /// Backs off until `bounds` fits, or until `obstacle` finds something that would hide it.
+    pub fn frame(&mut self, bounds: Aabb, obstacle: impl Fn(&Ray) -> Option<Vec3>) {
+        let (centre, radius) = (bounds.center(), bounds.half_extents().length().max(MIN_FRAMED_RADIUS));
+        let back = self.camera.rotation * Vec3::Z;
+        let room = obstacle(&Ray::new(centre + back * radius, back)).map_or(f32::MAX, |hit| hit.distance(centre));
+        let fitting = radius * FRAMING_ROOM / (self.camera.fov.to_radians() / 2.0).sin();
+        self.stand_back_from(centre, fitting.min(room - self.camera.clearance));
     }
 
     pub fn ray(&self, pointer: Pos2) -> Ray {

@@ -10,16 +10,16 @@ use crate::level::schema::{Field, Rule};
 use crate::level::values::Color;
 
 /// Points.
-const LABEL_WIDTH: f32 = 104.0;
-const NUMBER_WIDTH: f32 = 50.0;
-const BUTTON_ROOM: f32 = 26.0;
+const CONTROLS_WIDTH: f32 = 194.0;
+const NUMBER_WIDTH: f32 = 46.0;
+const BUTTON_ROOM: f32 = 32.0;
 /// What several objects cannot usefully share.
 const OWN_KEYS: [&str; 2] = ["name", "position"];
 
 /// Shows the last entry selected. A change goes to all the selected entries of its kind.
 pub fn show(ui: &mut Ui, draft: &mut Draft) {
     let Some(&entry) = draft.selection.last() else { return };
-    let mut form = Form { draft, path: Vec::new(), changed: None };
+    let mut form = Form { draft, right_edge: ui.max_rect().right(), path: Vec::new(), changed: None };
     ui.push_id(entry, |ui| form.entry(ui, entry));
     let Some((keys, value)) = form.changed else { return };
     let is_shared = !OWN_KEYS.iter().any(|&own| keys == [own.into()]);
@@ -33,6 +33,8 @@ pub fn show(ui: &mut Ui, draft: &mut Draft) {
 
 struct Form<'a> {
     draft: &'a Draft,
+    /// Taken once, since a row that overflows would widen all those below it.
+    right_edge: f32,
     /// From the entry to the key being shown.
     path: Vec<Step>,
     changed: Option<(Vec<Step>, Option<Value>)>,
@@ -89,7 +91,11 @@ impl Form<'_> {
         let id = ui.scope_id().with("new key");
         let mut name: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
         ui.horizontal(|ui| {
-            ui.add(TextEdit::singleline(&mut name).hint_text("new name").desired_width(LABEL_WIDTH));
+            ui.add(
+                TextEdit::singleline(&mut name)
+                    .hint_text("new name")
+                    .desired_width(ui.available_width() - CONTROLS_WIDTH),
+            );
             if ui.add_enabled(!name.is_empty() && keys.get(&name).is_none(), egui::Button::new("Add")).clicked() {
                 self.within(ui, Step::Key(std::mem::take(&mut name)), |form, _| form.change(Some(starter(rule))));
             }
@@ -116,9 +122,10 @@ impl Form<'_> {
     }
 
     fn row(&mut self, ui: &mut Ui, key: &str, rule: &Rule, written: &Value, field: Option<&Field>) {
+        let label_width = self.right_edge - ui.cursor().left() - CONTROLS_WIDTH;
         ui.horizontal(|ui| {
-            ui.allocate_ui(vec2(LABEL_WIDTH, 18.0), |ui| {
-                ui.set_min_width(LABEL_WIDTH);
+            ui.allocate_ui(vec2(label_width, ui.spacing().interact_size.y), |ui| {
+                ui.set_min_width(label_width);
                 let name = ui.add(egui::Label::new(label(key, written)).truncate());
                 field.map(|field| name.on_hover_text(format!("{}\nIt takes {}.", field.doc, rule.describe())));
             });
@@ -200,7 +207,7 @@ impl Form<'_> {
             }
         }
         let suggestions = self.draft.suggestions(format);
-        let room = ui.available_width() - BUTTON_ROOM * if suggestions.is_empty() { 1.0 } else { 2.0 };
+        let room = self.right_edge - ui.cursor().left() - BUTTON_ROOM * if suggestions.is_empty() { 1.0 } else { 2.0 };
         let edit = if format.is_empty() {
             TextEdit::multiline(&mut text).desired_rows(1).return_key(None)
         } else {
@@ -208,7 +215,7 @@ impl Form<'_> {
         };
         ui.add(edit.desired_width(room));
         if !suggestions.is_empty() {
-            ui.menu_button("⏷", |ui| {
+            ComboBox::from_id_salt("suggestions").width(0.0).show_ui(ui, |ui| {
                 suggestions.into_iter().for_each(|name| _ = ui.selectable_value(&mut text, name.clone(), name));
             });
         }

@@ -14,7 +14,7 @@ use crate::level::schema::Rule;
 
 /// Points.
 const LIST_WIDTH: f32 = 190.0;
-const INSPECTOR_WIDTH: f32 = 318.0;
+const INSPECTOR_WIDTH: f32 = 326.0;
 const FINDINGS_HEIGHT: f32 = 96.0;
 /// Metres.
 const GRIDS: [f64; 6] = [FINEST_GRID, 0.1, 0.25, 0.5, 1.0, 2.0];
@@ -57,7 +57,7 @@ fn toolbar(ui: &mut Ui, desk: &mut Desk, orders: &mut Vec<Order>) {
         GRIDS.into_iter().for_each(|grid| _ = ui.selectable_value(&mut viewport.grid, grid, format!("{grid} m")));
     });
     ui.separator();
-    ui.menu_button("Add ⏷", |ui| {
+    ui.menu_button("Add…", |ui| {
         added = kinds().filter(|kind| ui.button(&kind.key).on_hover_text(&kind.doc).clicked()).last();
     });
     let has_objects = !draft.selected_objects().is_empty();
@@ -77,7 +77,7 @@ fn title(draft: &Draft, entry: Entry) -> String {
     match (entry.index, ["name", "prefab", "file"].iter().find_map(|key| item?.get(key)?.as_str())) {
         _ if entry == Entry::TOP => "level".into(),
         (None, _) => format!("[{}]", entry.table),
-        (Some(_), Some(name)) => format!("{}  {name}", entry.table),
+        (Some(_), Some(name)) => format!("{}: {name}", entry.table),
         (Some(_), None) => entry.table.into(),
     }
 }

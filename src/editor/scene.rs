@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::Vec3;
-use rapier3d::prelude::{Aabb, Collider, QueryFilter, Ray};
+use rapier3d::prelude::{Aabb, Collider, Cuboid, QueryFilter, Ray};
 
 use super::entry::Entry;
 use crate::game::Game;
@@ -100,6 +100,12 @@ impl Scene {
 
 fn outlines<'a>(colliders: impl Iterator<Item = &'a Collider>) -> Vec<Line> {
     let mut lines = Vec::new();
-    colliders.for_each(|collider| outline(collider.shape(), collider.position(), Subject::Collider, &mut lines));
+    for collider in colliders {
+        // Every edge of an arch or a model would hide it, so those get a box.
+        let (shape, bounds) = (collider.shape(), collider.shape().compute_local_aabb());
+        let boxed = Cuboid::new(bounds.half_extents());
+        let pose = collider.position().prepend_translation(bounds.center());
+        outline(if shape.is_convex() { shape } else { &boxed }, &pose, Subject::Collider, &mut lines);
+    }
     lines
 }

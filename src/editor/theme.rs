@@ -4,7 +4,7 @@ use egui::{Color32, FontId, Stroke, Style, TextStyle, Visuals, vec2};
 
 use crate::ui::style::{CORAL, GOLD, INK, LINE, PAPER, SAND};
 
-pub const FAINT: Color32 = Color32::from_rgb(0x76, 0x6c, 0x80);
+pub const FAINT: Color32 = Color32::from_rgb(0x68, 0x5e, 0x76);
 /// Coral, dark enough to read on paper.
 pub const ALARM: Color32 = Color32::from_rgb(0xb0, 0x2c, 0x14);
 

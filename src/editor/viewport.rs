@@ -66,7 +66,7 @@ impl Viewport {
             Order::Use(tool) => self.tool = tool,
             Order::Duplicate => draft.duplicate(),
             Order::Delete => draft.delete(),
-            Order::Frame => self.view.frame(draft.scene.bounds(&draft.selection)?),
+            Order::Frame => self.view.frame(draft.scene.bounds(&draft.selection)?, |ray| draft.scene.ground(ray)),
             Order::Add(kind) => {
                 let ground = self.ground_ahead(draft).as_dvec3();
                 // The height is not snapped, so that it stands on the floor wherever that is.
@@ -88,8 +88,12 @@ impl Viewport {
         let context = ui.ctx();
         let is_free = |at: Pos2| area.contains(at) && context.layer_id_at(at).is_none_or(|top| top == ui.layer_id());
         let mut orders = Vec::new();
-        for event in ui.input(|input| input.events.clone()) {
-            match event {
+        let mut events = ui.input(|input| input.events.clone());
+        // A mouse reports far more often than frames are drawn, and each move of a drag rebuilds the scene.
+        events.retain(|event| !matches!(event, Event::MouseMoved(_)));
+        let runs = events.chunk_by(|a, b| matches!((a, b), (Event::PointerMoved(_), Event::PointerMoved(_))));
+        for event in runs.filter_map(<[Event]>::last) {
+            match *event {
                 Event::PointerMoved(to) => self.move_pointer(to, draft),
                 Event::PointerButton { pos, button, pressed: true, .. } if is_free(pos) => {
                     self.press(pos, button, draft)

@@ -79,7 +79,7 @@ fn the_list_finds_by_name_and_typing_in_the_inspector_is_one_step() {
     author.click("Find by");
     author.send(vec![Event::Text("CUB".into())]);
     assert!(author.label("[sky]").is_none());
-    author.click("block  cube");
+    author.click("block: cube");
     author.click("cube");
     author.press(Modifiers::NONE, Key::End);
     author.press(Modifiers::NONE, Key::Backspace);
@@ -99,6 +99,15 @@ fn a_setting_that_the_file_lacks_can_be_dragged_and_the_picture_follows() {
     let thickness = author.editor.picture(0.0).unwrap().0.settings.outline.thickness;
     assert!(thickness > 2.0, "{thickness}");
     assert_eq!(author.text(), YARD.replacen("\n\n", &format!("\n\n[outline]\nthickness = {thickness}\n\n"), 1));
+}
+
+#[test]
+fn framing_comes_in_front_of_what_would_hide_the_selection() {
+    let mut author = Author::editing(format!("{YARD}[[block]]\nposition = [0, 5, -0.5]\nsize = [20, 10, 1]\n"));
+    author.click("block: cube");
+    author.press(Modifiers::NONE, Key::Escape);
+    author.drag_through(&[CUBE]);
+    assert_eq!(author.draft().selection, [block(1)]);
 }
 
 #[test]

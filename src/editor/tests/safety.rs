@@ -156,37 +156,3 @@ fn a_built_in_level_is_copied_first_and_then_leaves_progress_alone() {
     author.shell.keep_safe();
     assert_eq!(progress(&author.shell), before);
 }
-
-#[test]
-#[ignore]
-fn measure() {
-    use std::time::Instant;
-    let mut author = Author::editing(fs::read("/tmp/ed/yard.toml").unwrap());
-    author.draft().selection = vec![super::block(1000)];
-    let mut times = Vec::new();
-    for step in 0..200 {
-        let start = Instant::now();
-        author.draft().propose(vec![super::block(1000).set(&["position"], serde_json::json!([step, 1, 1]))]);
-        times.push(start.elapsed());
-    }
-    println!("first {:?}", times[0]);
-    times.sort();
-    println!("step min {:?} median {:?} p90 {:?}", times[0], times[100], times[180]);
-    let start = Instant::now();
-    author.draft().accept();
-    println!("accept {:?}", start.elapsed());
-    let best = |f: &mut dyn FnMut()| {
-        (0..50)
-            .map(|_| {
-                let s = Instant::now();
-                f();
-                s.elapsed()
-            })
-            .min()
-            .unwrap()
-    };
-    let level = author.draft().level.clone();
-    println!("sim {:?}", best(&mut || drop(crate::sim::Sim::new(level.clone()))));
-    println!("game {:?}", best(&mut || drop(crate::game::Game::new(level.clone()))));
-    println!("3 ui frames {:?}", best(&mut || author.send(Vec::new())));
-}
