@@ -132,17 +132,13 @@ impl Form<'_> {
             let default = field.and_then(|field| field.default.as_ref());
             let shown = Some(written).filter(|written| !written.is_null()).or(default).cloned();
             let is_plain_text = matches!(rule, Rule::Text { format } if !format.ends_with("colour"));
-            match shown.or(is_plain_text.then(|| json!(""))) {
-                Some(mut value) => {
-                    if self.control(ui, rule, &mut value) {
-                        // Emptying an optional text takes its key away.
-                        self.change(
-                            Some(value).filter(|value| value != "" || field.is_none_or(|field| field.required)),
-                        );
-                    }
+            if let Some(mut value) = shown.or(is_plain_text.then(|| json!(""))) {
+                if self.control(ui, rule, &mut value) {
+                    // Emptying an optional text takes its key away.
+                    self.change(Some(value).filter(|value| value != "" || field.is_none_or(|field| field.required)));
                 }
-                None if ui.button("Set").clicked() => self.change(Some(starter(rule))),
-                None => {}
+            } else if ui.button("Set").clicked() {
+                self.change(Some(starter(rule)));
             }
             let can_go = !written.is_null() && field.is_none_or(|field| !field.required);
             if can_go && ui.small_button("×").on_hover_text("Remove this key").clicked() {

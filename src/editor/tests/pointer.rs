@@ -1,6 +1,6 @@
 //! Selecting, dragging and typing, through the editor's real input.
 
-use egui::{Event, Key, Modifiers, vec2};
+use egui::{Event, Key, Modifiers, PointerButton, vec2};
 use glam::Vec3;
 
 use super::{Author, YARD, block};
@@ -132,4 +132,40 @@ fn play_from_here_stands_the_robot_at_the_pointer_in_the_unsaved_level() {
     let sim = &author.shell.game.sim;
     assert!(!author.editor.is_open && sim.player().character.feet.distance(Vec3::new(2.0, 0.0, -2.0)) < 0.05);
     assert_eq!((sim.level.objects[1].position.y, author.file()), (3.0, YARD.to_owned()));
+}
+
+#[test]
+fn escape_calls_a_drag_off() {
+    let mut author = with_cube_selected(YARD);
+    let (pos, aside) = (author.on_screen(CUBE), author.on_screen([2.0, 1.0, -4.0]));
+    let button =
+        |pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE };
+    let shown_at = |author: &mut Author| author.draft().scene.bounds(&[block(1)]).unwrap().center().x;
+    author.send(vec![button(true), Event::PointerMoved(aside)]);
+    assert_eq!(shown_at(&mut author), 2.0);
+    author.press(Modifiers::NONE, Key::Escape);
+    author.send(vec![button(false)]);
+    assert_eq!((shown_at(&mut author), author.text()), (0.0, YARD.into()));
+}
+
+#[test]
+fn w_flies_the_way_that_the_camera_looks() {
+    let mut author = Author::editing(YARD);
+    let before = author.desk().viewport.view.camera;
+    author.send(vec![Event::Key {
+        key: Key::W,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::NONE,
+    }]);
+    let flown = author.desk().viewport.view.camera.position - before.position;
+    assert!(flown.normalize().abs_diff_eq(before.rotation * Vec3::NEG_Z, 1e-3), "{flown}");
+}
+
+#[test]
+fn a_click_on_a_warning_selects_its_object() {
+    let mut author = Author::editing(format!("{YARD}[[pickup]]\nposition = [0, 1, -4]\n"));
+    author.click("line 13: warning");
+    assert_eq!(author.draft().selection, [Entry::listed("pickup", 0)]);
 }
