@@ -8,7 +8,8 @@ use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
-use crate::render::{DEFAULT_SHADOW_MAP, Gpu, Overlay, Renderer, Shaders};
+use crate::game::Game;
+use crate::render::{DEFAULT_SHADOW_MAP, Gpu, Offscreen, Overlay, Renderer, Shaders};
 
 /// After this many frames in a row with a lost surface, it is not coming back.
 const MAX_LOSSES: u32 = 50;
@@ -90,9 +91,14 @@ impl Display {
     }
 
     /// Swaps in new shaders, unless they do not compile.
-    pub fn use_shaders(&mut self, shaders: &Shaders) -> Result<()> {
+    pub fn use_shaders(&mut self, shaders: &Shaders, game: &Game) -> Result<()> {
         let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let renderer = Renderer::new(&self.gpu, shaders, self.format, DEFAULT_SHADOW_MAP);
+        let mut renderer = Renderer::new(&self.gpu, shaders, self.format, DEFAULT_SHADOW_MAP);
+        // Pipelines are compiled as they are used, and two frames use them all.
+        let scratch = Offscreen::new(&self.gpu, UVec2::ONE, self.format)?;
+        for _ in 0..2 {
+            renderer.draw(game.view.stage(), &game.view.frame(&game.sim), UVec2::ONE, &scratch.view);
+        }
         pollster::block_on(scope.pop()).map_or(Ok(()), |error| Err(anyhow!("{}", error.to_string().trim_end())))?;
         self.renderer = renderer;
         Ok(())

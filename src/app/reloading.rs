@@ -57,7 +57,8 @@ impl Reloading {
             }
         }
         if self.shaders.as_ref().is_some_and(ShaderWatcher::changed) {
-            let compiled = Shaders::read(Path::new(SHADER_FOLDER)).and_then(|shaders| display.use_shaders(&shaders));
+            let compiled =
+                Shaders::read(Path::new(SHADER_FOLDER)).and_then(|shaders| display.use_shaders(&shaders, &shell.game));
             shell.shader_problems = compiled.err().map(|error| Report::plain(format!("{error:#}")));
             eprintln!("{}", shell.shader_problems.as_ref().map_or("reloaded the shaders".into(), Report::to_string));
         }

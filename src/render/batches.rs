@@ -24,8 +24,6 @@ struct Chunk {
     bounds: Bounds,
     /// Of its largest.
     extent: Extent,
-    /// Holds floors and the like, which mostly lie behind other things and so are drawn last.
-    is_large: bool,
     draw: Draw,
 }
 
@@ -44,10 +42,12 @@ impl Chunks {
         let extent = |index: usize| meshes.extent(props[index].mesh, &props[index].instance);
         let key = |index: usize| {
             let Bounds { centre, half } = bounds[index];
+            // One floor would stretch a chunk's bounds over all its neighbours.
+            let is_large = half.max_element() > CHUNK_SIZE / 2.0;
             let cell: IVec3 = (centre / CHUNK_SIZE).round().as_ivec3();
             // A chunk is drawn as finely as its largest needs, so large and small curves go apart.
             let size_class = meshes.has_rough(props[index].mesh).then(|| extent(index).girth.log2().floor() as i32);
-            (half.max_element() > CHUNK_SIZE / 2.0, cell.to_array(), props[index].mesh, size_class)
+            (is_large, cell.to_array(), props[index].mesh, size_class)
         };
         let mut order: Vec<usize> = (0..props.len()).collect();
         order.sort_by_cached_key(|&index| key(index));
@@ -63,9 +63,9 @@ impl Chunks {
                 let Extent { longest, girth } = extent(index);
                 largest = Extent { longest: longest.max(largest.longest), girth: girth.max(largest.girth) };
             }
-            let (is_large, _, mesh, _) = key(members[0]);
+            let mesh = props[members[0]].mesh;
             let draw = Draw { mesh, is_static: true, instances: first..instances.len() as u32 };
-            sorted.chunks.push(Chunk { bounds: around, extent: largest, is_large, draw });
+            sorted.chunks.push(Chunk { bounds: around, extent: largest, draw });
         }
         sorted
     }
@@ -75,7 +75,7 @@ impl Chunks {
         let mesh_for = |chunk: &Chunk| meshes.at(chunk.draw.mesh, frustum.detail(chunk.bounds, chunk.extent));
         let mut seen: Vec<(&Chunk, MeshId)> =
             self.chunks.iter().filter_map(|chunk| Some((chunk, mesh_for(chunk)?))).collect();
-        seen.sort_by_cached_key(|(chunk, _)| (chunk.is_large, chunk.bounds.distance(frustum.eye).to_bits()));
+        seen.sort_by_cached_key(|(chunk, _)| chunk.bounds.distance(frustum.eye).to_bits());
         let mut gaps: Vec<u32> = omitted.iter().map(|&index| self.slots[index as usize]).collect();
         gaps.sort_unstable();
         for (Chunk { draw, .. }, mesh) in seen {

@@ -142,3 +142,31 @@ fn a_steady_frame_costs_no_more_for_more_still_blocks() {
     assert_eq!(cost(2000, 1), few);
     assert_eq!(cost(1, 2000), few);
 }
+
+#[test]
+fn a_kept_shadow_map_gives_the_same_picture_as_a_fresh_one() {
+    let level = "sun = { elevation = 50, color = '#fff', shade = '#444' }
+        block = [
+            { position = [0, -0.5, 0], size = [60, 1, 60] },
+            { position = [1, 1, 2], size = [1, 2, 1] },
+            { position = [-6, 2, 0], size = [2, 0.3, 2], motion = { offset = [12, 0, 3], seconds = 1 } },
+            { position = [7, 1, -5], size = [4, 0.3, 1], shape = 'arch', motion = { spin = 200 } },
+        ]";
+    let from_above = || Shot::of(level).from(Vec3::Y * 14.0, [-90.0, 0.0, 0.0]);
+    let mut kept = from_above();
+    let mut studio = studio();
+    let target = Offscreen::new(&studio.gpu, kept.size, Offscreen::FORMAT).unwrap();
+    let mut draw = |shot: &mut Shot| {
+        let frame = shot.frame();
+        studio.renderer.draw(shot.game.view.stage(), &frame, shot.size, &target.view);
+        target.read(&studio.gpu).unwrap()
+    };
+    let first = draw(&mut kept);
+    let mut last = first.clone();
+    for _ in 0..6 {
+        kept = kept.after(7);
+        last = draw(&mut kept);
+    }
+    assert!(last != first);
+    assert!(last == draw(&mut from_above().after(42)));
+}
