@@ -1,7 +1,5 @@
 //! Scripts: one format for tests, for routes through a level, and for recordings.
 
-use std::fmt::Write;
-
 use glam::{Vec2, Vec3Swizzles};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -201,7 +199,7 @@ impl Recording {
             ];
             let given: String =
                 keys.into_iter().filter_map(|(key, value)| Some(format!(", {key} = {}", value?))).collect();
-            let _ = writeln!(text, "  {{ seconds = {seconds}{given} }},");
+            text += &format!("  {{ seconds = {seconds}{given} }},\n");
             before = Some(aim);
         }
         text + "]\n"

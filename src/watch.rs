@@ -112,8 +112,10 @@ impl<T: Send + 'static> Reloader<T> {
         let slot = Arc::clone(&newest);
         thread::Builder::new().name("reload".into()).spawn(move || {
             while let Ok(value) = follower.next_save(&load) {
-                // The one that it replaces is dropped outside the lock.
-                let _unseen = slot.lock().map(|mut slot| slot.replace(value)).ok();
+                let Ok(mut newest) = slot.lock() else { return };
+                // Freeing a level that nobody took is slow, so it waits until the game can have the lock.
+                let _unseen = newest.replace(value);
+                drop(newest);
                 wake();
             }
         })?;

@@ -37,7 +37,7 @@ fn play(frames: &Receiver<(Soundscape, Volumes)>) -> Result<()> {
     let (errors, stream_errors) = mpsc::channel();
     let mut mixer = Mixer::<Speakers>::new(errors)?;
     // Cues that queued while the device opened are too late to play.
-    frames.try_iter().for_each(drop);
+    while frames.try_recv().is_ok() {}
     for (soundscape, volumes) in frames {
         let is_fatal = |kind| matches!(kind, ErrorKind::DeviceNotAvailable | ErrorKind::StreamInvalidated);
         if let Some(error) = stream_errors.try_iter().find(|error| is_fatal(error.kind())) {
@@ -72,7 +72,9 @@ impl Backend for Speakers {
             renderer.on_start_processing();
             renderer.process(samples, channels);
         };
-        let stream = self.device.build_output_stream(self.config, fill, move |error| drop(errors.send(error)), None)?;
+        // Sending fails only once the sound thread has stopped listening.
+        let report = move |error| _ = errors.send(error);
+        let stream = self.device.build_output_stream(self.config, fill, report, None)?;
         Ok(self.stream.insert(stream).play()?)
     }
 }

@@ -131,7 +131,7 @@ impl<B: Backend<Error = anyhow::Error>> Mixer<B> {
             let in_menu = matches!(cue, Cue::MenuMove | Cue::MenuAccept | Cue::MenuBack);
             let track = if in_menu { &mut self.menus } else { &mut self.effects };
             if track.num_sounds() < VOICES {
-                track.play(cues::render(cue, music, &mut self.rng)).ok();
+                _ = track.play(cues::render(cue, music, &mut self.rng));
             }
         }
     }

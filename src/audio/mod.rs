@@ -52,6 +52,6 @@ impl Audio {
 
     /// Call this each frame. It never blocks.
     pub fn update(&mut self, soundscape: &Soundscape, volumes: Volumes) {
-        self.frames.try_send((soundscape.clone(), volumes)).ok();
+        _ = self.frames.try_send((soundscape.clone(), volumes));
     }
 }

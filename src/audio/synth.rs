@@ -1,6 +1,6 @@
 //! The parts that every sound is built from. Each one starts and ends at zero, so no sum of them can click.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::TAU;
 
 use fastrand::Rng;
 use kira::sound::static_sound::StaticSoundData;
@@ -13,7 +13,7 @@ const MIDDLE_C_HZ: f32 = 261.626;
 const HIGHEST_HZ: f32 = 7_000.0;
 
 /// The frequency of a note, given in semitones up from middle C.
-pub fn hertz(semitones: f32) -> f32 {
+fn hertz(semitones: f32) -> f32 {
     MIDDLE_C_HZ * (semitones / 12.0).exp2()
 }
 
@@ -73,7 +73,7 @@ impl Envelope {
         // Two state-variable band-pass filters in a row; one alone leaves a hiss.
         let mut filters = [(0.0, 0.0); 2];
         self.shape(self.sweep(from_hz, to_hz).map(|hz| {
-            let step = 2.0 * PI * hz / RATE;
+            let step = TAU * hz / RATE;
             let mut sample = between(rng, -1.0, 1.0) / (step * width).sqrt();
             for (low, band) in &mut filters {
                 *low += step * *band;

@@ -226,7 +226,11 @@ impl Search {
         for (_, spot) in self.spots_near(from, LONG_WALK, is_near) {
             let jumps =
                 if matches!(spot.site, Site::Target { .. }) { &[Jump::Never, Jump::Late][..] } else { &[Jump::Never] };
-            jumps.iter().any(|&jump| self.attempt(from, &spot, Move { jump, swerve: None }));
+            for &jump in jumps {
+                if self.attempt(from, &spot, Move { jump, swerve: None }) {
+                    break;
+                }
+            }
         }
     }
 

@@ -1,13 +1,11 @@
 //! `inkfall check`: reports what is wrong with levels, with no GPU.
 
-use std::fmt::Display;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::load;
+use super::{load, say};
 use crate::check::{self, Progress};
 use crate::sim::Sim;
 
@@ -28,11 +26,6 @@ pub fn run(options: Options) -> Result<()> {
     let failed = options.levels.iter().filter(|path| !passes(path, options.reach)).count();
     ensure!(failed == 0, "{failed} of {} checked had errors", options.levels.len());
     Ok(())
-}
-
-/// `eprintln!` would panic once a reader such as `head` has gone.
-fn say(message: impl Display) {
-    let _ = writeln!(std::io::stderr(), "{message}");
 }
 
 fn passes(path: &Path, reach: bool) -> bool {

@@ -9,11 +9,11 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::Aabb;
 
 use super::parse_size;
-use super::run::save_png;
+use super::shot::Shot;
 use crate::game::Game;
 use crate::level::settings::Fog;
 use crate::level::{self, Kind, Level};
-use crate::render::{Gpu, Offscreen, Overlay, Renderer, Shaders};
+use crate::render::{Offscreen, Overlay};
 use crate::scene::Camera;
 use crate::sim::Sim;
 use crate::sim::body::entity_of;
@@ -51,19 +51,12 @@ pub fn run(Options { level, output, size }: Options) -> Result<()> {
         frame.props.push(prop);
     }
 
-    let gpu = Gpu::headless()?;
-    let target = Offscreen::new(&gpu, size, Offscreen::FORMAT)?;
-    Renderer::new(&gpu, &Shaders::embedded(), Offscreen::FORMAT, SHADOW_MAP).draw(
-        game.view.stage(),
-        &frame,
-        size,
-        &target.view,
-    );
+    let shot = Shot::draw(game.view.stage(), &frame, size, SHADOW_MAP)?;
     let context = egui::Context::default();
     let marks =
         context.run_ui(crate::ui::input_for(size, 1.0), |ui| crate::ui::map::draw(ui, &game.sim, &frame.camera));
-    Overlay::new(&gpu, Offscreen::FORMAT).draw(&gpu, &context, marks, &target.view);
-    save_png(target.read(&gpu)?, &output)
+    Overlay::new(&shot.gpu, Offscreen::FORMAT).draw(&shot.gpu, &context, marks, &shot.target.view);
+    shot.save_png(&output)
 }
 
 /// The box round everything that is played with, and all the scenery that adjoins it.

@@ -5,8 +5,10 @@ mod check;
 mod map;
 mod play;
 mod run;
+mod shot;
 mod state;
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{ErrorKind, Write, stderr, stdout};
 use std::path::{Path, PathBuf};
@@ -63,28 +65,33 @@ pub fn main() -> ExitCode {
         Some(Command::Bench(options)) => bench::run(options, started),
     };
     match result {
-        Ok(()) => return ExitCode::SUCCESS,
-        // Whoever was reading, such as `head`, has seen enough.
-        Err(error)
-            if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
-        {
-            return ExitCode::SUCCESS;
+        Err(error) if !is_closed_pipe(&error) => {
+            say(error.downcast().unwrap_or_else(|error| Report::plain(format_args!("{error:#}"))));
+            ExitCode::FAILURE
         }
-        Err(error) if error.is::<Report>() => drop(writeln!(stderr(), "{error}")),
-        Err(error) => drop(writeln!(stderr(), "error: {error:#}")),
+        _ => ExitCode::SUCCESS,
     }
-    ExitCode::FAILURE
+}
+
+/// Whoever was reading, such as `head`, has seen enough.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+}
+
+/// `eprintln!` would panic on a closed pipe.
+fn say(message: impl Display) {
+    _ = writeln!(stderr(), "{message}");
 }
 
 /// `println!` would panic on a closed pipe.
-fn print(line: impl std::fmt::Display) -> Result<()> {
+fn print(line: impl Display) -> Result<()> {
     Ok(writeln!(stdout(), "{line}")?)
 }
 
 fn new_level(path: &Path) -> Result<()> {
     let written = File::create_new(path).and_then(|mut file| file.write_all(level::TEMPLATE.as_bytes()));
     written.with_context(|| format!("cannot create {}", path.display()))?;
-    eprintln!("Wrote {0}. Now try: inkfall play {0}", path.display());
+    say(format_args!("Wrote {0}. Now try: inkfall play {0}", path.display()));
     Ok(())
 }
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::load;
 use super::state::State;
+use super::{load, print};
 use crate::level::Source;
 use crate::script::Playback;
 use crate::shell::{Shell, Tape};
@@ -35,7 +35,7 @@ pub fn run(Options { level: path, record, script }: Options) -> Result<()> {
     shell.tape = record.as_deref().map(Tape::create).transpose()?;
     crate::app::run(&mut shell, Some(path.as_path()).filter(|path| path.is_file()))?;
     if shell.tape.is_some() {
-        println!("{}", serde_json::to_string(&State::new(&shell.game, &[]))?);
+        print(serde_json::to_string(&State::new(&shell.game, &[]))?)?;
     }
     Ok(())
 }

@@ -1,17 +1,17 @@
 //! `inkfall run`: plays with no window, as fast as it can.
 
 use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use glam::UVec2;
-use image::{ImageFormat, RgbaImage};
 
+use super::shot::Shot;
 use super::state::State;
 use super::{load, parse_size};
 use crate::game::Game;
 use crate::level::Source;
-use crate::render::{DEFAULT_SHADOW_MAP, Gpu, Offscreen, Renderer, Shaders};
+use crate::render::DEFAULT_SHADOW_MAP;
 use crate::script::Playback;
 use crate::sim::Event;
 
@@ -79,16 +79,7 @@ pub fn run(options: Options) -> Result<()> {
     output.flush()?;
 
     if let Some(path) = &options.shot {
-        let gpu = Gpu::headless()?;
-        let target = Offscreen::new(&gpu, options.size, Offscreen::FORMAT)?;
-        let mut renderer = Renderer::new(&gpu, &Shaders::embedded(), Offscreen::FORMAT, DEFAULT_SHADOW_MAP);
-        renderer.draw(game.view.stage(), &game.view.frame(&game.sim), options.size, &target.view);
-        save_png(target.read(&gpu)?, path)?;
+        Shot::draw(game.view.stage(), &game.view.frame(&game.sim), options.size, DEFAULT_SHADOW_MAP)?.save_png(path)?;
     }
     playback.failure().map_or(Ok(()), |report| Err(report.into()))
-}
-
-pub fn save_png(picture: RgbaImage, path: &Path) -> Result<()> {
-    let opaque = image::DynamicImage::from(picture).into_rgb8();
-    opaque.save_with_format(path, ImageFormat::Png).with_context(|| format!("cannot write {}", path.display()))
 }

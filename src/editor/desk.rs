@@ -92,10 +92,10 @@ impl Desk {
         // A field gives up the keyboard on Enter or Escape, and that key is still the field's.
         let was_typing = context.text_edit_focused();
         self.viewport.view.screen = context.content_rect();
-        let mut orders = panels::show(ui, self);
+        let orders = panels::show(ui, self);
         let area = ui.available_rect_before_wrap();
         let Self { draft, viewport, .. } = self;
-        orders.retain(|&order| viewport.obey(order, draft).is_some());
+        let mut orders: Vec<Order> = orders.into_iter().filter_map(|order| viewport.obey(order, draft)).collect();
         if !is_asking {
             orders.extend(viewport.interact(ui, area, was_typing, draft));
         }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::entry::{Change, Entry, Step, starter};
 use super::history::{History, Way};
 use super::preview::{Excerpt, entry_at};
-use super::scene::{Scene, copy_of};
+use super::scene::Scene;
 use super::text::{self, Document, Names};
 use crate::level::assets::Assets;
 use crate::level::schema::Rule;
@@ -48,7 +48,7 @@ impl Draft {
             source,
             document: text::empty(),
             entries: Vec::new(),
-            scene: Scene::new(&level),
+            scene: Scene::new(level.clone()),
             level,
             errors: None,
             findings: Vec::new(),
@@ -67,11 +67,17 @@ impl Draft {
         self.entries = text::entries(&self.document);
         self.selection.retain(|&entry| entry.index.is_none() || text::find(&self.document, entry).is_some());
         self.excerpt = None;
-        self.errors = Level::parse_with(self.source.clone(), &mut assets).map(|level| self.level = level.into()).err();
-        let report = self.errors.clone().unwrap_or_else(|| {
-            self.show();
-            self.source.report(crate::check::warnings(&Sim::new(self.level.clone())))
-        });
+        let report = match Level::parse_with(self.source.clone(), &mut assets) {
+            Ok(level) => {
+                (self.level, self.errors) = (level.into(), None);
+                self.show();
+                self.source.report(crate::check::warnings(&Sim::new(self.level.clone())))
+            }
+            Err(report) => {
+                self.errors = Some(report.clone());
+                report
+            }
+        };
         self.findings = report.0.iter().map(|paragraph| self.finding(paragraph)).collect();
     }
 
@@ -83,7 +89,7 @@ impl Draft {
     /// Builds the picture from the text as it stands.
     pub fn show(&mut self) {
         let owners = self.level.objects.iter().map(|object| entry_at(&self.entries, object.span.start)).collect();
-        self.scene.show(copy_of(&self.level), owners);
+        self.scene.show(Level::clone(&self.level), owners);
     }
 
     /// Takes apart the `file:line:column: message` with which a report's paragraph starts.
@@ -118,14 +124,18 @@ impl Draft {
                 Step::Key(key) => (table.is_object() || table.is_null()).then(|| &mut table[key]),
                 Step::Index(index) => table.get_mut(index),
             });
-            slot.into_iter().for_each(|slot| *slot = value.clone().unwrap_or_default());
+            if let Some(slot) = slot {
+                *slot = value.clone().unwrap_or_default();
+            }
         }
         keys
     }
 
     /// Shows changes without making them yet, in place of any earlier proposal.
     pub fn propose(&mut self, changes: Vec<Change>) {
-        if std::mem::replace(&mut self.proposal, changes) == self.proposal || self.errors.is_some() {
+        let is_new = changes != self.proposal;
+        self.proposal = changes;
+        if !is_new || self.errors.is_some() {
             return;
         }
         let excerpt = self.excerpt.take().filter(|excerpt| excerpt.covers(&self.proposal));
@@ -149,7 +159,9 @@ impl Draft {
         if self.document.raw() == self.source.text {
             let (text, selection) = edit(&self.document);
             self.replace(text);
-            self.selection = selection.unwrap_or(std::mem::take(&mut self.selection));
+            if let Some(selection) = selection {
+                self.selection = selection;
+            }
         }
     }
 

@@ -21,7 +21,7 @@ const RING_SEGMENTS: u32 = 48;
 const TURN_STEP: f64 = 15.0;
 /// Metres. The step while the grid is off.
 pub const FINEST_GRID: f64 = 0.01;
-pub const AXIS_COLORS: [Color32; 3] =
+const AXIS_COLORS: [Color32; 3] =
     [Color32::from_rgb(0xe8, 0x4a, 0x3c), Color32::from_rgb(0x4c, 0xb8, 0x48), Color32::from_rgb(0x3c, 0x7c, 0xf0)];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -131,7 +131,9 @@ impl Handle {
     pub fn paint(&self, painter: &Painter, view: &FreeCamera, is_lit: bool) {
         let (line, color) = (self.line(view), if is_lit { PAPER } else { self.color });
         for stroke in [Stroke::new(5.5, INK), Stroke::new(3.0, color)] {
-            line.iter().for_each(|&segment| _ = painter.line_segment(segment, stroke));
+            for &segment in &line {
+                painter.line_segment(segment, stroke);
+            }
         }
         if let [[_, end]] = line[..] {
             painter.circle(end, KNOB, color, Stroke::new(1.5, INK));

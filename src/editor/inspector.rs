@@ -127,7 +127,9 @@ impl Form<'_> {
             ui.allocate_ui(vec2(label_width, ui.spacing().interact_size.y), |ui| {
                 ui.set_min_width(label_width);
                 let name = ui.add(egui::Label::new(label(key, written)).truncate());
-                field.map(|field| name.on_hover_text(format!("{}\nIt takes {}.", field.doc, rule.describe())));
+                if let Some(field) = field {
+                    name.on_hover_text(format!("{}\nIt takes {}.", field.doc, rule.describe()));
+                }
             });
             let default = field.and_then(|field| field.default.as_ref());
             let shown = Some(written).filter(|written| !written.is_null()).or(default).cloned();
@@ -164,7 +166,9 @@ impl Form<'_> {
             Rule::Text { format } => *value = self.text(ui, format, value.as_str().unwrap_or_default().into()).into(),
             Rule::Choice(words) => {
                 ComboBox::from_id_salt("choice").selected_text(before.as_str().unwrap_or_default()).show_ui(ui, |ui| {
-                    words.iter().for_each(|word| _ = ui.selectable_value(value, json!(word), word));
+                    for word in words {
+                        ui.selectable_value(value, json!(word), word);
+                    }
                 });
             }
             Rule::List { item, .. } => {
@@ -172,14 +176,18 @@ impl Form<'_> {
                 if let Rule::Choice(words) = &**item {
                     words.iter().for_each(|word| tick_box(ui, word, &mut items));
                 } else {
-                    items.iter_mut().for_each(|value| _ = self.control(ui, item, value));
+                    for value in &mut items {
+                        self.control(ui, item, value);
+                    }
                 }
                 *value = items.into();
             }
             Rule::Either(rules) => {
                 let (fitting, others): (Vec<&Rule>, Vec<_>) =
                     rules.iter().partition(|rule| matches!(rule, Rule::List { .. }) == value.is_array());
-                fitting.first().map(|rule| self.control(ui, rule, value));
+                if let Some(rule) = fitting.first() {
+                    self.control(ui, rule, value);
+                }
                 if let Some(other) = others.first()
                     && ui.small_button("…").on_hover_text(format!("Use {}", other.describe())).clicked()
                 {
@@ -212,7 +220,9 @@ impl Form<'_> {
         ui.add(edit.desired_width(room));
         if !suggestions.is_empty() {
             ComboBox::from_id_salt("suggestions").width(0.0).show_ui(ui, |ui| {
-                suggestions.into_iter().for_each(|name| _ = ui.selectable_value(&mut text, name.clone(), name));
+                for name in suggestions {
+                    ui.selectable_value(&mut text, name.clone(), name);
+                }
             });
         }
         text

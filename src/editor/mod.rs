@@ -113,7 +113,9 @@ impl Editor {
             self.open(shell);
         } else if !self.is_open {
             shell.reload(desk.draft.errors.clone().map_or_else(|| Ok(desk.draft.level.clone()), Err));
-            desk.trouble.clone().into_iter().for_each(|trouble| shell.announce(trouble));
+            if let Some(trouble) = &desk.trouble {
+                shell.announce(trouble.clone());
+            }
         }
         true
     }
@@ -172,9 +174,9 @@ impl Editor {
         ui.ctx().global_style_mut(theme::apply);
         let question = self.question();
         for order in self.desk.as_mut().map(|desk| desk.show(ui, question.is_some())).unwrap_or_default() {
-            match order {
-                Order::Save => _ = self.desk.as_mut().map(Desk::save),
-                Order::PlayFrom(feet) => self.play(shell, Some(feet)),
+            match (order, &mut self.desk) {
+                (Order::Save, Some(desk)) => _ = desk.save(),
+                (Order::PlayFrom(feet), _) => self.play(shell, Some(feet)),
                 _ => self.play(shell, None),
             }
         }

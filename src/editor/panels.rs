@@ -54,11 +54,17 @@ fn toolbar(ui: &mut Ui, desk: &mut Desk, orders: &mut Vec<Order>) {
         button(ui, label, key, true, Order::Use(tool));
     }
     ComboBox::from_id_salt("grid").selected_text(format!("Grid {} m", viewport.grid)).show_ui(ui, |ui| {
-        GRIDS.into_iter().for_each(|grid| _ = ui.selectable_value(&mut viewport.grid, grid, format!("{grid} m")));
+        for grid in GRIDS {
+            ui.selectable_value(&mut viewport.grid, grid, format!("{grid} m"));
+        }
     });
     ui.separator();
     ui.menu_button("Add…", |ui| {
-        added = kinds().filter(|kind| ui.button(&kind.key).on_hover_text(&kind.doc).clicked()).last();
+        for kind in kinds() {
+            if ui.button(&kind.key).on_hover_text(&kind.doc).clicked() {
+                added = Some(kind);
+            }
+        }
     });
     let has_objects = !draft.selected_objects().is_empty();
     button(ui, "Duplicate", "Ctrl+D", has_objects, Order::Duplicate);
@@ -108,19 +114,26 @@ fn list(ui: &mut Ui, Desk { draft, search, .. }: &mut Desk, orders: &mut Vec<Ord
 
 fn heading(ui: &mut Ui, draft: &Draft) {
     ui.add_space(4.0);
-    let Some(&entry) = draft.selection.last() else { return drop(ui.label(HELP)) };
+    let Some(&entry) = draft.selection.last() else {
+        ui.label(HELP);
+        return;
+    };
     let more = draft.selection.len() - 1;
     ui.heading(title(draft, entry) + &if more > 0 { format!(", and {more} more") } else { String::new() });
     let file = draft.source.path.file_name().unwrap_or_default().display();
     ui.label(draft.line_of(entry).map_or(format!("Not in {file}"), |line| format!("{file}:{line}")));
-    entry.field().map(|field| ui.colored_label(FAINT, &field.doc));
+    if let Some(field) = entry.field() {
+        ui.colored_label(FAINT, &field.doc);
+    }
     ui.separator();
 }
 
 fn findings(ui: &mut Ui, desk: &mut Desk, orders: &mut Vec<Order>) {
     ui.horizontal_wrapped(|ui| {
         ui.label(desk.title());
-        desk.trouble.as_ref().map(|trouble| ui.colored_label(ALARM, trouble));
+        if let Some(trouble) = &desk.trouble {
+            ui.colored_label(ALARM, trouble);
+        }
         if desk.draft.errors.is_some() {
             ui.colored_label(ALARM, "The picture is of the last version that loaded. Mend these errors, or undo.");
         }

@@ -54,7 +54,8 @@ impl Question {
         let (title, detail, answers) = self.wording();
         let modal =
             Modal::new(Id::unique("question")).frame(egui::Frame::popup(&context.global_style()).inner_margin(18));
-        let clicked = modal.show(context, |ui| {
+        let mut clicked = None;
+        modal.show(context, |ui| {
             ui.set_width(WIDTH);
             ui.spacing_mut().item_spacing = [8.0, 10.0].into();
             ui.heading(title);
@@ -62,13 +63,21 @@ impl Question {
             if self == Self::Copy {
                 ui.add(TextEdit::singleline(copy_path).desired_width(WIDTH));
             }
-            trouble.map(|trouble| ui.colored_label(ALARM, trouble));
-            ui.horizontal(|ui| answers.iter().filter(|(label, _)| ui.button(*label).clicked()).last()).inner
+            if let Some(trouble) = trouble {
+                ui.colored_label(ALARM, trouble);
+            }
+            ui.horizontal(|ui| {
+                for &(label, answer) in answers {
+                    if ui.button(label).clicked() {
+                        clicked = Some(answer);
+                    }
+                }
+            });
         });
         let keys = [(Key::Enter, answers[0].1), (Key::Escape, Answer::Cancel)];
         let is_free = context.text_edit_focused() || context.memory(|memory| memory.focused().is_none());
         let pressed = keys.into_iter().find(|&(key, _)| is_free && context.input(|input| input.key_pressed(key)));
         let pressed = pressed.filter(|_| self != Self::Conflict);
-        clicked.inner.map(|&(_, answer)| answer).or(pressed.map(|(_, answer)| answer))
+        clicked.or(pressed.map(|(_, answer)| answer))
     }
 }

@@ -1,9 +1,10 @@
 //! The level at rest, as its author placed it: what is drawn and what the pointer hits.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use glam::Vec3;
-use rapier3d::prelude::{Aabb, Collider, Cuboid, QueryFilter, Ray};
+use rapier3d::prelude::{Aabb, BoundingVolume, Collider, Cuboid, QueryFilter, Ray};
 
 use super::entry::Entry;
 use crate::game::Game;
@@ -25,19 +26,9 @@ pub struct Scene {
     marks: Vec<(Entry, bool)>,
 }
 
-pub fn copy_of(level: &Level) -> Level {
-    Level {
-        source: level.source.clone(),
-        settings: level.settings.clone(),
-        objects: level.objects.clone(),
-        assets: level.assets.clone(),
-        player_span: level.player_span.clone(),
-    }
-}
-
 impl Scene {
-    pub fn new(level: &Level) -> Self {
-        Self { game: Game::new(copy_of(level).into()), reveals: true, marks: Vec::new() }
+    pub fn new(level: Arc<Level>) -> Self {
+        Self { game: Game::new(level), reveals: true, marks: Vec::new() }
     }
 
     pub fn show(&mut self, mut level: Level, owners: Vec<Entry>) {
@@ -46,6 +37,7 @@ impl Scene {
         for object in &mut level.objects {
             (object.fade, object.group, object.hidden) = (false, None, object.hidden && !self.reveals);
             object.conditions.clear();
+            // What moves is drawn, picked and outlined where the file puts it, whatever its `phase`.
             object.motions.clear();
         }
         let time = self.game.view.time;
@@ -80,7 +72,7 @@ impl Scene {
 
     pub fn bounds(&self, entries: &[Entry]) -> Option<Aabb> {
         let bounds = self.colliders_of(entries).map(Collider::compute_aabb);
-        bounds.reduce(|a, b| Aabb::new(a.mins.min(b.mins), a.maxs.max(b.maxs)))
+        bounds.reduce(|a, b| a.merged(&b))
     }
 
     pub fn outlines(&self, entries: &[Entry]) -> Vec<Line> {

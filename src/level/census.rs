@@ -9,7 +9,9 @@ use super::{MAX_OBJECTS, MAX_PREFAB_DEPTH};
 /// At most how many objects the level unrolls into. Prefabs that it does not place are checked too.
 pub fn count(level: &Listing, prefabs: &BTreeMap<String, Listing>) -> Result<usize, Vec<Problem>> {
     let mut census = Census { prefabs, sizes: HashMap::new(), path: Vec::new(), problems: Vec::new() };
-    prefabs.keys().for_each(|name| _ = census.prefab(name));
+    for name in prefabs.keys() {
+        census.prefab(name);
+    }
     let size = census.listing(level);
     if census.problems.is_empty() { Ok(size.objects) } else { Err(census.problems) }
 }

@@ -80,7 +80,7 @@ impl Kind {
             Self::Model(model) => model.scale.into(),
             Self::Dots(dots) => Vec3::new(dots.size.x, 0.0, dots.size.y),
             Self::Lens(lens) => lens.size.extend(0.0),
-            _ => Vec3::ONE,
+            Self::Pickup(_) | Self::Checkpoint(_) | Self::Goal(_) | Self::Switch(_) | Self::Sign(_) => Vec3::ONE,
         }
     }
 }

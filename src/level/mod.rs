@@ -68,6 +68,7 @@ pub struct Prefab {
 
 pub static RULES: LazyLock<Rule> = LazyLock::new(Rule::of::<LevelFile>);
 
+#[derive(Clone)]
 pub struct Level {
     pub source: Source,
     pub settings: Settings,

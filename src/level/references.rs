@@ -79,7 +79,11 @@ impl<'a> References<'a> {
             "picture" | "model" if text.is_empty() => Err(format!("this needs the path of a {format}")),
             "picture" | "model" if !self.bad_files.contains(text.as_ref()) => {
                 let load = if format == "model" { Assets::load_model } else { Assets::load_picture };
-                load(self.assets, &self.source.path, text).inspect_err(|_| _ = self.bad_files.insert(text.to_string()))
+                let loaded = load(self.assets, &self.source.path, text);
+                if loaded.is_err() {
+                    self.bad_files.insert(text.to_string());
+                }
+                loaded
             }
             _ => Ok(()),
         }

@@ -38,7 +38,7 @@ impl<'a> Document<'a> {
     pub fn validate(mut self, rule: &Rule, resolve: &mut Resolver<'_>) -> Result<DeTable<'a>, Vec<Problem>> {
         let mut problems = Vec::new();
         if let Rule::Table(root) = rule {
-            let mut walk = Walk { problems, resolve, root, damage: &self.damage, misplaced: Vec::new() };
+            let mut walk = Walk { problems: Vec::new(), resolve, root, damage: &self.damage, misplaced: Vec::new() };
             let mut meant = walk.keys(root, &mut self.root);
             if !self.is_part {
                 meant.append(&mut walk.misplaced);
