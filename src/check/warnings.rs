@@ -36,7 +36,7 @@ pub fn warnings(sim: &Sim) -> Vec<Problem> {
 
     let sea_level = level.settings.sea.as_ref().map_or(f32::MIN, |sea| sea.height - TUNING.height / 2.0);
     let spawn = fault_of_start(level.settings.player.position, sea_level);
-    let spawn = spawn.map(|fault| Problem::warning(level.player_span.clone(), format!("the spawn {fault}")));
+    let spawn = spawn.map(|fault| Problem::warning(level.span_of("player"), format!("the spawn {fault}")));
     let objects = level.objects.iter().filter(|object| !object.can_move()).filter_map(|object| {
         let fault = match object.kind {
             Kind::Checkpoint(_) => fault_of_start(object.position, sim.abyss.min(sea_level))?,

@@ -8,6 +8,7 @@ pub mod entry;
 mod expand;
 pub mod kinds;
 mod layout;
+mod load;
 pub mod mesh;
 pub mod model;
 mod model_check;
@@ -20,25 +21,20 @@ mod syntax;
 pub mod validate;
 pub mod values;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use glam::{Quat, Vec3};
 use schemars::JsonSchema;
-use toml::de::{DeTable, DeValue};
 
 use self::assets::Assets;
 pub use self::builtin::{BUILT_IN, TEMPLATE, find};
 use self::entry::Motion;
-use self::expand::Listing;
 use self::kinds::Contents;
 pub use self::kinds::Kind;
-use self::references::References;
 use self::schema::Rule;
 use self::settings::Settings;
 pub use self::source::{Problem, Report, Source};
-use self::validate::{Document, deserialize};
 
 /// After repeats and prefabs are unrolled. Room for 200,000 blocks and plenty to go with them.
 pub const MAX_OBJECTS: usize = 250_000;
@@ -74,8 +70,7 @@ pub struct Level {
     pub settings: Settings,
     pub objects: Vec<Object>,
     pub assets: Assets,
-    /// Where `[player]` stands in the source.
-    pub player_span: Range<usize>,
+    spans: load::Spans,
 }
 
 /// One object, in world space.
@@ -137,12 +132,15 @@ impl Level {
 
     /// Leaves in `assets.files` every file that the level asked for, even if it fails.
     pub fn parse_with(source: Source, assets: &mut Assets) -> Result<Self, Report> {
-        match read(&source, assets) {
-            Ok((settings, objects, player_span)) => {
-                Ok(Self { source, settings, objects, assets: assets.clone(), player_span })
-            }
+        match load::read(&source, assets) {
+            Ok((settings, objects, spans)) => Ok(Self { source, settings, objects, assets: assets.clone(), spans }),
             Err(problems) => Err(source.report(problems)),
         }
+    }
+
+    /// Where a table of settings, such as `player`, stands in the source.
+    pub fn span_of(&self, table: &str) -> Range<usize> {
+        self.spans.get(table).cloned().unwrap_or_default()
     }
 
     /// What to call an object: its name, its placement's, or else its kind and line.
@@ -152,49 +150,4 @@ impl Level {
             None => format!("{}:{}", object.kind.table(), self.source.line(object.span.start)),
         }
     }
-}
-
-fn read(source: &Source, assets: &mut Assets) -> Result<(Settings, Vec<Object>, Range<usize>), Vec<Problem>> {
-    let batches = batches::find(&source.text);
-    let rest = Source::new("", layout::blank_out(&source.text, batches.iter().cloned(), ' '));
-    let document = Document::parse(&rest);
-    let mut references = References::new(source, &document.root, assets);
-    let (mut root, mut problems) =
-        match document.validate(&RULES, &mut |format, text, span| references.resolve(format, text, span)) {
-            Ok(root) => (root, Vec::new()),
-            Err(problems) => (DeTable::new(), problems),
-        };
-
-    let mut listing = Listing::default();
-    for batch in batches {
-        let shift = |span: Range<usize>| batch.start + span.start..batch.start + span.end;
-        let part = Source::new("", &source.text[batch.clone()]);
-        match Document::parse_part(&part)
-            .validate(&RULES, &mut |format, text, span| references.resolve(format, text, shift(span)))
-        {
-            Ok(tables) if problems.is_empty() => listing.append(deserialize::<Contents>(tables)?.into(), batch.start),
-            Ok(_) => {}
-            Err(found) => {
-                problems.extend(found.into_iter().map(|problem| Problem { span: shift(problem.span), ..problem }))
-            }
-        }
-    }
-    if !problems.is_empty() {
-        return Err(problems);
-    }
-    let player_span = root.get("player").map(toml::Spanned::span).unwrap_or_default();
-
-    // Serde's `flatten` would lose the spans, so each part of the file is read by itself.
-    let mut prefabs = BTreeMap::new();
-    if let Some(DeValue::Array(tables)) = root.remove("prefab").map(toml::Spanned::into_inner) {
-        for table in tables {
-            if let DeValue::Table(table) = table.into_inner() {
-                let name = table.get("name").and_then(|name| name.get_ref().as_str()).unwrap_or_default().to_owned();
-                prefabs.insert(name, Listing::from(deserialize::<Contents>(table)?));
-            }
-        }
-    }
-    let (lists, settings): (Vec<_>, Vec<_>) = root.into_iter().partition(|(_, value)| value.get_ref().is_array());
-    listing.append(deserialize::<Contents>(DeTable::from_iter(lists))?.into(), 0);
-    Ok((deserialize(DeTable::from_iter(settings))?, expand::expand(listing, &prefabs)?, player_span))
 }

@@ -1,10 +1,13 @@
 //! Scripts: one format for tests, for routes through a level, and for recordings.
 
+mod recording;
+
 use glam::{Vec2, Vec3Swizzles};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
+pub use self::recording::{Recorded, Recording};
 use crate::game::{Command, Pilot};
 use crate::level::schema::Rule;
 use crate::level::validate::{Document, deserialize};
@@ -18,8 +21,6 @@ use crate::view::camera::Aim;
 const ARRIVAL: f32 = 0.15;
 /// Seconds.
 const LONGEST_STEP: u32 = 86_400;
-/// Degrees: whole turns, and no more than a script may name.
-const YAW_WRAP: f32 = 36_000.0;
 
 #[derive(Deserialize, JsonSchema)]
 struct ScriptFile {
@@ -149,59 +150,4 @@ fn steer(sim: &Sim, target: Vec2, must_stop: bool) -> Vec2 {
     // Leaning against any sideways speed keeps it from circling the target.
     let sideways = character.velocity.xz().reject_from_normalized(toward);
     (legs - sideways) / TUNING.run_speed
-}
-
-/// Writes down what a pilot does, tick by tick, as a script that does the same.
-#[derive(Default)]
-pub struct Recording {
-    runs: Vec<(Command, Aim, u32)>,
-}
-
-/// A pilot whose commands go into a recording on their way to the game.
-pub struct Recorded<'a>(pub &'a mut dyn Pilot, pub &'a mut Recording);
-
-impl Pilot for Recorded<'_> {
-    fn command(&mut self, sim: &Sim, aim: &mut Aim) -> Option<Command> {
-        let mut command = self.0.command(sim, aim)?;
-        // The game gets just what a script can say. Adding zero turns -0.0 into 0.0.
-        (command.stick, aim.yaw) = (command.stick + 0.0, aim.yaw % YAW_WRAP + 0.0);
-        match self.1.runs.last_mut() {
-            Some((last, last_aim, ticks))
-                if (*last, *last_aim) == (command, *aim) && !command.respawn && *ticks < LONGEST_STEP * TICK_RATE =>
-            {
-                *ticks += 1
-            }
-            _ => self.1.runs.push((command, *aim, 1)),
-        }
-        Some(command)
-    }
-}
-
-impl Recording {
-    /// Floats are written with just enough digits to be read back bit for bit.
-    pub fn to_script(&self) -> String {
-        let mut text = String::from("version = 1\nsteps = [\n");
-        let mut before: Option<Aim> = None;
-        // The running total is what is rounded, so the errors of many steps never add up to a tick.
-        let milliseconds = |ticks: u64| ticks * 1000 / u64::from(TICK_RATE);
-        let mut elapsed = 0;
-        for &(command, aim, ticks) in &self.runs {
-            let seconds = (milliseconds(elapsed + u64::from(ticks)) - milliseconds(elapsed)) as f64 / 1000.0;
-            elapsed += u64::from(ticks);
-            let changed = |part: fn(Aim) -> f32| (before.map(part) != Some(part(aim))).then(|| part(aim).to_string());
-            let keys = [
-                ("move", (command.stick != Vec2::ZERO).then(|| command.stick.to_string())),
-                ("jump", command.jump.then(|| "true".into())),
-                ("respawn", command.respawn.then(|| "true".into())),
-                ("yaw", changed(|aim| aim.yaw)),
-                ("pitch", changed(|aim| aim.pitch)),
-                ("distance", changed(|aim| aim.distance)),
-            ];
-            let given: String =
-                keys.into_iter().filter_map(|(key, value)| Some(format!(", {key} = {}", value?))).collect();
-            text += &format!("  {{ seconds = {seconds}{given} }},\n");
-            before = Some(aim);
-        }
-        text + "]\n"
-    }
 }

@@ -1,17 +1,20 @@
 //! Live reload: follows files on a thread of its own, and reloads when a save is complete.
 
+#[cfg(test)]
+mod tests;
+mod trail;
+
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use notify::event::ModifyKind;
-use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
+use self::trail::Trail;
 use crate::level::assets::Assets;
 use crate::level::{Level, Report, Source};
 
@@ -19,8 +22,6 @@ use crate::level::{Level, Report, Source};
 const QUIET: Duration = Duration::from_millis(65);
 /// A level that is gone or empty is most likely being saved, and is given this many times as long.
 const PATIENCE: u32 = 8;
-/// Links that go on for longer than this go round in a circle.
-const MAX_LINKS: usize = 40;
 
 /// Follows a level and every model and picture that it names.
 pub struct LevelWatcher(Reloader<Result<Level, Report>>);
@@ -199,61 +200,3 @@ impl Follower {
         }
     }
 }
-
-/// The way to some files, through links, as far as it exists.
-#[derive(Default, PartialEq)]
-struct Trail {
-    /// Every folder, link and file on the way.
-    steps: BTreeSet<PathBuf>,
-    /// The folders that hold the links and the last steps.
-    folders: BTreeSet<PathBuf>,
-}
-
-impl Trail {
-    fn to(files: &BTreeSet<PathBuf>) -> Result<Self> {
-        let mut trail = Self::default();
-        for file in files {
-            let mut next = Some(std::path::absolute(file)?);
-            for _ in 0..MAX_LINKS {
-                next = next.and_then(|path| trail.walk(&path));
-            }
-        }
-        Ok(trail)
-    }
-
-    /// Goes as far as the first link, and gives the path with that link resolved.
-    fn walk(&mut self, path: &Path) -> Option<PathBuf> {
-        let mut folder = PathBuf::new();
-        let mut ahead = path.components();
-        while let Some(component) = ahead.next() {
-            match component {
-                Component::ParentDir => _ = folder.pop(),
-                Component::Normal(name) => {
-                    let step = folder.join(name);
-                    self.steps.insert(step.clone());
-                    let link = fs::read_link(&step).ok();
-                    if link.is_some() || !step.is_dir() || ahead.as_path().as_os_str().is_empty() {
-                        self.folders.insert(folder.clone());
-                        return link.map(|target| folder.join(target).components().chain(ahead).collect());
-                    }
-                    folder = step;
-                }
-                root => folder.push(root),
-            }
-        }
-        None
-    }
-
-    fn is_touched_by(&self, event: &Event) -> bool {
-        let is_edit = matches!(event.kind, EventKind::Modify(kind) if !matches!(kind, ModifyKind::Name(_)));
-        let touches = |path: &PathBuf| {
-            let its_like = path.with_file_name("*").with_extension(path.extension().unwrap_or_default());
-            // Some systems count any change within a folder as an edit of the folder.
-            (self.steps.contains(path) || self.steps.contains(&its_like)) && !(is_edit && path.is_dir())
-        };
-        event.need_rescan() || event.paths.iter().any(touches)
-    }
-}
-
-#[cfg(test)]
-mod tests;
