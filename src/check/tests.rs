@@ -3,7 +3,9 @@ use std::sync::Arc;
 use glam::{Quat, Vec2, Vec3, vec3};
 
 use super::*;
+use crate::input::Controls;
 use crate::level::Source;
+use crate::level::kinds::Sign;
 use crate::level::shape::Form;
 use crate::sim::body::solids;
 use crate::sim::fixture::{FORWARD, Fixture, level};
@@ -364,4 +366,25 @@ fn things_that_move_or_open_raise_no_alarm() {
         thing("dots", [0.0, 0.0, 9.0], "size = [2, 2]\nwhen = 'key'") + &thing("checkpoint", [0.0, 0.0, 9.0], ""),
     ];
     assert_eq!(warned([0.0, 20.0, 0.0], &parts), [""; 0]);
+}
+
+#[test]
+fn fog_that_ends_before_it_starts_is_warned_of_at_its_table() {
+    let level = level([0.0; 3], &(yard() + "[fog]\nstart = 90\nend = 40"));
+    let problems = warnings(&Sim::new(level.clone()));
+    assert!(matches!(&problems[..], [only] if only.message.contains("`start` (90) is beyond its `end` (40)")));
+    assert!(level.source.text[problems[0].span.start..].starts_with("[fog]"));
+    assert_eq!(warned([0.0; 3], &[yard(), "[fog]\nstart = 40\nend = 40".into()]), [""; 0]);
+}
+
+#[test]
+fn a_placeholder_is_warned_of_once_unless_the_game_fills_it_in() {
+    let copies = "repeat = { count = 2, step = [1, 0, 0] }\nmotion = { spin = 9 }";
+    let signs =
+        |text: &str| warned([0.0; 3], &[yard(), thing("sign", [0.0; 3], &format!("text = '{text}'\n{copies}"))]);
+    let hints = ["`jmup`: did you mean `jump`?", "`Move`: did you mean `move`?"];
+    assert_eq!(signs("{jmup} {look} {Move} :-{"), hints.map(|hint| format!("unknown placeholder {hint}")));
+    let all = Sign::PLACEHOLDERS.map(|word| format!("{{{word}}}")).concat();
+    assert_eq!(signs(&all), [""; 0]);
+    assert!(!Controls::default().fill_in(&all).contains('{'));
 }

@@ -1,12 +1,16 @@
-//! Things that are plainly in the wrong place.
+//! What loads, but is plainly not what its author meant.
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 
 use glam::Vec3;
 use rapier3d::prelude::*;
 
 use super::{paths, title};
-use crate::level::{Kind, Object, Problem};
+use crate::level::kinds::Sign;
+use crate::level::settings::Fog;
+use crate::level::validate::unknown;
+use crate::level::{Kind, Level, Object, Problem};
 use crate::sim::Sim;
 use crate::sim::body::{entity_of, is_solid, solids};
 use crate::sim::nearby::{gather, is_within_model, sweep_ball};
@@ -17,6 +21,31 @@ const BURIED: f32 = 0.05;
 
 /// `sim` must not have been stepped.
 pub fn warnings(sim: &Sim) -> Vec<Problem> {
+    misplaced(sim).into_iter().chain(backward_fog(&sim.level)).chain(unknown_placeholders(&sim.level)).collect()
+}
+
+fn backward_fog(level: &Level) -> Option<Problem> {
+    let Fog { start, end } = level.settings.fog;
+    let message = format!("the fog's `start` ({start}) is beyond its `end` ({end}), so it is a wall at {end} m");
+    (start > end).then(|| Problem::warning(level.span_of("fog"), message))
+}
+
+fn unknown_placeholders(level: &Level) -> Vec<Problem> {
+    let (mut problems, mut seen) = (Vec::new(), BTreeSet::new());
+    for object in &level.objects {
+        let Kind::Sign(sign) = &object.kind else { continue };
+        for (word, _) in sign.text.split('{').skip(1).filter_map(|rest| rest.split_once('}')) {
+            // Copies share a line, and a warning.
+            if !Sign::PLACEHOLDERS.contains(&word) && seen.insert((object.span.start, word)) {
+                let message = unknown("placeholder", word, Sign::PLACEHOLDERS);
+                problems.push(Problem::warning(object.span.clone(), message));
+            }
+        }
+    }
+    problems
+}
+
+fn misplaced(sim: &Sim) -> Vec<Problem> {
     let level = &sim.level;
     let passing_support = LazyCell::new(|| passing_support(sim));
     let fault_of_start = |feet: Vec3, sea_level: f32| {

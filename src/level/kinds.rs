@@ -339,6 +339,11 @@ pub struct Sign {
     pub radius: f32,
 }
 
+impl Sign {
+    /// The words that `Controls::fill_in` replaces. The last three are meant for menus.
+    pub const PLACEHOLDERS: [&str; 8] = ["move", "look", "jump", "recenter", "respawn", "accept", "back", "pause"];
+}
+
 impl Default for Sign {
     fn default() -> Self {
         Self { text: String::new(), radius: 3.0 }

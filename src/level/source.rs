@@ -65,7 +65,7 @@ impl Source {
         self.line_starts.partition_point(|&start| start <= offset).max(1)
     }
 
-    fn line_start(&self, line: usize) -> usize {
+    pub(super) fn line_start(&self, line: usize) -> usize {
         self.line_starts.get(line - 1).copied().unwrap_or(self.text.len())
     }
 

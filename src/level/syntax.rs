@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use toml::de::DeTable;
+use toml_parser::lexer::TokenKind;
 
 use super::layout::{Layout, blank_out};
 use super::source::{Problem, Source};
@@ -79,11 +80,30 @@ pub fn parse(source: &Source) -> (DeTable<'_>, Damage) {
                 continue;
             }
         }
-        let message = explain(message, marked, source.line_text(line), header.is_some());
-        damage.problems.push(Problem::error(span, message));
+        let explained = || Problem::error(span, explain(message, marked, source.line_text(line), header.is_some()));
+        damage.problems.push(false_space(source, line).unwrap_or_else(explained));
     }
     damage.lines.extend(values);
     (root.into_inner(), damage)
+}
+
+/// Text pasted from a page or a chat may hold what looks like a space, or like nothing, and to TOML is a letter.
+fn false_space(source: &Source, line: usize) -> Option<Problem> {
+    let is_unseen = |letter: char| {
+        !letter.is_ascii() && letter.is_whitespace()
+            || matches!(letter, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
+    };
+    let text = source.line_text(line);
+    // In quotes and comments it does no harm.
+    let mut bare_words = toml_parser::Source::new(text).lex().filter(|token| token.kind() == TokenKind::Atom);
+    bare_words.find_map(|word| {
+        let (start, end) = (word.span().start(), word.span().end());
+        let (offset, letter) = text[start..end].char_indices().find(|&(_, letter)| is_unseen(letter))?;
+        let at = source.line_start(line) + start + offset;
+        let code = u32::from(letter);
+        let message = format!("this is an invisible character (U+{code:04X}): delete it, or type a plain space");
+        Some(Problem::error(at..at + letter.len_utf8(), message))
+    })
 }
 
 const UNCLOSED: &str = "unclosed bracket";

@@ -214,7 +214,7 @@ fn new_writes_a_level_that_can_be_finished_and_never_overwrites() {
 #[test]
 fn a_reader_that_has_gone_is_no_error() {
     let folder = Folder::yard(FORWARD);
-    for arguments in ["run yard.toml", "run yard.toml --script script.toml --trace", "check yard.toml"] {
+    for arguments in ["run yard.toml", "run yard.toml --script script.toml --trace", "check yard.toml", "new a.toml"] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let mut command = folder.command(arguments);

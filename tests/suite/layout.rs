@@ -1,10 +1,4 @@
-//! Holds the directions in which the modules may depend on one another.
-//!
-//! ```text
-//! level  <-  sim  <-  view  ->  scene  <-  render
-//!              \       /
-//!                game   <-  script, the window, the command line
-//! ```
+//! Holds the directions in which the modules may depend on one another, which `docs/architecture.md` draws.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -26,6 +20,15 @@ const RULES: &[(&str, &str, &[&str])] = &[
     ("script", "level sim view game", &[GRAPHICS, DEVICES, CLOCK, FILES]),
     ("render", "level scene", &[WORLD, "gilrs kira"]),
     ("audio", "level scene", &[WORLD, GRAPHICS, "winit gilrs"]),
+    ("input", "sim view game", &[WORLD, GRAPHICS, CLOCK, "kira fs File"]),
+    ("store", "sim input audio", &[WORLD, GRAPHICS, DEVICES]),
+    // It may name a key or a button, but opens no device.
+    ("shell", "level sim scene view game script input store", &[WORLD, GRAPHICS, CLOCK, FILES, "kira Gilrs Window"]),
+    ("ui", "level sim scene view game shell", &[WORLD, DEVICES, CLOCK, FILES, "wgpu egui_wgpu"]),
+    ("watch", "level", &[WORLD, GRAPHICS, "winit gilrs kira"]),
+    ("editor", "level sim check scene view game store shell ui", &[DEVICES, CLOCK, "wgpu egui_wgpu"]),
+    ("app", "level scene game render audio input shell ui watch editor", &[WORLD]),
+    ("cli", "level sim check scene game script render store shell ui app", &[DEVICES]),
 ];
 
 /// The Rust files at or under `path`, other than tests.
@@ -64,6 +67,17 @@ fn each_module_uses_only_those_below_it() {
                 assert!(is_allowed, "{place}: `{module}` must not use `crate::{used}`");
             }
         }
+    }
+}
+
+#[test]
+fn every_module_has_a_rule_and_only_the_window_knows_of_the_editor() {
+    for module in
+        include_str!("../../src/lib.rs").lines().filter_map(|line| line.split_once("mod ")?.1.strip_suffix(';'))
+    {
+        let (_, allowed, _) =
+            RULES.iter().find(|rule| rule.0 == module).unwrap_or_else(|| panic!("no rule for {module}"));
+        assert_eq!(words(allowed).any(|name| name == "editor"), module == "app", "{module}");
     }
 }
 

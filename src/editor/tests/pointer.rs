@@ -74,6 +74,29 @@ fn a_click_on_a_copy_a_part_or_what_play_does_not_show_selects_its_entry() {
 }
 
 #[test]
+fn moving_ornament_is_drawn_picked_and_outlined_where_the_file_puts_it() {
+    let motion = "solid = false\nmotion = { offset = [9, 0, 0], phase = 0.5, spin = 90 }\n";
+    let mut author = Author::editing(format!("{YARD}{motion}"));
+    author.editor.picture(0.25);
+    author.drag_through(&[CORNER]);
+    assert_eq!(author.draft().selection, [block(1)]);
+    let corners: Vec<Vec3> = author.draft().scene.outlines(&[block(1)]).iter().map(|&(_, from, _)| from).collect();
+    assert!(!corners.is_empty() && corners.iter().all(|&corner| (corner - Vec3::from(CUBE)).abs() == Vec3::ONE));
+    let (stage, frame) = author.editor.picture(0.25).unwrap();
+    let mut props = stage.props.iter().chain(&frame.props);
+    assert!(props.any(|prop| prop.instance.transform().translation == CUBE.into()));
+}
+
+#[test]
+fn a_click_on_a_warning_about_settings_selects_their_table() {
+    let mut author = Author::editing(YARD.replace("[0, 0, 0]", "[90, 0, 0]") + "[fog]\nstart = 90\nend = 40\n");
+    for (warning, table) in [("line 2: warning: the spawn", "player"), ("line 13: warning: the fog", "fog")] {
+        author.click(warning);
+        assert_eq!(author.draft().selection, [Entry::single(table)]);
+    }
+}
+
+#[test]
 fn the_list_finds_by_name_and_typing_in_the_inspector_is_one_step() {
     let mut author = Author::editing(YARD);
     author.click("Find by");
