@@ -69,7 +69,9 @@ pub fn entries(document: &Document) -> Vec<(usize, Entry)> {
         let Some((key, item)) = document.get_key_value(&field.key) else { continue };
         all.extend(items(item).enumerate().map(|(index, item)| (span(item).start, Entry::listed(&field.key, index))));
         if item.is_table_like() {
-            all.push((key.span().unwrap_or_default().start, Entry::single(&field.key)));
+            // A header starts before its key, and an inline table after.
+            let start = [key.span(), item.span()].into_iter().flatten().map(|span| span.start).min();
+            all.push((start.unwrap_or_default(), Entry::single(&field.key)));
         }
     }
     all.sort_by_key(|&(start, _)| start);
