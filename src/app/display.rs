@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail, ensure};
 use glam::UVec2;
 use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::OwnedDisplayHandle;
@@ -29,32 +29,11 @@ pub struct Display {
     fault: Arc<OnceLock<String>>,
 }
 
-/// What to do about a surface that gave no picture to draw on.
-#[derive(Debug, PartialEq)]
-pub enum Remedy {
-    Wait,
-    Reconfigure,
-    Recreate,
-}
-
-pub fn remedy(outcome: &CurrentSurfaceTexture) -> Remedy {
-    match outcome {
-        CurrentSurfaceTexture::Outdated => Remedy::Reconfigure,
-        CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => Remedy::Recreate,
-        _ => Remedy::Wait,
-    }
-}
-
 /// The size at which a window can be drawn, if it has any area.
 pub fn drawable(size: UVec2, max_side: u32) -> Option<UVec2> {
     let shrink = (max_side as f32 / size.max_element() as f32).min(1.0);
     (size.min_element() > 0)
         .then(|| (size.as_vec2() * shrink).round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(max_side)))
-}
-
-/// The automatic modes fall back to Fifo where that is all there is.
-pub fn present_mode(vsync: bool) -> wgpu::PresentMode {
-    if vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync }
 }
 
 impl Display {
@@ -74,8 +53,12 @@ impl Display {
 
         let fault: Arc<OnceLock<String>> = Arc::default();
         let (on_error, on_loss) = (fault.clone(), fault.clone());
-        gpu.device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
-        gpu.device.set_device_lost_callback(move |_, why| drop(on_loss.set(format!("it was lost ({why})"))));
+        gpu.device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.get_or_init(|| error.to_string());
+        }));
+        gpu.device.set_device_lost_callback(move |_, why| {
+            on_loss.get_or_init(|| format!("it was lost ({why})"));
+        });
         Ok(Self {
             renderer: Renderer::new(&gpu, &Shaders::embedded(), format, DEFAULT_SHADOW_MAP),
             overlay: Overlay::new(&gpu, format),
@@ -99,7 +82,9 @@ impl Display {
         for _ in 0..2 {
             renderer.draw(game.view.stage(), &game.view.frame(&game.sim), UVec2::ONE, &scratch.view);
         }
-        pollster::block_on(scope.pop()).map_or(Ok(()), |error| Err(anyhow!("{}", error.to_string().trim_end())))?;
+        if let Some(error) = pollster::block_on(scope.pop()) {
+            bail!("{}", error.to_string().trim_end());
+        }
         self.renderer = renderer;
         Ok(())
     }
@@ -119,23 +104,26 @@ impl Display {
             let default = surface
                 .get_default_config(&self.gpu.adapter, size.x, size.y)
                 .context("the window can no longer be drawn in")?;
-            let config =
-                wgpu::SurfaceConfiguration { format: self.format, present_mode: present_mode(vsync), ..default };
+            // The automatic modes fall back to Fifo where that is all there is.
+            let present_mode = if vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
+            let config = wgpu::SurfaceConfiguration { format: self.format, present_mode, ..default };
             surface.configure(&self.gpu.device, &config);
         }
         match surface.get_current_texture() {
-            CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
+            CurrentSurfaceTexture::Success(texture) => {
                 self.losses = 0;
                 return Ok(Some(texture));
             }
-            outcome => match remedy(&outcome) {
-                Remedy::Wait => {}
-                Remedy::Reconfigure => self.configured = None,
-                Remedy::Recreate if self.losses == MAX_LOSSES => {
-                    bail!("the window's surface was lost. Your progress is saved")
-                }
-                Remedy::Recreate => (self.surface, self.configured, self.losses) = (None, None, self.losses + 1),
-            },
+            CurrentSurfaceTexture::Suboptimal(texture) => {
+                (self.configured, self.losses) = (None, 0);
+                return Ok(Some(texture));
+            }
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {}
+            CurrentSurfaceTexture::Outdated => self.configured = None,
+            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
+                ensure!(self.losses < MAX_LOSSES, "the window's surface was lost. Your progress is saved");
+                (self.surface, self.configured, self.losses) = (None, None, self.losses + 1);
+            }
         }
         Ok(None)
     }

@@ -46,10 +46,6 @@ pub fn run(shell: &mut Shell, level_file: Option<&Path>) -> Result<()> {
     let mut app =
         App { shell, editor, reloading, audio: Audio::start(), pads: Pads::start(), open: None, failure: None };
     let ended = event_loop.run_app(&mut app);
-    app.shell.keep_safe();
-    if let Some(path) = app.editor.rescue()? {
-        eprintln!("your unsaved changes are in {}", path.display());
-    }
     app.failure.map_or(ended.context("the window system failed"), Err)
 }
 
@@ -112,10 +108,12 @@ impl Open {
         if self.cursor.want(wants_mouse && !editor.is_open, |mode| self.window.set_cursor_grab(mode).is_ok()) {
             self.window.set_cursor_visible(!self.cursor.is_held);
         }
-        if std::mem::replace(&mut self.is_fullscreen, shell.settings().fullscreen) != self.is_fullscreen {
+        if self.is_fullscreen != shell.settings().fullscreen {
+            self.is_fullscreen = shell.settings().fullscreen;
             self.window.set_fullscreen(self.is_fullscreen.then_some(Fullscreen::Borderless(None)));
         }
-        if std::mem::replace(&mut self.title, editor.window_title()) != self.title {
+        if self.title != editor.window_title() {
+            self.title = editor.window_title();
             self.window.set_title(&self.title);
         }
     }
@@ -145,7 +143,9 @@ impl Open {
         self.window.pre_present_notify();
         gpu.queue.present(texture);
         self.is_stale = pointed.is_some() || context.has_requested_repaint();
-        pointed.inspect(|&input| shell.navigate(input));
+        if let Some(input) = pointed {
+            shell.navigate(input);
+        }
     }
 }
 
@@ -167,11 +167,9 @@ impl App<'_> {
         Ok(())
     }
 
-    fn stop_on_error(&mut self, event_loop: &ActiveEventLoop, result: Result<()>) {
-        if let Err(error) = result {
-            self.failure.get_or_insert(error);
-            event_loop.exit();
-        }
+    fn fail(&mut self, event_loop: &ActiveEventLoop, error: anyhow::Error) {
+        self.failure.get_or_insert(error);
+        event_loop.exit();
     }
 }
 
@@ -207,8 +205,10 @@ fn translate_key(event: &KeyEvent) -> Option<Raw> {
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.open.is_none() {
-            let opened = Open::new(event_loop).map(|open| self.open = Some(open));
-            self.stop_on_error(event_loop, opened);
+            match Open::new(event_loop) {
+                Ok(open) => self.open = Some(open),
+                Err(error) => self.fail(event_loop, error),
+            }
         }
     }
 
@@ -222,8 +222,7 @@ impl ApplicationHandler for App<'_> {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = &mut self.open else { return };
         if event == WindowEvent::RedrawRequested {
-            let drawn = self.frame();
-            return self.stop_on_error(event_loop, drawn);
+            return self.frame().unwrap_or_else(|error| self.fail(event_loop, error));
         }
         open.is_stale = true;
         // In play, egui is told only of the keys let go, so that it never thinks one is still held.
@@ -238,16 +237,17 @@ impl ApplicationHandler for App<'_> {
             WindowEvent::CloseRequested => self.shell.wants_quit = true,
             WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::Focused(is_focused) => {
-                let was_focused = std::mem::replace(&mut open.is_focused, is_focused);
-                if was_focused && !is_focused {
+                if open.is_focused && !is_focused {
                     self.shell.lose_focus();
                 }
+                open.is_focused = is_focused;
             }
             WindowEvent::Occluded(is_hidden) => open.is_hidden = is_hidden,
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => match translate_key(&event) {
                 Some(Raw::Key { code: KeyCode::F2, is_down: true, .. }) => self.editor.toggle(self.shell),
                 Some(Raw::Key { code, .. }) if self.editor.is_open && code != KeyCode::F11 => {}
-                raw => drop(raw.inspect(|raw| self.shell.input(raw))),
+                Some(raw) => self.shell.input(&raw),
+                None => {}
             },
             _ if self.editor.is_open => {}
             WindowEvent::MouseInput { state, .. } if state.is_pressed() => {
@@ -282,8 +282,7 @@ impl ApplicationHandler for App<'_> {
         self.pads.rumble(self.shell.controls.pad, if self.editor.is_open { 0.0 } else { self.shell.rumble() });
         open.follow(self.shell, &self.editor);
         let now = Instant::now();
-        open.retry_at.take_if(|at| *at <= now);
-        let can_draw = !open.is_hidden && open.retry_at.is_none();
+        let can_draw = !open.is_hidden && open.retry_at.is_none_or(|at| at <= now);
         if can_draw && (open.is_stale || self.editor.is_open || self.shell.is_animating()) {
             open.window.request_redraw();
         } else {
@@ -292,7 +291,14 @@ impl ApplicationHandler for App<'_> {
         event_loop.set_control_flow(ControlFlow::WaitUntil(now + IDLE_POLL));
     }
 
+    /// The last chance to write anything: after Cmd+Q on macOS, `run_app` never returns.
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.shell.shut_down();
+        match self.editor.rescue() {
+            Ok(Some(path)) => eprintln!("your unsaved changes are in {}", path.display()),
+            Ok(None) => {}
+            Err(error) => self.failure = Some(error),
+        }
         // The surface must go while the connection to the display is still there.
         self.open = None;
     }

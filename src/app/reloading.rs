@@ -60,7 +60,10 @@ impl Reloading {
             let compiled =
                 Shaders::read(Path::new(SHADER_FOLDER)).and_then(|shaders| display.use_shaders(&shaders, &shell.game));
             shell.shader_problems = compiled.err().map(|error| Report::plain(format!("{error:#}")));
-            eprintln!("{}", shell.shader_problems.as_ref().map_or("reloaded the shaders".into(), Report::to_string));
+            match &shell.shader_problems {
+                Some(report) => eprintln!("{report}"),
+                None => eprintln!("reloaded the shaders"),
+            }
         }
     }
 }

@@ -131,7 +131,9 @@ impl Controls {
                     self.tapped.extend(self.options.bindings.action_of_key(code));
                 }
             }
-            Raw::Key { code, .. } => drop(self.keys.remove(&code)),
+            Raw::Key { code, .. } => {
+                self.keys.remove(&code);
+            }
             Raw::MouseMotion(reported) => {
                 self.mouse_travel += self.mouse.motion(reported);
                 if self.mouse_travel.length() > MOUSE_NUDGE {
@@ -144,7 +146,11 @@ impl Controls {
                 self.buttons.insert(button);
                 self.tapped.extend(self.options.bindings.action_of_button(button));
             }
-            Raw::Button { pad, button, .. } => self.buttons.retain(|&held| held != button || self.pad != Some(pad)),
+            Raw::Button { pad, button, .. } => {
+                if self.pad == Some(pad) {
+                    self.buttons.remove(&button);
+                }
+            }
             Raw::Axis { pad, axis, value } => {
                 let sticks = self.sticks.entry(pad).or_default();
                 sticks.set(axis, value);
@@ -230,7 +236,8 @@ impl Controls {
             aim.pitch = (aim.pitch + turn.y).clamp(PITCH_RANGE.0, PITCH_RANGE.1);
         } else if self.swing.abs() > 0.05 {
             let left = damp(self.swing, 0.0, RECENTER_LAG, dt);
-            aim.yaw += std::mem::replace(&mut self.swing, left) - left;
+            aim.yaw += self.swing - left;
+            self.swing = left;
         } else if self.device == Device::Pad && robot.ground.is_some() {
             let eased_in = (self.since_look - ASSIST_DELAY).clamp(0.0, 1.0);
             aim.yaw -= aim.to_stick(robot.own_velocity.xz()).x * ASSIST_TURN * eased_in * assist * dt;

@@ -43,8 +43,9 @@ impl Pads {
             self.strength = 0.0;
         }
         if let Some((_, Some(effect))) = &self.buzz
-            && std::mem::replace(&mut self.strength, strength) != strength
+            && self.strength != strength
         {
+            self.strength = strength;
             effect.set_gain(strength).ok();
         }
     }

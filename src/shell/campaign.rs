@@ -61,11 +61,12 @@ impl Shell {
         let mut time = format!("Time  {}", clock(seconds));
         if let Some(index) = self.level_index {
             let best = &mut self.store.progress.value.levels.entry(BUILT_IN[index].0.into()).or_default().best_seconds;
-            match best.replace(best.map_or(seconds, |best| best.min(seconds))) {
+            match *best {
                 Some(before) if before <= seconds => time += &format!("   (best {})", clock(before)),
                 Some(_) => time += "   A new best!",
                 None => {}
             }
+            *best = Some(best.map_or(seconds, |best| best.min(seconds)));
         }
         let praise = if sim.pickups == self.sparks_in_level && sim.pickups > 0 { "   Every one!" } else { "" };
         let sparks = format!("Sparks  {} of {}{praise}", sim.pickups, self.sparks_in_level);
@@ -74,16 +75,19 @@ impl Shell {
     }
 
     pub(super) fn ending_notes(&self) -> Vec<String> {
-        let records =
-            || BUILT_IN[..STORY_LENGTH].iter().filter_map(|(name, _)| self.store.progress.value.levels.get(*name));
+        let records = || BUILT_IN[..STORY_LENGTH].iter().map(|(name, _)| self.store.progress.value.levels.get(*name));
+        let sparks: u64 = records().flatten().map(|record| u64::from(record.sparks)).sum();
         let all: u32 = SUMMARIES[..STORY_LENGTH].iter().map(|(_, sparks)| sparks).sum();
-        vec![
+        // None if a level was skipped.
+        let seconds: Option<f32> = records().map(|record| record?.best_seconds).sum();
+        let mut notes = vec![
             "Every fountain is flowing again.".into(),
             "One small robot has earned a rest.".into(),
             "Thank you for playing.".into(),
             String::new(),
-            format!("Sparks  {} of {all}", records().map(|record| u64::from(record.sparks)).sum::<u64>()),
-            format!("Best times together  {}", clock(records().filter_map(|record| record.best_seconds).sum())),
-        ]
+            format!("Sparks  {sparks} of {all}"),
+        ];
+        notes.extend(seconds.map(|seconds| format!("Best times together  {}", clock(seconds))));
+        notes
     }
 }

@@ -18,6 +18,13 @@ impl Curtain {
         self.bound_for = Some(destination);
     }
 
+    /// Cuts short a fade out, and gives where it was bound.
+    pub fn close_at_once(&mut self) -> Option<Destination> {
+        let destination = self.bound_for.take()?;
+        self.opacity = 1.0;
+        Some(destination)
+    }
+
     pub fn is_closing(&self) -> bool {
         self.bound_for.is_some()
     }

@@ -86,26 +86,13 @@ impl Shell {
         let (title, items): (&str, Vec<Item>) = match self.screen() {
             Screen::Playing | Screen::Away => return None,
             Screen::Title => {
-                let current = self
-                    .store
-                    .progress
-                    .value
-                    .current
-                    .as_deref()
-                    .and_then(|name| BUILT_IN.iter().position(|level| level.0 == name));
-                let start = button(
-                    if current.is_some() { "Continue" } else { "Play" },
-                    Act::Go(Destination::Level(current.unwrap_or(0))),
-                );
-                (
-                    "Inkfall",
-                    vec![
-                        start,
-                        open("Levels", Screen::Levels),
-                        open("Settings", Screen::Settings),
-                        button("Quit", Act::Quit),
-                    ],
-                )
+                let current = self.store.progress.value.current.as_deref();
+                let start = match BUILT_IN.iter().position(|&(name, _)| Some(name) == current) {
+                    Some(index) => button("Continue", Act::Go(Destination::Level(index))),
+                    None => button("Play", Act::Go(Destination::Level(0))),
+                };
+                let quit = button("Quit", Act::Quit);
+                ("Inkfall", vec![start, open("Levels", Screen::Levels), open("Settings", Screen::Settings), quit])
             }
             Screen::Levels => {
                 ("Levels", (0..BUILT_IN.len()).map(|index| self.level_item(index)).chain([back()]).collect())

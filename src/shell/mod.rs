@@ -178,6 +178,10 @@ impl Shell {
     }
 
     pub fn lose_focus(&mut self) {
+        // A level that is about to start must wait for its player too.
+        if let Some(destination) = self.curtain.close_at_once() {
+            self.go(destination);
+        }
         if self.screen() == Screen::Playing && self.script.is_none() {
             self.open(Screen::Away);
             self.keep_safe();
@@ -195,7 +199,19 @@ impl Shell {
     /// Writes down all that would be lost if the program ended now.
     pub fn keep_safe(&mut self) {
         self.save_progress();
-        self.tape.as_ref().map(Tape::write);
+        if let Some(tape) = &self.tape {
+            tape.write();
+        }
+    }
+
+    /// Returns once everything is on disk. Nothing is written after it.
+    pub fn shut_down(&mut self) {
+        self.keep_safe();
+        self.store.settings.finish();
+        self.store.progress.finish();
+        if let Some(tape) = &mut self.tape {
+            tape.writer.finish();
+        }
     }
 
     pub fn announce(&mut self, message: String) {

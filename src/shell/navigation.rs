@@ -107,7 +107,9 @@ impl Shell {
         }
         let repeats = |input: &MenuInput| !matches!(input, MenuInput::Accept | MenuInput::Back);
         self.repeater.held = pressed.filter(repeats).map(|input| (input, REPEAT_DELAY));
-        pressed.inspect(|&input| self.navigate(input));
+        if let Some(input) = pressed {
+            self.navigate(input);
+        }
     }
 
     pub(super) fn repeat_held(&mut self, dt: f32) {

@@ -10,7 +10,7 @@ use crate::store::{Writer, write_atomically};
 
 pub struct Tape {
     pub recording: Recording,
-    writer: Writer,
+    pub(super) writer: Writer,
     next_write: u64,
 }
 

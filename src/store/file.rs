@@ -56,7 +56,17 @@ impl Writer {
     }
 
     pub fn write(&self, text: String) {
-        self.texts.as_ref().map(|texts| texts.send(text));
+        if let Some(texts) = &self.texts {
+            texts.send(text).ok();
+        }
+    }
+
+    /// Waits for the last write, and takes no more.
+    pub fn finish(&mut self) {
+        self.texts = None;
+        if let Some(thread) = self.thread.take() {
+            thread.join().ok();
+        }
     }
 
     pub fn failure(&self) -> Option<String> {
@@ -65,10 +75,8 @@ impl Writer {
 }
 
 impl Drop for Writer {
-    /// Waits for the last write.
     fn drop(&mut self) {
-        self.texts = None;
-        self.thread.take().map(JoinHandle::join);
+        self.finish();
     }
 }
 
@@ -99,9 +107,10 @@ impl<T: Default + Serialize + DeserializeOwned> Stored<T> {
                 ),
             },
         };
-        let trouble = trouble
-            .map(|trouble| format!("{} {trouble}", path.display()))
-            .inspect(|trouble| eprintln!("warning: {trouble}"));
+        let trouble = trouble.map(|trouble| format!("{} {trouble}", path.display()));
+        if let Some(trouble) = &trouble {
+            eprintln!("warning: {trouble}");
+        }
         Self { value, writer: may_write.then(|| Writer::new(path)), trouble }
     }
 
@@ -109,6 +118,11 @@ impl<T: Default + Serialize + DeserializeOwned> Stored<T> {
         if let (Some(writer), Ok(body)) = (&self.writer, toml::to_string(&self.value)) {
             writer.write(format!("version = {VERSION}\n{body}"));
         }
+    }
+
+    /// Waits for the last save.
+    pub fn finish(&mut self) {
+        self.writer = None;
     }
 
     /// Something that the player should be told, once.

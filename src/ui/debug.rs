@@ -40,7 +40,7 @@ pub fn project_line(camera: &Camera, screen: Rect, from: Vec3, to: Vec3) -> Opti
         let point = if ahead(near) < 0.0 { near.lerp(far, ahead(near) / (ahead(near) - ahead(far))) } else { near };
         camera.project(point, Vec2::new(screen.width(), screen.height())).map(|at| pos2(at.x, at.y))
     };
-    (ahead(from) > 0.0 || ahead(to) > 0.0).then(|| Some([end(from, to)?, end(to, from)?]))?
+    if ahead(from) > 0.0 || ahead(to) > 0.0 { Some([end(from, to)?, end(to, from)?]) } else { None }
 }
 
 /// From 1 for a line beside the robot to 0 for a far one, so that rows of arches do not bury the view.

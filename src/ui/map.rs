@@ -55,7 +55,9 @@ pub fn draw(ui: &mut egui::Ui, sim: &Sim, camera: &Camera) {
 fn mark(painter: &Painter, kind: &str, at: Pos2) {
     match KEY.iter().find(|(name, _)| *name == kind) {
         Some(("pickup", color)) => style::spark(painter, at, 13.0, *color),
-        Some((_, color)) => drop(painter.circle(at, 9.0, *color, LINE)),
+        Some((_, color)) => {
+            painter.circle(at, 9.0, *color, LINE);
+        }
         None => {}
     }
 }

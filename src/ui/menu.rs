@@ -89,7 +89,9 @@ fn draw_item(painter: &Painter, rect: Rect, item: &Item, is_selected: bool) {
     let value = |text: &str, at: Pos2| Text::new(text, 21.0).paint(painter, Align2::RIGHT_CENTER, at);
     match &item.detail {
         Detail::None => {}
-        Detail::Text(text) => drop(value(text, right)),
+        Detail::Text(text) => {
+            value(text, right);
+        }
         Detail::Slider { share, text } => {
             let track = track(rect);
             let knob = track.left_center() + vec2(TRACK * share, 0.0);

@@ -32,6 +32,8 @@ fn the_story_runs_from_the_title_through_every_level_to_the_ending() {
         shell.choose(&[if index + 1 < story.len() { "Next level" } else { "Onward" }]);
     }
     assert_eq!((shell.screen(), shell.is_paused()), (Screen::Ending, false));
+    let shows_total = |shell: &Shell| shell.ending_notes().iter().any(|note| note.starts_with("Best times"));
+    assert!(shows_total(&shell) && !shows_total(&Shell::at_title(Store::default())));
     shell.choose(&["Title screen"]);
     assert_eq!((shell.screen(), shell.labels()[0].as_str()), (Screen::Title, "Play"));
     assert!(story.iter().all(|(name, _)| shell.store.progress.value.levels[*name].best_seconds.is_some()));
@@ -50,6 +52,28 @@ fn only_a_faster_go_replaces_the_best_time() {
         shell.choose(&["Play it again"]);
     }
     assert_eq!(clock(599.99), "9:59.9");
+}
+
+#[test]
+fn a_level_waits_for_a_player_who_left_during_the_fade_into_it() {
+    let mut shell = Shell::at_title(Store::default());
+    shell.pass(1.0);
+    shell.press(Enter);
+    shell.pass(0.1);
+    shell.lose_focus();
+    shell.pass(2.0);
+    assert_eq!((shell.screen(), shell.game.sim.tick, shell.curtain.opacity), (Screen::Away, 0, 0.0));
+}
+
+#[test]
+fn the_save_is_on_disk_once_the_shell_has_shut_down() {
+    let folder = TempDir::new().unwrap();
+    let open = || Store::open(folder.path(), folder.path());
+    let mut shell = Shell::at_title(open());
+    shell.choose(&["Play"]);
+    shell.pass(1.0);
+    shell.shut_down();
+    assert_eq!(open().progress.value.levels[BUILT_IN[0].0].underway, Some(shell.game.sim.snapshot()));
 }
 
 #[test]
