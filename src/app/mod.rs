@@ -46,7 +46,7 @@ pub fn run(shell: &mut Shell, level_file: Option<&Path>) -> Result<()> {
     let mut app =
         App { shell, editor, reloading, audio: Audio::start(), pads: Pads::start(), open: None, failure: None };
     let ended = event_loop.run_app(&mut app);
-    app.failure.map_or(ended.context("the window system failed"), Err)
+    app.failure.take().map_or(ended.context("the window system failed"), Err)
 }
 
 struct App<'a> {
@@ -171,6 +171,23 @@ impl App<'_> {
         self.failure.get_or_insert(error);
         event_loop.exit();
     }
+
+    /// Writes all that would otherwise be lost. A second call does nothing.
+    fn put_away(&mut self) {
+        self.shell.shut_down();
+        match self.editor.rescue() {
+            Ok(Some(path)) => eprintln!("your unsaved changes are in {}", path.display()),
+            Ok(None) => {}
+            Err(error) => eprintln!("error: your unsaved changes could not be kept: {error:#}"),
+        }
+    }
+}
+
+impl Drop for App<'_> {
+    /// For a panic: winit has one if an X11 window is destroyed in the middle of a frame.
+    fn drop(&mut self) {
+        self.put_away();
+    }
 }
 
 fn read_pads(pads: &mut Pads, shell: &mut Shell, open: &mut Open) {
@@ -235,7 +252,10 @@ impl ApplicationHandler for App<'_> {
         open.is_focused |= is_press(&event);
         match event {
             WindowEvent::CloseRequested => self.shell.wants_quit = true,
-            WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::Destroyed => {
+                self.open = None;
+                event_loop.exit();
+            }
             WindowEvent::Focused(is_focused) => {
                 if open.is_focused && !is_focused {
                     self.shell.lose_focus();
@@ -291,14 +311,9 @@ impl ApplicationHandler for App<'_> {
         event_loop.set_control_flow(ControlFlow::WaitUntil(now + IDLE_POLL));
     }
 
-    /// The last chance to write anything: after Cmd+Q on macOS, `run_app` never returns.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.shell.shut_down();
-        match self.editor.rescue() {
-            Ok(Some(path)) => eprintln!("your unsaved changes are in {}", path.display()),
-            Ok(None) => {}
-            Err(error) => self.failure = Some(error),
-        }
+        // After Cmd+Q on macOS, `run_app` never returns and nothing is dropped.
+        self.put_away();
         // The surface must go while the connection to the display is still there.
         self.open = None;
     }
