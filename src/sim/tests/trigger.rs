@@ -121,3 +121,27 @@ fn the_goal_finishes_the_level_once() {
     assert!(trial.game.sim.finished);
     assert_eq!(trial.count(EventKind::Goal), 1);
 }
+
+fn names(trial: &Trial, kinds: &[EventKind]) -> Vec<String> {
+    let events = trial.game.events.iter().filter(|event| kinds.contains(&event.kind));
+    events.map(|event| format!("{:?} {}", event.kind, event.name.as_deref().unwrap())).collect()
+}
+
+#[test]
+fn one_stream_is_entered_before_another_is_left_in_the_same_tick() {
+    let pools = [("home", 0.0), ("away", -9.0)]
+        .map(|(name, z)| pool([0.0, 2.0, z], [4.0; 3]).with(&format!("name = '{name}'")));
+    let mut trial = HOME.on_floor(&pools);
+    trial.until(FORWARD, |robot| robot.feet.z < -9.0);
+    trial.game.events.clear();
+    trial.tick(RESPAWN);
+    assert_eq!(names(&trial, &[EventKind::WaterEnter, EventKind::WaterExit]), ["WaterEnter home", "WaterExit away"]);
+}
+
+#[test]
+fn triggers_touched_together_fire_in_the_order_of_the_level_file() {
+    let spark = |n: u32| marker("pickup", [0.0, (n * 5 % 9) as f32 * 0.2, 0.0]).with(&format!("name = 's{n}'"));
+    let mut trial = HOME.on_floor(&(0..9).map(spark).collect::<Vec<_>>());
+    trial.tick(STILL);
+    assert_eq!(names(&trial, &[EventKind::Pickup]), (0..9).map(|n| format!("Pickup s{n}")).collect::<Vec<_>>());
+}

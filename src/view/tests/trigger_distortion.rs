@@ -146,3 +146,23 @@ fn a_reload_neither_interrupts_it_nor_restarts_the_fade() {
         assert_dries(&mut rig, 2.0, 1);
     }
 }
+
+#[test]
+fn a_sheet_crossed_within_one_tick_wets_the_robot_in_that_tick() {
+    let river = thing("water", [0.0, 2.0, 0.0], [4.0, 4.0, 200.0], "flow = [0, 0, -99]");
+    for ahead in [110.0, 110.4, 110.8, 111.2] {
+        let sheet = stream(ahead, ahead + 0.01);
+        let mut rig = Rig::on_floor(60.0, &format!("{river}{sheet}[distortion]\nfade_seconds = 0"));
+        let frames = rig.watch(2.5, STAND, |rig| (rig.count(EventKind::WaterEnter), intensity(rig)));
+        let crossing = frames.iter().position(|&(enters, _)| enters == 2).expect("it is flung through the sheet");
+        assert_eq!([frames[crossing - 1].1, frames[crossing].1], [0.0, 1.0]);
+    }
+}
+
+#[test]
+fn the_motion_setting_scales_it() {
+    let mut rig = Rig::on_floor(60.0, &stream(-1.0, 1.0));
+    rig.game.view.preferences.liveliness = 0.25;
+    rig.frame(STAND);
+    assert_eq!(intensity(&rig), 0.25);
+}

@@ -181,3 +181,53 @@ fn faded_walls_keep_their_looks_and_blend_from_back_to_front_with_water() {
     assert_eq!(frame.faded, expected);
     assert_eq!(frame.faded[0].instance.color.to_array(), [1.0, 0.0, 0.0, 0.25]);
 }
+
+#[test]
+fn ornament_fades_like_a_wall_and_what_is_hidden_does_not() {
+    let ghost = block([0.0, 2.5, 3.0], [2.0, 5.0, 0.1], "name = 'ghost'\ntags = ['fade', 'hidden']");
+    assert_only_faded(&(wall("banner", 2.0) + "solid = false\n" + &ghost), &["banner"]);
+}
+
+#[test]
+fn the_level_sets_the_heights_of_the_rays() {
+    // Just behind the robot, the usual rays pass above and below it.
+    let bar = fading("bar", [0.0, 1.1, 0.4], [1.0, 0.4, 0.02]);
+    assert_only_faded(&bar, &[]);
+    assert_only_faded(&(bar + "[fade]\nrays = [0.1, 0.9]"), &["bar"]);
+}
+
+#[test]
+fn a_wall_that_has_come_back_fades_again_just_as_it_did_at_first() {
+    let mut rig = Rig::on_floor(60.0, &wall("wall", 2.0));
+    let first = rig.watch(0.5, STAND, opacity);
+    rig.game.view.aim.yaw = 90.0;
+    rig.hold(2.0, STAND);
+    rig.game.view.aim.yaw = 0.0;
+    assert_eq!(rig.watch(0.5, STAND, opacity), first);
+}
+
+#[test]
+fn a_frame_that_outlasts_the_hold_spends_the_rest_on_coming_back() {
+    let mut rig = Rig::on_floor(4.0, &wall("wall", 2.0));
+    rig.hold(0.5, STAND);
+    rig.game.view.aim.yaw = 90.0;
+    rig.frame(STAND);
+    // Of 0.25 s, 0.15 s is the hold, and 0.1 s is half of the way back.
+    assert_near(opacity(&rig), (0.25 + 1.0) / 2.0, 1e-4);
+}
+
+#[test]
+fn a_group_with_two_members_in_the_way_is_drawn_once() {
+    let gate = [wall("near", 4.0), wall("far", 1.0)].map(|wall| wall + "group = 'gate'\n");
+    let mut rig = Rig::on_floor(60.0, &gate.concat());
+    rig.hold(0.5, STAND);
+    assert_eq!(rig.game.view.frame(&rig.game.sim).layers, [Layer::Faded(0..2)]);
+}
+
+#[test]
+fn a_fade_starts_gently() {
+    let mut rig = Rig::on_floor(60.0, &wall("wall", 2.0));
+    rig.hold(0.05, STAND);
+    // A quarter of the way through, a smooth step has gone 5/32 of the way.
+    assert_near(opacity(&rig), 1.0 - 0.75 * 5.0 / 32.0, 1e-4);
+}

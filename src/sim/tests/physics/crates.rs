@@ -105,3 +105,17 @@ fn a_crate_no_higher_than_a_step_is_walked_over_and_gives_no_speed() {
         assert!(velocities(&path).all(|velocity| velocity.with_y(0.0).length() < RUN * tilt + 0.05));
     }
 }
+
+#[test]
+fn brushing_along_a_crate_does_not_push_it() {
+    let mut trial = HOME.on_floor(&[sized("crate", [2.0, 0.5, -0.7], [8.0, 1.0, 0.5])]);
+    assert_always(&trial.hold(0.8, steer(60.0, 1.0)), |robot| robot.pushing.is_none());
+    assert_near(trial.feet().z, RADIUS - 0.45, 0.01);
+}
+
+#[test]
+fn the_robot_follows_a_crate_that_it_pushes_without_a_stutter() {
+    let mut trial = HOME.on_floor(&[cube([0.0, 0.0, -1.0], 1.0)]);
+    trial.hold(1.0, FORWARD);
+    velocities(&trial.hold(2.0, FORWARD)).for_each(|velocity| assert_near(-velocity.z, 2.8, 0.3));
+}

@@ -153,3 +153,27 @@ fn it_jumps_its_full_height_from_a_slope_and_along_a_wall() {
         assert_near(trial.feet().distance(rest), 0.0, 0.005);
     }
 }
+
+#[test]
+fn one_press_is_one_jump_however_soon_it_lands() {
+    let mut trial = HOME.on_floor(&[slab([HEIGHT + 0.02, 5.0], [-20.0, 20.0])]);
+    trial.hold(0.5, JUMP);
+    assert_eq!((trial.count(EventKind::Jump), trial.landings()), (1, 1));
+}
+
+#[test]
+fn letting_go_half_way_up_leaves_0_35_of_the_speed() {
+    let mut trial = HOME.on_floor(&[]);
+    trial.hold(0.2, JUMP);
+    let (height, speed) = (trial.feet().y, 0.35 * RISE_GRAVITY * (0.38 - 0.2));
+    assert_near(peak(&trial.hold(0.5, STILL)), height + speed * speed / (2.0 * RISE_GRAVITY), 0.005);
+}
+
+#[test]
+fn a_sloping_ceiling_ends_the_rise_and_is_no_edge_to_slip_round() {
+    for site in sites() {
+        let mut trial = site.on_floor(&[block([0.0, 2.7, 0.0], [9.0, 0.2, 9.0]).turned([30.0, 0.0, 0.0])]);
+        let touches_at = 2.7 - (0.1 + RADIUS) / 30_f32.to_radians().cos() - (HEIGHT - RADIUS);
+        assert_near(peak(&trial.until(JUMP, is_grounded)), touches_at, 0.05);
+    }
+}

@@ -188,3 +188,14 @@ fn a_crate_is_pushed_across_a_ferry_as_across_a_floor() {
         assert_near(trial.place_of(0).z - trial.place_of(1).z, 0.9 + 2.0 * 2.8, 0.4);
     }
 }
+
+#[test]
+fn a_wall_takes_away_the_speed_that_a_jump_kept_from_a_ferry() {
+    // Half-way, the ferry passes under the beam at 4 m/s. The robot hits the beam and rises past it.
+    let ferry = deck().sliding([0.0, 0.0, -8.0], "seconds = 3");
+    let mut trial = HOME.start(Vec3::ZERO, &[ferry, slab([0.1, 1.0], [4.5, 4.6]), slab([-9.0, -8.0], [-20.0, 20.0])]);
+    trial.hold(1.5, STILL);
+    let path = trial.hold(0.38, JUMP);
+    assert_near(peak(&path), 2.0, 0.02);
+    assert_near(trial.robot().velocity.z, 0.0, 0.05);
+}

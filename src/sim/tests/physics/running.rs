@@ -132,3 +132,23 @@ fn it_rounds_a_pillar_and_passes_a_doorway_barely_wider_than_itself() {
         assert!(trial.feet().z < -6.0, "{}", trial.feet());
     }
 }
+
+#[test]
+fn turning_back_brakes_at_70() {
+    let mut trial = HOME.on_floor(&[]);
+    trial.hold(0.3, FORWARD);
+    trial.hold(5.0 * DT, BACK);
+    assert_near(-trial.robot().velocity.z, RUN - 70.0 * 5.0 * DT, 1e-3);
+}
+
+#[test]
+fn a_wall_takes_its_speed_so_it_leaves_the_wall_from_rest() {
+    for site in sites() {
+        let mut trial = site.on_floor(&[slab([0.0, 3.0], [2.0, 3.0])]);
+        trial.hold(1.0, FORWARD);
+        assert_near(trial.robot().velocity.length(), 0.0, 0.05);
+        trial.hold(0.1, BACK);
+        // Rounding may leave a trace of speed, and then the first tick is at the braking rate.
+        assert_near(trial.robot().velocity.z, 50.0 * 0.1, (70.0 - 50.0) * DT + 0.01);
+    }
+}

@@ -173,3 +173,13 @@ fn it_stops_without_jitter_under_a_roof_that_slopes_down_to_the_floor() {
         assert!(trial.hold(0.5, BACK)[29].feet.z > rest.z + 2.0);
     }
 }
+
+#[test]
+fn a_step_with_a_steep_bevel_is_taken_like_a_square_one() {
+    for site in sites() {
+        let bevel = block([0.0, 0.15, -1.05], [9.0, 0.3, 0.1]).shaped(Shape::Ramp);
+        let mut trial = site.on_floor(&[bevel, slab([0.0, 0.3], [1.1, 20.0])]);
+        assert_always(&trial.hold(2.0, steer(0.0, 0.3)), is_grounded);
+        assert_near(trial.feet().y, 0.3, 0.003);
+    }
+}

@@ -92,3 +92,27 @@ fn a_geyser_lifts_a_crate_with_the_robot_on_it() {
         assert_near(peak(&path), 1.6 + 2.0 * 2.0 / (2.0 * 20.0), 2.0 * 2.0 * DT);
     }
 }
+
+#[test]
+fn still_water_does_not_slow_a_current_that_runs_through_it() {
+    let mut trial = HOME.on_floor(&[flood([4.0, 0.0, 0.0]), flood([0.0; 3])]);
+    trial.hold(0.3, STILL);
+    assert_near(trial.robot().velocity.x, 4.0, 0.01);
+}
+
+#[test]
+fn flung_out_of_a_current_it_loses_6_metres_a_second_each_second() {
+    let mut trial =
+        HOME.start([0.0, 60.0, 0.0], &[stream([0.0, 60.0, 0.0], [4.0, 9.0, 6.0], [0.0, 0.0, -9.0]), floor()]);
+    trial.until(STILL, |robot| robot.feet.z < -3.0 - RADIUS);
+    trial.hold(0.5, STILL);
+    assert_near(-trial.robot().velocity.z, 9.0 - 6.0 * 0.5, 0.01);
+}
+
+#[test]
+fn a_downpour_faster_than_any_fall_takes_it_down_at_the_flows_speed() {
+    let mut trial =
+        HOME.start([0.0, 90.0, 0.0], &[stream([0.0, 50.0, 0.0], [4.0, 100.0, 4.0], [0.0, -40.0, 0.0]), floor()]);
+    trial.hold(0.5, STILL);
+    assert_near(trial.robot().velocity.y, -40.0, 0.01);
+}
