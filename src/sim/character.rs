@@ -64,7 +64,7 @@ impl Character {
     pub fn find_footing(&mut self, solids: &QueryPipeline<'_>) {
         self.feet = nearest_free_place(self.feet, solids);
         let pieces = gather(solids, region(self.feet, 0.0));
-        let mut capsule = Capsule { pieces: &pieces, feet: self.feet, ground: None, wish: Vec3::ZERO };
+        let mut capsule = Capsule::adrift(&pieces, self.feet);
         capsule.fall(0.01);
         self.ground = capsule.ground.filter(|_| self.own_velocity.y <= 0.0);
         self.pushing = None;
@@ -74,7 +74,7 @@ impl Character {
     }
 
     pub fn step(&mut self, input: Input, influences: Influences, solids: &QueryPipeline<'_>) -> Outcome {
-        let wish = Vec3::new(input.direction.x, 0.0, input.direction.y).clamp_length_max(1.0);
+        let wish = input.wish();
         let mut outcome = Outcome::default();
         let was_grounded = self.ground.is_some();
         if was_grounded {

@@ -10,7 +10,7 @@ use super::{DT, Sim};
 use crate::level::Object;
 
 /// Twice the Earth's, in m/s², or crates would seem to float beside the robot's brisk jump.
-pub const GRAVITY: Vec3 = Vec3::new(0.0, -20.0, 0.0);
+const GRAVITY: Vec3 = Vec3::new(0.0, -20.0, 0.0);
 /// The robot's strength, in newtons. A crate weighs 1 kg a cubic metre, and has a friction of 0.5.
 const PUSH_FORCE: f32 = 100.0;
 

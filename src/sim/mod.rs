@@ -26,7 +26,7 @@ pub mod water;
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use hecs::{Entity, World};
 use rapier3d::pipeline::PhysicsWorld;
 
@@ -51,6 +51,12 @@ pub struct Input {
     pub direction: Vec2,
     pub jump: bool,
     pub respawn: bool,
+}
+
+impl Input {
+    fn wish(self) -> Vec3 {
+        Vec3::new(self.direction.x, 0.0, self.direction.y).clamp_length_max(1.0)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

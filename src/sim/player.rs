@@ -62,8 +62,7 @@ pub fn update(sim: &mut Sim, input: Input) {
         character.step(input, Influences { ride, flow: water::flow_around_player(sim) }, &solids(&sim.physics));
 
     if let Some(collider) = character.pushing {
-        let stride = Vec3::new(input.direction.x, 0.0, input.direction.y).clamp_length_max(1.0) * TUNING.push_speed;
-        crates::push(&mut sim.physics, collider, character.platform_velocity + stride);
+        crates::push(&mut sim.physics, collider, character.platform_velocity + input.wish() * TUNING.push_speed);
     }
     if outcome.jumped {
         sim.emit(EventKind::Jump, sim.player);

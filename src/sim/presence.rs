@@ -8,7 +8,7 @@ use super::{DT, ObjectIndex, Sim};
 use crate::level::{Kind, Object};
 
 /// Seconds to appear or vanish. Only a dot plane's collider follows it; the rest change at once.
-pub const UNFOLD_SECONDS: f32 = 0.6;
+const UNFOLD_SECONDS: f32 = 0.6;
 
 #[derive(Clone, Copy)]
 pub struct Presence {

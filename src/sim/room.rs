@@ -22,7 +22,7 @@ pub enum Trapped {
 /// Where the robot is once the ground has carried it by `ride`, and movers have pushed it aside.
 pub fn give_way(mut feet: Vec3, ride: Vec3, pieces: &[Piece<'_>]) -> Result<Vec3, Trapped> {
     // With the axis inside a solid, the shortest way out may lead through the floor.
-    let before = Capsule { pieces, feet, ground: None, wish: Vec3::ZERO };
+    let before = Capsule::adrift(pieces, feet);
     if before.overlaps(feet).any(|contact| contact.piece.mover().is_none() && contact.distance <= 0.0) {
         return Err(Trapped::Buried);
     }
@@ -32,7 +32,7 @@ pub fn give_way(mut feet: Vec3, ride: Vec3, pieces: &[Piece<'_>]) -> Result<Vec3
     for left in (0..count).rev() {
         let ago = DT * left as f32 / count as f32;
         let pieces: Vec<_> = pieces.iter().filter(|piece| !piece.is_crate()).map(|piece| piece.rewound(ago)).collect();
-        let mut capsule = Capsule { pieces: &pieces, feet: feet + ride / count as f32, ground: None, wish: Vec3::ZERO };
+        let mut capsule = Capsule::adrift(&pieces, feet + ride / count as f32);
         let is_driven = ride != Vec3::ZERO || capsule.overlaps(feet).any(|contact| contact.piece.mover().is_some());
         capsule.push_out(Vec3::ONE);
         feet = capsule.feet;

@@ -22,6 +22,8 @@ const SLOP: f32 = 0.002;
 const STEP_GRACE: f32 = 0.02;
 const SLOPE_GRACE: f32 = 1.0;
 const MAX_STEP: f32 = TUNING.step_height + STEP_GRACE;
+/// The axes of a push that must not lift the capsule.
+const SIDEWAYS: Vec3 = Vec3::new(1.0, 0.0, 1.0);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ground {
@@ -71,6 +73,11 @@ pub struct Capsule<'a> {
 }
 
 impl<'a> Capsule<'a> {
+    /// On no ground, and steered by nobody.
+    pub fn adrift(pieces: &'a [Piece<'a>], feet: Vec3) -> Self {
+        Self { pieces, feet, ground: None, wish: Vec3::ZERO }
+    }
+
     /// Moves sideways, keeping to the ground if on it. Gives the way that walls pushed back.
     pub fn walk(&mut self, movement: Vec3) -> Vec3 {
         let count = strides(movement.length());
@@ -99,7 +106,7 @@ impl<'a> Capsule<'a> {
             self.feet.y += distance / count as f32;
             let Some(deepest) = self.deepest(self.feet) else { continue };
             let slips_past = self.can_slip_past(&deepest);
-            self.push_out(if slips_past { Vec3::new(1.0, 0.0, 1.0) } else { Vec3::ONE });
+            self.push_out(if slips_past { SIDEWAYS } else { Vec3::ONE });
             if self.undo_if_deeper(start) || (!slips_past && deepest.normal.y < CEILING) {
                 return false;
             }
@@ -194,7 +201,7 @@ impl<'a> Capsule<'a> {
             let (footing, walls): (Vec<_>, Vec<_>) =
                 self.overlaps(self.feet).partition(|contact| self.is_footing(contact, highest));
             // Then walls: they may take the capsule away from the step.
-            let push = shortest_way_out(&walls, Vec3::new(1.0, 0.0, 1.0));
+            let push = shortest_way_out(&walls, SIDEWAYS);
             if push.length() > SLOP || footing.is_empty() {
                 self.feet += push;
             } else {

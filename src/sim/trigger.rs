@@ -44,12 +44,12 @@ pub fn update(sim: &mut Sim) {
 }
 
 /// What the robot touches as its feet go from `from` to `to`, and whether it still does at the end.
-pub fn touched_along(query: &QueryPipeline<'_>, from: Vec3, to: Vec3) -> Vec<(Entity, bool)> {
+fn touched_along(query: &QueryPipeline<'_>, from: Vec3, to: Vec3) -> Vec<(Entity, bool)> {
     let region =
         Aabb::new(from.min(to) - TUNING.radius, from.max(to) + Vec3::splat(TUNING.radius).with_y(TUNING.height));
     let places = (from.distance(to) / SWEEP_SPACING).ceil().max(1.0) as u32;
     let pieces = gather(query, region);
-    let touched = pieces.iter().filter(|piece| piece.collider.is_enabled()).filter_map(|piece| {
+    let touched = pieces.iter().filter_map(|piece| {
         let touches_at = |place: &u32| depth(&contact(piece, from.lerp(to, *place as f32 / places as f32))) > 0.0;
         let last = (1..=places).rev().find(touches_at)?;
         Some((entity_of(piece.collider), last == places))

@@ -1,9 +1,9 @@
 //! The follow camera: a damped focus, and a boom that shortens for walls that will not fade.
 
-use glam::{EulerRot, Quat, Vec2, Vec3, Vec3Swizzles};
+use glam::{EulerRot, FloatExt, Quat, Vec2, Vec3};
 use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter};
 
-use super::damp;
+use super::{Preferences, damp};
 use crate::level::{Kind, Level};
 use crate::scene::Camera;
 use crate::sim::Sim;
@@ -13,7 +13,7 @@ use crate::sim::tuning::TUNING;
 use crate::sim::water::flow_around_player;
 
 /// Metres above the feet.
-pub const FOCUS_HEIGHT: f32 = 1.4;
+const FOCUS_HEIGHT: f32 = 1.4;
 /// Metres. The ball that the boom sweeps; the near plane fits inside it.
 const BOOM_RADIUS: f32 = 0.25;
 pub const CLEARANCE: f32 = 0.2;
@@ -82,16 +82,16 @@ impl Follow {
         Self { last_feet: feet, trail: Vec3::ZERO, lead: Vec3::ZERO, heights: [feet.y; 3], boom: 1.0 }
     }
 
-    /// `liveliness` scales the camera's own sideways motion, from 1 down to none.
-    pub fn update(&mut self, sim: &Sim, feet: Vec3, aim: Aim, liveliness: f32, dt: f32) -> Camera {
+    pub fn update(&mut self, sim: &Sim, feet: Vec3, aim: Aim, preferences: Preferences, dt: f32) -> Camera {
         let character = sim.player().character;
         self.follow_sideways(feet, character.velocity, dt);
         // A geyser holds the robot up as the ground does.
         self.follow_height(feet.y, character.ground.is_some() || flow_around_player(sim).y > 0.0, dt);
         let settings = &sim.level.settings.camera;
+        let fov = (settings.fov + preferences.extra_fov).clamp(10.0, 130.0);
         // Zoomed in, the picture has less room for a jump or a lead.
-        let room = MAX_STRAY * aim.distance * (settings.fov.to_radians() / 2.0).tan();
-        let sideways = ((self.trail + self.lead) * liveliness).with_y(0.0).clamp_length_max(room);
+        let room = MAX_STRAY * aim.distance * (fov.to_radians() / 2.0).tan();
+        let sideways = ((self.trail + self.lead) * preferences.liveliness).with_y(0.0).clamp_length_max(room);
         let stray = sideways.with_y((self.heights[2] - feet.y).clamp(-room, room));
 
         let blocks_view = |_: ColliderHandle, collider: &Collider| {
@@ -108,22 +108,31 @@ impl Follow {
         let full = stray + rotation * Vec3::Z * aim.distance;
         let clear = clear_share(full);
         self.boom = damp(self.boom, clear, BOOM_RETURN, dt).min(clear);
-        let cramped = (1.0 - self.boom * aim.distance / CRAMPED.min(aim.distance)).max(0.0);
-        let mut boom = full * self.boom;
+        let roomy = CRAMPED.min(aim.distance);
+        let cramped = (1.0 - self.boom * aim.distance / roomy).max(0.0);
+        let back = Quat::from_rotation_y(aim.yaw.to_radians()) * Vec3::Z;
+        let (mut boom, mut slid) = (full * self.boom, 0.0);
         if cramped > 0.0 {
             boom.y += PEEK_HEIGHT * cramped;
+            let risen = clear_share(boom);
+            boom *= risen;
+            // Where a ceiling leaves no room to rise, it slides back along the ceiling instead.
+            let wanted = back * roomy * cramped * (1.0 - risen);
+            slid = sweep_ball(&walls, pivot + boom, pivot + boom + wanted, BOOM_RADIUS);
+            boom += back * slid;
             boom *= clear_share(boom);
         }
         // Tip down by as much as the rise calls for, so that the robot stays in the picture.
-        let to_robot = f32::atan2(boom.y, boom.with_y(0.0).length() + 0.35).to_degrees();
+        let to_robot = f32::atan2(boom.y, boom.with_y(0.0).length() + TUNING.radius).to_degrees();
         let pitch = aim.pitch + (to_robot - aim.pitch).max(0.0) * (2.0 * cramped).min(1.0);
-        let behind = boom.xz().dot(aim.to_world(Vec2::NEG_Y));
-        let (to_chest, margin) = (f32::atan2(boom.y, behind).to_degrees(), SAFE_FRAME * settings.fov / 2.0);
+        let (to_chest, margin) = (f32::atan2(boom.y, boom.dot(back)).to_degrees(), SAFE_FRAME * fov / 2.0);
+        // A slide takes the camera off the line of its aim, so it turns to the robot.
+        let pitch = pitch.lerp(to_chest, (2.0 * slid / roomy).min(1.0));
         let pitch = pitch.clamp(to_chest - margin, to_chest + margin);
         Camera {
             position: pivot + boom,
             rotation: Aim { pitch, ..aim }.rotation(),
-            fov: settings.fov,
+            fov,
             clearance: CLEARANCE,
             far: settings.far,
         }

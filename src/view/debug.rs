@@ -1,6 +1,6 @@
 //! The lines that F3 draws: what the physics and the camera really see.
 
-use glam::Vec3;
+use glam::{Quat, Vec3, Vec3Swizzles};
 use rapier3d::prelude::{Aabb, Capsule, Pose, QueryFilter, Shape, TypedShape};
 
 use super::View;
@@ -77,15 +77,14 @@ impl View {
 /// Where a running, held jump from here would go, found by playing it on a copy of the robot.
 fn jump_arc(sim: &Sim, lines: &mut Vec<Line>) {
     let mut robot = sim.player().character;
-    let ahead = -glam::Vec2::from_angle(robot.heading);
-    let direction = glam::Vec2::new(ahead.y, ahead.x);
+    let ahead = Quat::from_rotation_y(robot.heading) * Vec3::NEG_Z;
+    let leap = Input { direction: ahead.xz(), jump: true, respawn: false };
     if robot.ground.is_some() {
-        robot.own_velocity = Vec3::new(direction.x, 0.0, direction.y) * TUNING.run_speed;
+        robot.own_velocity = ahead * TUNING.run_speed;
     }
     for _ in 0..ticks(JUMP_TIME) {
         let from = robot.feet;
-        let outcome =
-            robot.step(Input { direction, jump: true, respawn: false }, Influences::default(), &solids(&sim.physics));
+        let outcome = robot.step(leap, Influences::default(), &solids(&sim.physics));
         lines.push((Subject::JumpArc, from, robot.feet));
         if outcome.landed.is_some() {
             break;

@@ -73,8 +73,7 @@ impl Gait {
     pub fn update(&mut self, character: &Character, wetness: f32, is_finished: bool, dt: f32) -> bool {
         let is_grounded = character.ground.is_some();
         let velocity = character.own_velocity;
-        let weigh =
-            |weight: &mut f32, is_on: bool, lag: f32| *weight = damp(*weight, f32::from(u8::from(is_on)), lag, dt);
+        let weigh = |weight: &mut f32, is_on: bool, lag: f32| *weight = damp(*weight, f32::from(is_on), lag, dt);
         weigh(&mut self.airborne, !is_grounded, 0.05);
         weigh(&mut self.falling, !is_grounded && velocity.y < 0.0, 0.12);
         weigh(&mut self.pushing, character.pushing.is_some(), 0.08);

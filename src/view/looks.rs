@@ -50,10 +50,14 @@ impl Look<'_> {
         Affine3A::from_rotation_translation(self.pose.rotation, self.pose.translation)
     }
 
+    /// Share of its full size, as it appears or vanishes.
+    fn grown(&self) -> f32 {
+        1.0 - (1.0 - self.presence).powi(3)
+    }
+
     /// Adds its lit, solid-looking parts.
     pub fn props(&self, catalog: &Catalog, props: &mut Vec<Prop>) {
-        let grown = 1.0 - (1.0 - self.presence).powi(3);
-        let mut pen = Pen { props, frame: self.frame() * Affine3A::from_scale(Vec3::splat(grown)) };
+        let mut pen = Pen { props, frame: self.frame() * Affine3A::from_scale(Vec3::splat(self.grown())) };
         let size = self.object.size;
         match &self.object.kind {
             Kind::Block(block) => {
@@ -88,8 +92,7 @@ impl Look<'_> {
             Kind::Water(water) => self.water(water, opacity * self.presence, layers),
             Kind::Dots(dots) => layers.add(Layer::Dots(self.dots(dots, opacity))),
             Kind::Lens(_) => {
-                let grown = 1.0 - (1.0 - self.presence).powi(3);
-                let pane = self.frame() * Affine3A::from_scale((size * grown).with_z(1.0));
+                let pane = self.frame() * Affine3A::from_scale((size * self.grown()).with_z(1.0));
                 layers.add(Layer::Lens {
                     look: lens_look,
                     instance: Instance::new(pane, Vec4::splat(opacity), Vec4::ZERO),

@@ -35,6 +35,7 @@ use crate::level::Kind;
 use crate::scene::sound::Cue;
 use crate::scene::{Camera, Stage};
 use crate::sim::body::{Placed, solids};
+use crate::sim::presence::Presence;
 use crate::sim::tuning::TUNING;
 use crate::sim::{Event, EventKind, Sim};
 
@@ -170,8 +171,7 @@ impl View {
         self.time += dt;
         let dt = dt as f32;
         let (feet, character) = (self.player_pose(sim).translation, sim.player().character);
-        self.camera = self.follow.update(sim, feet, self.aim, self.preferences.liveliness, dt);
-        self.camera.fov = (self.camera.fov + self.preferences.extra_fov).clamp(10.0, 130.0);
+        self.camera = self.follow.update(sim, feet, self.aim, self.preferences, dt);
         self.fades.update(sim, self.camera.position, feet, dt);
         self.hover = damp(self.hover, hover(sim), 0.03, dt);
         self.particles.update(dt);
@@ -193,8 +193,7 @@ impl View {
         let readable = self.staging.signs.iter().filter_map(|&entity| {
             let Kind::Sign(sign) = &sim.object(entity)?.kind else { return None };
             let distance = sim.component::<Placed>(entity)?.current.translation.distance(feet);
-            let is_present =
-                sim.component::<crate::sim::presence::Presence>(entity).is_none_or(|presence| presence.is_on);
+            let is_present = sim.component::<Presence>(entity).is_none_or(|presence| presence.is_on);
             (is_present && distance <= sign.radius).then_some((distance, sign.text.as_str()))
         });
         readable.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, text)| text)

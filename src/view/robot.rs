@@ -99,7 +99,7 @@ fn head(pen: &mut Pen<'_>, gait: &Gait, time: f32) {
     pen.part(Part::Ball, [0.0, 0.25, 0.0], [0.66, 0.54, 0.58], CREAM);
     pen.part(Part::Ball, [0.0, 0.25, -0.115], [0.53, 0.36, 0.4], NIGHT);
     let is_blinking = time % 3.7 > 3.58;
-    let squint = gait.drenched.max(gait.pushing * 0.6).max(gait.cheering * 0.7).max(f32::from(u8::from(is_blinking)));
+    let squint = gait.drenched.max(gait.pushing * 0.6).max(gait.cheering * 0.7).max(f32::from(is_blinking));
     let eye_height = (0.14 + 0.04 * gait.falling).lerp(0.03, squint);
     for side in [-1.0, 1.0] {
         let slant = Quat::from_rotation_z(side * 0.35 * (gait.pushing - gait.cheering - gait.drenched));

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
+use glam::{FloatExt, Vec3, Vec4};
 use rapier3d::prelude::Ray;
 
 use super::View;
@@ -103,9 +103,7 @@ fn lens_look(level: &Level, kind: &Kind, looks: &mut Vec<LensLook>) -> usize {
 /// An object `between` the last two ticks.
 fn look(sim: &Sim, index: usize, between: f32) -> Look<'_> {
     let entity = sim.entities[index];
-    let presence = sim
-        .component::<Presence>(entity)
-        .map_or(1.0, |now| now.previous_amount + (now.amount - now.previous_amount) * between);
+    let presence = sim.component::<Presence>(entity).map_or(1.0, |now| now.previous_amount.lerp(now.amount, between));
     let pose = sim.component::<Placed>(entity).map(|placed| placed.between(between)).unwrap_or_default();
     Look { sim, entity, object: &sim.level.objects[index], pose, presence, time: 0.0, since_change: f32::MAX }
 }

@@ -73,6 +73,28 @@ fn orbiting_in_tight_places_keeps_the_robot_in_sight_and_the_near_plane_out_of_w
 }
 
 #[test]
+fn under_a_low_ceiling_it_slides_back_and_shows_the_robots_head() {
+    for (height, pitch) in [1.85, 2.0].into_iter().flat_map(|height| [45.0, 60.0, 80.0].map(|pitch| (height, pitch))) {
+        let mut rig = Rig::on_floor(60.0, &block([0.0, height + 0.1, 0.0], [30.0, 0.2, 30.0], ""));
+        rig.game.view.aim.pitch = pitch;
+        rig.watch(0.2, STAND, assert_sees_robot);
+        assert!(rig.eye().z > 0.9, "under {height} m at {pitch} degrees: {}", rig.eye());
+        let crown = rig.game.view.camera.project(Vec3::Y * 1.8, PICTURE).unwrap();
+        assert_eq!(crown, crown.clamp(Vec2::ZERO, PICTURE));
+    }
+}
+
+#[test]
+fn a_player_who_narrows_the_view_gets_the_camera_of_a_level_that_does() {
+    let cameras = [(60, -15.0), (45, 0.0)].map(|(fov, extra_fov)| {
+        let mut rig = Rig::on_floor(60.0, &format!("[camera]\ndistance = 2\nfov = {fov}"));
+        rig.game.view.preferences.extra_fov = extra_fov;
+        rig.watch(1.0, Command { jump: true, ..RUN }, |rig| rig.game.view.camera)
+    });
+    assert!(cameras[0] == cameras[1]);
+}
+
+#[test]
 fn running_and_jumping_keep_the_robot_in_sight_at_any_zoom() {
     let room: String = [0.0, 90.0, 180.0, 270.0].map(|yaw| wall(yaw, 5.0)).concat();
     for (distance, fov) in [(1.0, 60), (2.0, 60), (3.0, 60), (6.0, 60), (6.0, 25), (14.0, 60)] {
