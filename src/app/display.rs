@@ -29,6 +29,27 @@ pub struct Display {
     fault: Arc<OnceLock<String>>,
 }
 
+/// What to do about a surface that gave no picture to draw on.
+#[derive(Debug, PartialEq)]
+pub enum Remedy {
+    Wait,
+    Reconfigure,
+    Recreate,
+}
+
+pub fn remedy(outcome: &CurrentSurfaceTexture) -> Remedy {
+    match outcome {
+        CurrentSurfaceTexture::Outdated => Remedy::Reconfigure,
+        CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => Remedy::Recreate,
+        _ => Remedy::Wait,
+    }
+}
+
+/// The automatic modes fall back to Fifo where that is all there is.
+pub fn present_mode(vsync: bool) -> wgpu::PresentMode {
+    if vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync }
+}
+
 /// The size at which a window can be drawn, if it has any area.
 pub fn drawable(size: UVec2, max_side: u32) -> Option<UVec2> {
     let shrink = (max_side as f32 / size.max_element() as f32).min(1.0);
@@ -104,9 +125,8 @@ impl Display {
             let default = surface
                 .get_default_config(&self.gpu.adapter, size.x, size.y)
                 .context("the window can no longer be drawn in")?;
-            // The automatic modes fall back to Fifo where that is all there is.
-            let present_mode = if vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
-            let config = wgpu::SurfaceConfiguration { format: self.format, present_mode, ..default };
+            let config =
+                wgpu::SurfaceConfiguration { format: self.format, present_mode: present_mode(vsync), ..default };
             surface.configure(&self.gpu.device, &config);
         }
         match surface.get_current_texture() {
@@ -118,12 +138,14 @@ impl Display {
                 (self.configured, self.losses) = (None, 0);
                 return Ok(Some(texture));
             }
-            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {}
-            CurrentSurfaceTexture::Outdated => self.configured = None,
-            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
-                ensure!(self.losses < MAX_LOSSES, "the window's surface was lost. Your progress is saved");
-                (self.surface, self.configured, self.losses) = (None, None, self.losses + 1);
-            }
+            outcome => match remedy(&outcome) {
+                Remedy::Wait => {}
+                Remedy::Reconfigure => self.configured = None,
+                Remedy::Recreate => {
+                    ensure!(self.losses < MAX_LOSSES, "the window's surface was lost. Your progress is saved");
+                    (self.surface, self.configured, self.losses) = (None, None, self.losses + 1);
+                }
+            },
         }
         Ok(None)
     }

@@ -62,6 +62,7 @@ impl Window {
     fn assert_all_fit(&mut self) {
         let (texts, screen) = (self.frame(vec![]), self.shell.screen());
         for (index, (text, rect)) in texts.iter().enumerate() {
+            assert!(text.is_empty() || rect.width() > 0.0, "{text} has no letters: is there a font?");
             assert!(self.context.content_rect().contains_rect(*rect), "{text} is cut off at {}", self.size);
             let overlap = texts[..index].iter().find(|(_, other)| other.shrink(4.0).intersects(*rect));
             assert_eq!(overlap, None, "{text} at {}", self.size);
