@@ -57,6 +57,19 @@ pub fn drawable(size: UVec2, max_side: u32) -> Option<UVec2> {
         .then(|| (size.as_vec2() * shrink).round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(max_side)))
 }
 
+/// Where the device's first error, or its loss, will be told.
+pub fn first_fault(gpu: &Gpu) -> Arc<OnceLock<String>> {
+    let fault: Arc<OnceLock<String>> = Arc::default();
+    let (on_error, on_loss) = (fault.clone(), fault.clone());
+    gpu.device.on_uncaptured_error(Arc::new(move |error| {
+        on_error.get_or_init(|| error.to_string());
+    }));
+    gpu.device.set_device_lost_callback(move |_, why| {
+        on_loss.get_or_init(|| format!("it was lost ({why})"));
+    });
+    fault
+}
+
 impl Display {
     pub fn new(window: Arc<Window>, handle: &OwnedDisplayHandle) -> Result<Self> {
         let descriptor = || wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(handle.clone()));
@@ -72,14 +85,7 @@ impl Display {
         let format = formats.min_by_key(|format| (format.block_copy_size(None) != Some(4), format.is_srgb()));
         let format = format.context("this graphics adapter cannot draw in a window")?;
 
-        let fault: Arc<OnceLock<String>> = Arc::default();
-        let (on_error, on_loss) = (fault.clone(), fault.clone());
-        gpu.device.on_uncaptured_error(Arc::new(move |error| {
-            on_error.get_or_init(|| error.to_string());
-        }));
-        gpu.device.set_device_lost_callback(move |_, why| {
-            on_loss.get_or_init(|| format!("it was lost ({why})"));
-        });
+        let fault = first_fault(&gpu);
         Ok(Self {
             renderer: Renderer::new(&gpu, &Shaders::embedded(), format, DEFAULT_SHADOW_MAP),
             overlay: Overlay::new(&gpu, format),

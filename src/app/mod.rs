@@ -13,12 +13,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use glam::{UVec2, Vec2};
 use winit::application::ApplicationHandler;
-use winit::dpi::LogicalSize;
+use winit::dpi::{LogicalSize, PhysicalPosition};
 use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::{Key, KeyCode, PhysicalKey};
 use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
-use winit::window::{Fullscreen, Window, WindowId};
+use winit::window::{CursorGrabMode, Fullscreen, Window, WindowId};
 
 use self::cursor::Cursor;
 use self::display::{Display, drawable};
@@ -105,7 +105,15 @@ impl Open {
     /// Brings the cursor and the window into line with what the shell wants.
     fn follow(&mut self, shell: &Shell, editor: &Editor) {
         let wants_mouse = self.is_focused && shell.screen() == Screen::Playing && shell.script.is_none();
-        if self.cursor.want(wants_mouse && !editor.is_open, |mode| self.window.set_cursor_grab(mode).is_ok()) {
+        let grab = |mode: CursorGrabMode| {
+            // Windows and macOS lock it where it is, even over another window. Wayland refuses the move, and needs none.
+            if mode == CursorGrabMode::Locked {
+                let size = self.window.inner_size();
+                self.window.set_cursor_position(PhysicalPosition::new(size.width / 2, size.height / 2)).ok();
+            }
+            self.window.set_cursor_grab(mode).is_ok()
+        };
+        if self.cursor.want(wants_mouse && !editor.is_open, grab) {
             self.window.set_cursor_visible(!self.cursor.is_held);
         }
         if self.is_fullscreen != shell.settings().fullscreen {
@@ -132,15 +140,22 @@ impl Open {
         let context = self.egui.egui_ctx().clone();
         context.set_zoom_factor(crate::ui::pixels_per_point(size) / self.window.scale_factor() as f32);
         let mut pointed = None;
-        let output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| {
+        let mut output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| {
             if editor.is_open {
                 editor.show(ui, shell);
             } else {
                 pointed = crate::ui::draw(ui, shell, &self.times);
             }
         });
+        if self.cursor.is_held {
+            output.platform_output.cursor_icon = egui::CursorIcon::None;
+        }
+        self.egui.handle_platform_output(&self.window, output.platform_output.take());
         overlay.draw(gpu, &context, output, &view);
-        self.window.pre_present_notify();
+        // On Wayland this holds the next frame back until the compositor wants it.
+        if shell.settings().vsync {
+            self.window.pre_present_notify();
+        }
         gpu.queue.present(texture);
         self.is_stale = pointed.is_some() || context.has_requested_repaint();
         if let Some(input) = pointed {
@@ -157,7 +172,7 @@ impl App<'_> {
             (open.retry_at, open.is_stale) = (Some(Instant::now() + IDLE_POLL), true);
             return Ok(());
         };
-        read_pads(&mut self.pads, self.shell, open);
+        read_pads(&mut self.pads, self.shell, &self.editor, open);
         let now = Instant::now();
         let seconds = (now - open.last_frame.replace(now).unwrap_or(now)).as_secs_f64();
         open.times.add(seconds);
@@ -190,12 +205,13 @@ impl Drop for App<'_> {
     }
 }
 
-fn read_pads(pads: &mut Pads, shell: &mut Shell, open: &mut Open) {
+fn read_pads(pads: &mut Pads, shell: &mut Shell, editor: &Editor, open: &mut Open) {
+    let is_heeded = open.is_focused && !editor.is_open;
     while let Some(raw) = pads.poll() {
         // Pads have no focus of their own, and the player may be using one in another program.
         match raw {
-            Raw::Button { is_down: true, .. } if !open.is_focused => {}
-            Raw::Axis { .. } if !open.is_focused => shell.controls.feed(&raw),
+            Raw::Button { is_down: true, .. } if !is_heeded => {}
+            Raw::Axis { .. } if !is_heeded => shell.controls.feed(&raw),
             _ => shell.input(&raw),
         }
         open.is_stale = true;
@@ -298,7 +314,7 @@ impl ApplicationHandler for App<'_> {
             return event_loop.exit();
         }
         let Some(open) = &mut self.open else { return };
-        read_pads(&mut self.pads, self.shell, open);
+        read_pads(&mut self.pads, self.shell, &self.editor, open);
         self.pads.rumble(self.shell.controls.pad, if self.editor.is_open { 0.0 } else { self.shell.rumble() });
         open.follow(self.shell, &self.editor);
         let now = Instant::now();

@@ -12,7 +12,7 @@ use crate::render::Shaders;
 use crate::shell::Shell;
 use crate::watch::{LevelWatcher, ShaderWatcher};
 
-/// It is there only while the game is run from the checkout that built it.
+/// In the checkout that built the game. It is watched if it is still there.
 const SHADER_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders");
 
 pub struct Reloading {
@@ -52,7 +52,7 @@ impl Reloading {
                 Ok(level) => eprintln!("reloaded {}", level.source.path.display()),
                 Err(report) => eprintln!("{report}\n"),
             }
-            if !editor.follow_file(shell) {
+            if !editor.follow_file(shell, loaded.as_ref().map(|level| level.assets.clone()).unwrap_or_default()) {
                 shell.reload(loaded.map(Arc::new));
             }
         }

@@ -5,7 +5,7 @@ use wgpu::CurrentSurfaceTexture as Outcome;
 use winit::window::CursorGrabMode::{self, Confined, Locked};
 
 use super::cursor::Cursor;
-use super::display::{Remedy, drawable, present_mode, remedy};
+use super::display::{Remedy, drawable, first_fault, present_mode, remedy};
 
 /// The modes asked for, on a system that grants only `granted`.
 fn want(cursor: &mut Cursor, is_wanted: bool, granted: &[CursorGrabMode]) -> Vec<CursorGrabMode> {
@@ -60,4 +60,15 @@ fn each_way_for_a_surface_to_fail_has_its_remedy() {
 #[test]
 fn only_present_modes_that_fall_back_to_fifo_are_asked_for() {
     assert_eq!([true, false].map(present_mode), [wgpu::PresentMode::AutoVsync, wgpu::PresentMode::AutoNoVsync]);
+}
+
+#[test]
+fn a_lost_device_is_told_of_and_is_no_panic() {
+    let gpu = crate::render::Gpu::headless().unwrap();
+    let fault = first_fault(&gpu);
+    assert_eq!(fault.get(), None);
+    gpu.device.destroy();
+    gpu.device.poll(wgpu::PollType::wait_indefinitely()).ok();
+    gpu.queue.submit([gpu.device.create_command_encoder(&Default::default()).finish()]);
+    assert!(fault.get().is_some_and(|fault| fault.contains("lost")), "{fault:?}");
 }

@@ -16,14 +16,24 @@ const REOPEN_AFTER: Duration = Duration::from_secs(3);
 
 /// Plays frames until the game hangs up, on whichever device is the default.
 pub fn run(frames: &Receiver<(Soundscape, Volumes)>) {
-    let mut warned = false;
-    while let Err(error) = play(frames) {
-        if !warned {
-            eprintln!("warning: no sound device, so playing on in silence ({error})");
-            warned = true;
+    let warn = |error| eprintln!("warning: no sound device, so playing on in silence ({error})");
+    keep_trying(frames, REOPEN_AFTER, || play(frames), warn);
+}
+
+/// After each failure it lets frames go by for a while. Only the first failure is told.
+pub fn keep_trying<T>(
+    frames: &Receiver<T>,
+    wait: Duration,
+    mut play: impl FnMut() -> Result<()>,
+    warn: impl FnOnce(anyhow::Error),
+) {
+    let mut warn = Some(warn);
+    while let Err(error) = play() {
+        if let Some(warn) = warn.take() {
+            warn(error);
         }
         let lost = Instant::now();
-        if !frames.iter().any(|_| lost.elapsed() > REOPEN_AFTER) {
+        if !frames.iter().any(|_| lost.elapsed() >= wait) {
             return;
         }
     }

@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use fastrand::Rng;
+use glam::FloatExt;
 use kira::sound::static_sound::StaticSoundData;
 use kira::{Frame, Panning};
 
@@ -46,9 +47,8 @@ impl Envelope {
     fn shape(self, wave: impl Iterator<Item = f32>) -> Vec<f32> {
         let shaped = wave.take(self.length()).enumerate().map(|(index, sample)| {
             let time = index as f32 / RATE;
-            let rise = (time / self.attack_seconds).min(1.0);
             let fall = ((self.seconds - time) / (self.seconds - self.attack_seconds)).min(1.0);
-            sample * rise * rise * (3.0 - 2.0 * rise) * fall.powi(self.decay_power)
+            sample * time.smoothstep(0.0, self.attack_seconds) * fall.powi(self.decay_power)
         });
         shaped.collect()
     }

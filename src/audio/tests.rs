@@ -310,3 +310,20 @@ fn a_stalled_sound_thread_does_not_hold_up_the_game() {
     }
     assert_eq!(stalled.try_iter().count(), QUEUED_FRAMES);
 }
+
+#[test]
+fn a_device_that_is_unplugged_twice_gives_one_warning_and_plays_again() {
+    let (game, frames) = std::sync::mpsc::channel();
+    (0..6).for_each(|frame| game.send(frame).unwrap());
+    drop(game);
+    let (mut heard, mut warnings) = (Vec::new(), Vec::new());
+    let play = || {
+        for frame in &frames {
+            anyhow::ensure!(frame != 0 && frame != 2, "unplugged at {frame}");
+            heard.push(frame);
+        }
+        Ok(())
+    };
+    device::keep_trying(&frames, std::time::Duration::ZERO, play, |error| warnings.push(error.to_string()));
+    assert_eq!((heard, warnings), (vec![4, 5], vec!["unplugged at 0".to_owned()]));
+}

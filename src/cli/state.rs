@@ -42,10 +42,14 @@ impl<'a> State<'a> {
             members.iter().map(move |&index| (level.label(&level.objects[index]), opacity))
         });
         let mut movable = sim.world.query::<(&ObjectIndex, &Placed)>().with::<hecs::Or<&Mover, &Crate>>();
-        let bodies = movable.iter().filter_map(|(index, placed)| {
+        // A named placement is where its moving parts are, on average.
+        let mut bodies: BTreeMap<&str, Vec<Vec3>> = BTreeMap::new();
+        for (index, placed) in &mut movable {
             let object = &level.objects[index.0];
-            Some((object.name.as_deref().or(object.placement_name.as_deref())?, placed.current.translation))
-        });
+            if let Some(name) = object.name.as_deref().or(object.placement_name.as_deref()) {
+                bodies.entry(name).or_default().push(placed.current.translation);
+            }
+        }
         Self {
             tick: sim.tick,
             time: sim.tick as f64 / f64::from(TICK_RATE),
@@ -55,7 +59,10 @@ impl<'a> State<'a> {
             camera: view.camera.position,
             distortion: view.distortion(sim),
             faded: faded.collect(),
-            bodies: bodies.collect(),
+            bodies: bodies
+                .into_iter()
+                .map(|(name, parts)| (name, parts.iter().sum::<Vec3>() / parts.len() as f32))
+                .collect(),
             events: events
                 .iter()
                 .map(|event| Happening { kind: type_name(event.kind), name: event.name.as_deref() })

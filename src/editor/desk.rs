@@ -11,6 +11,7 @@ use super::panels;
 use super::viewport::{Order, Viewport};
 use crate::game::{Game, MAX_FRAME};
 use crate::level::Source;
+use crate::level::assets::Assets;
 use crate::scene::Frame;
 
 pub struct Desk {
@@ -59,9 +60,9 @@ impl Desk {
     }
 
     /// The file, or a model or picture that it names, has been written.
-    pub fn follow_file(&mut self) {
+    pub fn follow_file(&mut self, fresh: Assets) {
         self.trouble = self.compare_with_file().err().map(|error| format!("{error:#}"));
-        self.draft.reload_assets();
+        self.draft.reload_with(fresh);
     }
 
     /// Ends a conflict. Taking the rival's text can be undone like any edit.

@@ -12,7 +12,7 @@ use super::scene::Scene;
 use super::text::{self, Document, Names};
 use crate::level::assets::Assets;
 use crate::level::schema::Rule;
-use crate::level::{Level, Report, Source};
+use crate::level::{Level, Problem, Report, Source};
 use crate::sim::Sim;
 
 pub struct Finding {
@@ -78,12 +78,12 @@ impl Draft {
                 report
             }
         };
-        self.findings = report.0.iter().map(|paragraph| self.finding(paragraph)).collect();
+        self.findings = report.problems.iter().map(|problem| self.finding(problem)).collect();
     }
 
-    /// Reads the level's models and pictures afresh.
-    pub fn reload_assets(&mut self) {
-        self.load(self.source.text.clone(), Assets::default());
+    /// Loads again with these models and pictures, and reads any others afresh.
+    pub fn reload_with(&mut self, assets: Assets) {
+        self.load(self.source.text.clone(), assets);
     }
 
     /// Builds the picture from the text as it stands.
@@ -92,19 +92,13 @@ impl Draft {
         self.scene.show(Level::clone(&self.level), owners);
     }
 
-    /// Takes apart the `file:line:column: message` with which a report's paragraph starts.
-    fn finding(&self, paragraph: &str) -> Finding {
-        let headline = paragraph.lines().next().unwrap_or_default();
-        let place = headline.strip_prefix(&format!("{}:", self.source.path.display())).unwrap_or_default();
-        let mut parts = place.splitn(3, ':');
-        let [line, column] = [(); 2].map(|()| parts.next().and_then(|number| number.parse().ok()).unwrap_or(1usize));
-        let is_before = |start: usize| {
-            let before = || self.source.text[..start].rsplit('\n').next().unwrap_or_default().chars().count();
-            self.source.line(start) < line || self.source.line(start) == line && before() < column
-        };
-        let passed = self.entries.partition_point(|&(start, _)| is_before(start));
-        let entry = self.entries[..passed].last().map_or(Entry::TOP, |&(_, entry)| entry);
-        Finding { message: parts.next().unwrap_or(headline).trim().into(), line, entry }
+    fn finding(&self, problem: &Problem) -> Finding {
+        let message = format!("{}: {}", problem.severity(), problem.message);
+        Finding {
+            message,
+            line: self.source.line(problem.span.start),
+            entry: entry_at(&self.entries, problem.span.start),
+        }
     }
 
     pub fn line_of(&self, entry: Entry) -> Option<usize> {

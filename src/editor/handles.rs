@@ -164,15 +164,15 @@ impl Handle {
         for &entry in &entries[skipped..] {
             let keys = draft.keys(entry);
             let position = vector(&keys["position"]);
-            let step = match self.grip {
-                Grip::Slide => (to - from).with_y(0.0).map(|metres| snap(metres, grid)),
-                Grip::Arrow => self.axis * along,
+            let (step, turn) = match self.grip {
+                Grip::Slide => ((to - from).with_y(0.0).map(|metres| snap(metres, grid)), Some(DQuat::IDENTITY)),
+                Grip::Arrow => (self.axis * along, Some(DQuat::IDENTITY)),
                 Grip::Face(number) => {
                     let size = size_of(entry, &keys)?;
                     let mut growth = vec![0.0; size.len()];
                     growth[number] = along.max((grid - size.get(number)?).min(0.0));
                     shift(entry, &["size"], &size, &growth);
-                    self.axis * growth[number] / 2.0
+                    (self.axis * growth[number] / 2.0, None)
                 }
                 Grip::Ring(number) => {
                     let angle = from.cross(to).dot(self.axis).atan2(from.dot(to)).to_degrees();
@@ -181,16 +181,24 @@ impl Handle {
                         let turn = DVec3::AXES[number] * angle;
                         shift(entry, &["rotation"], &vector(&keys["rotation"]).to_array(), &turn.to_array());
                     }
-                    let arm = position - self.origin;
-                    DQuat::from_axis_angle(self.axis, angle.to_radians()) * arm - arm
+                    let (arm, turn) = (position - self.origin, DQuat::from_axis_angle(self.axis, angle.to_radians()));
+                    (turn * arm - arm, (entries.len() > 1).then_some(turn))
                 }
             };
             shift(entry, &["position"], &position.to_array(), &step.to_array());
-            // A ring of copies moves as a whole only if its centre goes too.
-            if matches!(self.grip, Grip::Slide | Grip::Arrow) && keys["repeat"].get("turn").is_some() {
-                let around = vector(&keys["repeat"]["around"]).to_array();
-                shift(entry, &["repeat", "around"], &around, &step.with_y(0.0).to_array());
+            // Copies go along as one body only if their centre and their step do too.
+            let Some(turn) = turn else { continue };
+            let [around, stride] = ["around", "step"].map(|key| vector(&keys["repeat"][key]));
+            if keys["repeat"].get("turn").is_some() {
+                let arm = around - position;
+                shift(
+                    entry,
+                    &["repeat", "around"],
+                    &around.to_array(),
+                    &(step + turn * arm - arm).with_y(0.0).to_array(),
+                );
             }
+            shift(entry, &["repeat", "step"], &stride.to_array(), &(turn * stride - stride).to_array());
         }
         Some(changes)
     }

@@ -21,14 +21,46 @@ pub fn show(ui: &mut Ui, draft: &mut Draft) {
     let Some(&entry) = draft.selection.last() else { return };
     let mut form = Form { draft, right_edge: ui.max_rect().right(), path: Vec::new(), changed: None };
     ui.push_id(entry, |ui| form.entry(ui, entry));
-    let Some((keys, value)) = form.changed else { return };
+    let Some(Edit { keys, value, shown, default }) = form.changed else { return };
     let is_shared = !OWN_KEYS.iter().any(|&own| keys == [own.into()]);
     let targets = draft.selection.iter().filter(|&&other| other == entry || is_shared && other.table == entry.table);
-    let changes = targets.map(|&entry| Change { entry, keys: keys.clone(), value: value.clone() }).collect();
+    let change = |&entry: &Entry| {
+        let all = draft.proposed_keys(entry);
+        let own = keys.iter().try_fold(&all, |table, step| match step {
+            Step::Key(key) => table.get(key),
+            Step::Index(index) => table.get(index),
+        });
+        let own = own.or(default.as_ref()).unwrap_or_default();
+        Change { entry, keys: keys.clone(), value: value.as_ref().map(|value| changed_alike(own, &shown, value)) }
+    };
+    let changes = targets.map(change).collect();
     if draft.proposal.last().is_some_and(|earlier| (earlier.entry, &earlier.keys) != (entry, &keys)) {
         draft.accept();
     }
     draft.propose(changes);
+}
+
+/// `own`, changed as `shown` was to give `new`. The rest of a list stays its own.
+fn changed_alike(own: &Value, shown: &Value, new: &Value) -> Value {
+    let (Value::Array(own), Value::Array(shown), Value::Array(new)) = (own, shown, new) else { return new.clone() };
+    if new.len() != shown.len() {
+        let kept = own.iter().filter(|word| new.contains(word) || !shown.contains(word));
+        kept.chain(new.iter().filter(|word| !shown.contains(word) && !own.contains(word))).cloned().collect()
+    } else {
+        let pick =
+            |(index, new): (usize, &Value)| own.get(index).filter(|_| *new == shown[index]).unwrap_or(new).clone();
+        new.iter().enumerate().map(pick).collect()
+    }
+}
+
+#[derive(Default)]
+struct Edit {
+    keys: Vec<Step>,
+    /// None takes the key away.
+    value: Option<Value>,
+    /// What the control held before, and what an entry without the key has.
+    shown: Value,
+    default: Option<Value>,
 }
 
 struct Form<'a> {
@@ -37,12 +69,12 @@ struct Form<'a> {
     right_edge: f32,
     /// From the entry to the key being shown.
     path: Vec<Step>,
-    changed: Option<(Vec<Step>, Option<Value>)>,
+    changed: Option<Edit>,
 }
 
 impl Form<'_> {
     fn change(&mut self, value: Option<Value>) {
-        self.changed = Some((self.path.clone(), value));
+        self.changed = Some(Edit { keys: self.path.clone(), value, ..Edit::default() });
     }
 
     fn within(&mut self, ui: &mut Ui, step: Step, show: impl FnOnce(&mut Self, &mut Ui)) {
@@ -134,10 +166,12 @@ impl Form<'_> {
             let default = field.and_then(|field| field.default.as_ref());
             let shown = Some(written).filter(|written| !written.is_null()).or(default).cloned();
             let is_plain_text = matches!(rule, Rule::Text { format } if !format.ends_with("colour"));
-            if let Some(mut value) = shown.or(is_plain_text.then(|| json!(""))) {
+            if let Some(shown) = shown.or(is_plain_text.then(|| json!(""))) {
+                let mut value = shown.clone();
                 if self.control(ui, rule, &mut value) {
                     // Emptying an optional text takes its key away.
-                    self.change(Some(value).filter(|value| value != "" || field.is_none_or(|field| field.required)));
+                    let value = Some(value).filter(|value| value != "" || field.is_none_or(|field| field.required));
+                    self.changed = Some(Edit { keys: self.path.clone(), value, shown, default: default.cloned() });
                 }
             } else if ui.button("Set").clicked() {
                 self.change(Some(starter(rule)));

@@ -30,6 +30,7 @@ use self::desk::Desk;
 use self::disk::{Disk, free_path};
 use self::question::{Answer, Question};
 use self::viewport::Order;
+use crate::level::assets::Assets;
 use crate::scene::{Frame, Stage};
 use crate::shell::{Screen, Shell};
 use crate::view::View;
@@ -106,9 +107,9 @@ impl Editor {
     }
 
     /// Deals with a save that the watcher saw, and gives false if there is no draft that it could affect.
-    pub fn follow_file(&mut self, shell: &mut Shell) -> bool {
+    pub fn follow_file(&mut self, shell: &mut Shell, fresh: Assets) -> bool {
         let Some(desk) = &mut self.desk else { return false };
-        desk.follow_file();
+        desk.follow_file(fresh);
         if desk.rival.is_some() {
             self.open(shell);
         } else if !self.is_open {

@@ -1,5 +1,7 @@
 //! The picture between the panels: what the pointer and the keys do there, and the lines drawn on it.
 
+use std::collections::HashMap;
+
 use egui::{Color32, Event, Key, Modifiers, PointerButton, Pos2, Rect, Stroke, Ui};
 use glam::Vec3;
 use rapier3d::prelude::Ray;
@@ -46,11 +48,13 @@ pub struct Viewport {
     pub grid: f64,
     gesture: Option<Gesture>,
     pointer: Pos2,
+    /// Flying goes by where keys are, and egui holds them by what they type.
+    typed_by: HashMap<Key, Key>,
 }
 
 impl Viewport {
     pub fn new(view: FreeCamera) -> Self {
-        Self { view, tool: Tool::Move, grid: 0.5, gesture: None, pointer: Pos2::ZERO }
+        Self { view, tool: Tool::Move, grid: 0.5, gesture: None, pointer: Pos2::ZERO, typed_by: HashMap::new() }
     }
 
     pub fn let_go(&mut self) {
@@ -103,7 +107,8 @@ impl Viewport {
                     Some(_) => draft.propose(Vec::new()),
                     None => draft.selection.clear(),
                 },
-                Event::Key { key, pressed: true, modifiers, .. } => {
+                Event::Key { key, physical_key, pressed: true, modifiers, .. } => {
+                    self.typed_by.insert(physical_key.unwrap_or(key), key);
                     let order =
                         self.shortcut(key, modifiers, draft).filter(|&order| !was_typing || order == Order::Save);
                     orders.extend(order.and_then(|order| self.obey(order, draft)));
@@ -117,7 +122,8 @@ impl Viewport {
                 self.view.zoom((input.smooth_scroll_delta.y / SCROLL_TO_HALVE).exp2() * input.zoom_delta());
             }
             if !was_typing && !input.modifiers.command {
-                let axis = |more: Key, less: Key| f32::from(input.key_down(more)) - f32::from(input.key_down(less));
+                let is_down = |place: Key| self.typed_by.get(&place).is_some_and(|&key| input.key_down(key));
+                let axis = |more: Key, less: Key| f32::from(is_down(more)) - f32::from(is_down(less));
                 let way = Vec3::new(axis(Key::D, Key::A), axis(Key::E, Key::Q), axis(Key::S, Key::W));
                 let haste = if input.modifiers.shift { FAST_FLYING } else { 1.0 };
                 self.view.fly(way * haste, input.unstable_dt.min(MAX_FRAME as f32));

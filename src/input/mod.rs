@@ -233,7 +233,7 @@ impl Controls {
         if turn != Vec2::ZERO {
             (self.swing, self.since_look) = (0.0, 0.0);
             aim.yaw -= turn.x;
-            aim.pitch = (aim.pitch + turn.y).clamp(PITCH_RANGE.0, PITCH_RANGE.1);
+            aim.pitch = within(PITCH_RANGE, aim.pitch, aim.pitch + turn.y);
         } else if self.swing.abs() > 0.05 {
             let left = damp(self.swing, 0.0, RECENTER_LAG, dt);
             aim.yaw += self.swing - left;
@@ -247,9 +247,14 @@ impl Controls {
         }
         if self.wheel != 0.0 {
             aim.distance =
-                (aim.distance * ZOOM_STEP.powf(-std::mem::take(&mut self.wheel))).clamp(ZOOM_RANGE.0, ZOOM_RANGE.1);
+                within(ZOOM_RANGE, aim.distance, aim.distance * ZOOM_STEP.powf(-std::mem::take(&mut self.wheel)));
         }
     }
+}
+
+/// A level may start its camera outside the player's range, and then it must not jump in.
+fn within((low, high): (f32, f32), now: f32, wanted: f32) -> f32 {
+    wanted.clamp(low.min(now), high.max(now))
 }
 
 impl Pilot for Controls {

@@ -25,6 +25,8 @@ impl Pads {
         let gilrs = self.gilrs.as_mut()?;
         loop {
             let event = gilrs.next_event().filter_ev(&axis_dpad_to_button, gilrs)?;
+            // The filter lets go of a D-pad button only if gilrs knows that it was pressed.
+            gilrs.update(&event);
             let pad = event.id.into();
             return Some(match event.event {
                 EventType::ButtonPressed(button, _) => Raw::Button { pad, button, is_down: true },

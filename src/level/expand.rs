@@ -43,14 +43,11 @@ pub fn expand(mut level: Listing, prefabs: &BTreeMap<String, Listing>) -> Result
     let mut expansion = Expansion::new(prefabs);
     expansion.objects.reserve(count);
     expansion.listing(&level, &Frame::world());
-    if expansion.problems.is_empty() {
-        expansion.problems = unplaced_switches(&expansion.objects);
-    }
     if expansion.problems.is_empty() { Ok(expansion.objects) } else { Err(expansion.problems) }
 }
 
 /// A `when` may name a switch that only an unused prefab holds.
-fn unplaced_switches(objects: &[Object]) -> Vec<Problem> {
+pub fn unplaced_switches(objects: &[Object]) -> Vec<Problem> {
     let placed: HashSet<&str> = objects.iter().filter_map(Object::signal).collect();
     let mut problems = Vec::new();
     for object in objects {

@@ -22,27 +22,16 @@ pub fn read(source: &Source, assets: &mut Assets) -> Result<(Settings, Vec<Objec
     let document = Document::parse(&rest);
     let mut references = References::new(source, &document.root, assets);
     let (mut root, mut problems) =
-        match document.validate(&RULES, &mut |format, text, span| references.resolve(format, text, span)) {
-            Ok(root) => (root, Vec::new()),
-            Err(problems) => (DeTable::new(), problems),
-        };
+        document.sift(&RULES, &mut |format, text, span| references.resolve(format, text, span));
 
     let mut listing = Listing::default();
     for batch in batches {
         let shift = |span: Range<usize>| batch.start + span.start..batch.start + span.end;
         let part = Source::new("", &source.text[batch.clone()]);
-        match Document::parse_part(&part)
-            .validate(&RULES, &mut |format, text, span| references.resolve(format, text, shift(span)))
-        {
-            Ok(tables) if problems.is_empty() => listing.append(deserialize::<Contents>(tables)?.into(), batch.start),
-            Ok(_) => {}
-            Err(found) => {
-                problems.extend(found.into_iter().map(|problem| Problem { span: shift(problem.span), ..problem }))
-            }
-        }
-    }
-    if !problems.is_empty() {
-        return Err(problems);
+        let (tables, found) = Document::parse_part(&part)
+            .sift(&RULES, &mut |format, text, span| references.resolve(format, text, shift(span)));
+        problems.extend(found.into_iter().map(|problem| Problem { span: shift(problem.span), ..problem }));
+        listing.append(list(tables, &mut problems), batch.start);
     }
 
     // Serde's `flatten` would lose the spans, so each part of the file is read by itself.
@@ -51,12 +40,28 @@ pub fn read(source: &Source, assets: &mut Assets) -> Result<(Settings, Vec<Objec
         for table in tables {
             if let DeValue::Table(table) = table.into_inner() {
                 let name = table.get("name").and_then(|name| name.get_ref().as_str()).unwrap_or_default().to_owned();
-                prefabs.insert(name, Listing::from(deserialize::<Contents>(table)?));
+                prefabs.insert(name, list(table, &mut problems));
             }
         }
     }
     let (lists, settings): (Vec<_>, Vec<_>) = root.into_iter().partition(|(_, value)| value.get_ref().is_array());
     let spans = settings.iter().map(|(key, value)| (key.get_ref().to_string(), value.span())).collect();
-    listing.append(deserialize::<Contents>(DeTable::from_iter(lists))?.into(), 0);
-    Ok((deserialize(DeTable::from_iter(settings))?, expand::expand(listing, &prefabs)?, spans))
+    listing.append(list(DeTable::from_iter(lists), &mut problems), 0);
+
+    // What is sound is unrolled even beside mistakes, since that may show more of them.
+    let objects = expand::expand(listing, &prefabs).map_err(|found| [found, problems.clone()].concat())?;
+    if problems.is_empty() {
+        problems = expand::unplaced_switches(&objects);
+    }
+    if problems.is_empty() { Ok((deserialize(DeTable::from_iter(settings))?, objects, spans)) } else { Err(problems) }
+}
+
+/// Serde's complaint about tables that already have a problem would only say it again.
+fn list(tables: DeTable<'_>, problems: &mut Vec<Problem>) -> Listing {
+    deserialize::<Contents>(tables).map(Listing::from).unwrap_or_else(|found| {
+        if problems.is_empty() {
+            *problems = found;
+        }
+        Listing::default()
+    })
 }

@@ -81,7 +81,7 @@ impl Source {
         let count = rest.first().map(|next| {
             format!("{}: {}: {} more problems follow from here on", self.place(next), next.severity(), rest.len())
         });
-        Report(problems.iter().map(|problem| self.describe(problem)).chain(count).collect())
+        Report { paragraphs: problems.iter().map(|problem| self.describe(problem)).chain(count).collect(), problems }
     }
 
     /// `file:line:column`, which editors and terminals turn into a link.
@@ -127,25 +127,28 @@ impl Problem {
         Self { is_error: false, ..Self::error(span, message) }
     }
 
-    fn severity(&self) -> &'static str {
+    pub fn severity(&self) -> &'static str {
         if self.is_error { "error" } else { "warning" }
     }
 }
 
 /// Problems ready to show, a paragraph each.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Report(pub Vec<String>);
+pub struct Report {
+    pub paragraphs: Vec<String>,
+    pub problems: Vec<Problem>,
+}
 
 impl Report {
     /// An error that has no line to point at.
     pub fn plain(message: impl fmt::Display) -> Self {
-        Self(vec![format!("error: {message}")])
+        Self { paragraphs: vec![format!("error: {message}")], problems: Vec::new() }
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0.join("\n\n"))
+        formatter.write_str(&self.paragraphs.join("\n\n"))
     }
 }
 

@@ -35,7 +35,13 @@ impl<'a> Document<'a> {
     }
 
     /// Gives the document's tables if they obey `rule`.
-    pub fn validate(mut self, rule: &Rule, resolve: &mut Resolver<'_>) -> Result<DeTable<'a>, Vec<Problem>> {
+    pub fn validate(self, rule: &Rule, resolve: &mut Resolver<'_>) -> Result<DeTable<'a>, Vec<Problem>> {
+        let (tables, problems) = self.sift(rule, resolve);
+        if problems.is_empty() { Ok(tables) } else { Err(problems) }
+    }
+
+    /// Gives every mistake, and the tables without those objects that hold one.
+    pub fn sift(mut self, rule: &Rule, resolve: &mut Resolver<'_>) -> (DeTable<'a>, Vec<Problem>) {
         let mut problems = Vec::new();
         if let Rule::Table(root) = rule {
             let mut walk = Walk { problems: Vec::new(), resolve, root, damage: &self.damage, misplaced: Vec::new() };
@@ -50,7 +56,7 @@ impl<'a> Document<'a> {
         problems
             .retain(|problem| !self.damage.may_declare(self.source.text.get(problem.span.clone()).unwrap_or_default()));
         problems.append(&mut self.damage.problems);
-        if problems.is_empty() { Ok(self.root) } else { Err(problems) }
+        (self.root, problems)
     }
 }
 
@@ -133,7 +139,16 @@ impl Walk<'_, '_> {
                 return Err(expected(&format!("a list of {}", items.len())));
             }
             (Rule::List { item, .. }, DeValue::Array(items)) => {
-                items.iter_mut().for_each(|value| self.value(key, item, value));
+                for mut value in std::mem::replace(items, toml::de::DeArray::new()) {
+                    let before = self.problems.len();
+                    self.value(key, item, &mut value);
+                    let is_sound = self.problems.len() == before
+                        && !(value.get_ref().is_table() && self.damage.may_hide_keys(value.span().start));
+                    // A prefab stays with its sound parts, since other things name it.
+                    if is_sound || key == "prefab" {
+                        items.push(value);
+                    }
+                }
             }
             (Rule::List { item, length: None }, DeValue::String(text)) if matches!(**item, Rule::Choice(_)) => {
                 return Err(format!("`{key}` takes a list: write `[\"{text}\"]`"));

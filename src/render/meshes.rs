@@ -24,6 +24,8 @@ pub struct Entry {
     bounds: Bounds,
     rough: Option<MeshId>,
     pub paint: Option<wgpu::BindGroup>,
+    /// Whether its paint cuts holes in it.
+    pub has_holes: bool,
 }
 
 impl Meshes {
@@ -49,6 +51,7 @@ impl Meshes {
                 indices: first..indices.len() as u32,
                 rough: mesh.rough.as_ref().and_then(|_| rough_ids.next()),
                 bounds: Bounds::between(low.into(), high.into()),
+                has_holes: mesh.texture.is_some() && mesh.vertices.iter().any(|vertex| vertex.color[3] > 0),
                 paint: mesh
                     .texture
                     .as_ref()

@@ -87,6 +87,7 @@ struct Map {
 
 pub struct Shadows {
     pipeline: Pipeline,
+    cutouts: Pipeline,
     erase: Pipeline,
     size: u32,
     maps: [Map; 2],
@@ -116,6 +117,13 @@ impl Shadows {
         };
         Self {
             pipeline: recipe.build(gpu),
+            cutouts: Recipe {
+                vertex: "place_cutout",
+                fragment: Some("cut_out"),
+                groups: &[&layouts.uniform, &layouts.picture],
+                ..recipe
+            }
+            .build(gpu),
             erase: Recipe { vertex: "erase", geometry: Geometry::Generated, output: Output::OverShadow, ..recipe }
                 .build(gpu),
             size,
@@ -144,8 +152,15 @@ impl Shadows {
                 pass.set(&self.erase, &[], &[&map.group]);
                 pass.draw_triangles(1);
             }
-            pass.set(&self.pipeline, &[], &[&map.group]);
-            casters.iter().for_each(|draw| pass.draw(draw));
+            let meshes = pass.meshes;
+            let holes = |draw: &Draw| meshes.get(draw.mesh).paint.as_ref().filter(|_| meshes.get(draw.mesh).has_holes);
+            for alike in casters.chunk_by(|a, b| holes(a) == holes(b)) {
+                match holes(&alike[0]) {
+                    Some(paint) => pass.set(&self.cutouts, &[], &[&map.group, paint]),
+                    None => pass.set(&self.pipeline, &[], &[&map.group]),
+                }
+                alike.iter().for_each(|draw| pass.draw(draw));
+            }
         }
     }
 }

@@ -7,9 +7,6 @@ use crate::game::{Command, Pilot};
 use crate::sim::{Sim, TICK_RATE};
 use crate::view::camera::Aim;
 
-/// Degrees: whole turns, and no more than a script may name.
-const YAW_WRAP: f32 = 36_000.0;
-
 #[derive(Default)]
 pub struct Recording {
     runs: Vec<(Command, Aim, u32)>,
@@ -21,8 +18,8 @@ pub struct Recorded<'a>(pub &'a mut dyn Pilot, pub &'a mut Recording);
 impl Pilot for Recorded<'_> {
     fn command(&mut self, sim: &Sim, aim: &mut Aim) -> Option<Command> {
         let mut command = self.0.command(sim, aim)?;
-        // The game gets just what a script can say. Adding zero turns -0.0 into 0.0.
-        (command.stick, aim.yaw) = (command.stick + 0.0, aim.yaw % YAW_WRAP + 0.0);
+        // A script cannot say -0.0, and adding zero turns it into 0.0.
+        (command.stick, aim.yaw) = (command.stick + 0.0, aim.yaw + 0.0);
         match self.1.runs.last_mut() {
             Some((last, last_aim, ticks))
                 if (*last, *last_aim) == (command, *aim) && !command.respawn && *ticks < LONGEST_STEP * TICK_RATE =>

@@ -253,6 +253,7 @@ impl Shell {
         (self.is_campaign, self.level_index, self.script) = (false, None, None);
         (self.screens, self.curtain) = (vec![(Screen::Playing, 0)], Curtain::default());
         self.let_go();
+        self.end_recording("edit mode was used");
         self.reload(Ok(level));
     }
 
@@ -326,8 +327,9 @@ impl Shell {
             None => self.game.advance(seconds, pilot),
         };
         if let Some(script) = self.script.take_if(|script| !script.has_more(&self.game.sim, &mut self.game.view.aim)) {
-            self.problems = script.failure().or(self.problems.take());
-            self.announce("The script has ended. Over to you".into());
+            let failure = script.failure().map(|report| report.to_string());
+            let why = failure.as_deref().and_then(|report| report.lines().next()).unwrap_or("The script has ended");
+            self.announce(format!("{why}\nOver to you"));
             self.let_go();
         }
         events

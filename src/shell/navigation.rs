@@ -105,7 +105,13 @@ impl Shell {
             Raw::MouseMotion(_) | Raw::Wheel(_) => return,
             Raw::Key { .. } | Raw::Button { .. } => {}
         }
-        let repeats = |input: &MenuInput| !matches!(input, MenuInput::Accept | MenuInput::Back);
+        let is_on_slider = self
+            .menu()
+            .is_some_and(|menu| menu.items.get(self.selected()).is_some_and(|item| matches!(item.act, Act::Slide(_))));
+        let repeats = |input: &MenuInput| match input {
+            MenuInput::Left | MenuInput::Right => is_on_slider,
+            _ => matches!(input, MenuInput::Up | MenuInput::Down),
+        };
         self.repeater.held = pressed.filter(repeats).map(|input| (input, REPEAT_DELAY));
         if let Some(input) = pressed {
             self.navigate(input);

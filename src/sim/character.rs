@@ -30,7 +30,7 @@ pub struct Character {
     drift: Vec3,
     coyote_left: f32,
     buffer_left: f32,
-    pub(super) jump_was_held: bool,
+    pub jump_was_held: bool,
     /// Time since take-off, while letting go would still shorten the jump.
     jump_age: Option<f32>,
 }

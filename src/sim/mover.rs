@@ -1,6 +1,6 @@
 //! Objects that slide and spin. A pose is a function of tick counts, so it never drifts.
 
-use glam::Quat;
+use glam::{FloatExt, Quat};
 use hecs::EntityBuilder;
 use rapier3d::prelude::{Pose, RigidBodyHandle};
 
@@ -94,6 +94,6 @@ impl Clock {
         // A quaternion repeats after two turns. Wrapped after one, it would seem to whirl back in a tick.
         let spun = (time * f64::from(motion.spin) % 720.0) as f32;
         // Eased, so that a lift does not fling its load when it stops.
-        Progress { slid: along * along * (3.0 - 2.0 * along), spun }
+        Progress { slid: along.smoothstep(0.0, 1.0), spun }
     }
 }

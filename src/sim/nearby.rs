@@ -5,6 +5,7 @@
 
 use glam::{Quat, Vec3};
 use rapier3d::parry::query::PointQuery;
+use rapier3d::parry::query::RayCullingMode;
 use rapier3d::prelude::*;
 
 /// Metres. Closer than this counts as touching.
@@ -176,12 +177,16 @@ impl Piece<'_> {
 }
 
 /// Whether a model is all round and above `point`, and shows it only the backs of its triangles.
+/// A double-sided one shows a front too, so it is a hollow shell, as it looks.
 pub fn is_within_model(query: &QueryPipeline<'_>, point: Vec3) -> bool {
     query.intersect_aabb_conservative(Aabb::new(point, point)).any(|(_, collider)| {
         let Some(mesh) = collider.shape().as_trimesh() else { return false };
         [Vec3::Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].into_iter().all(|way| {
-            let hit = mesh.cast_ray_and_get_normal(collider.position(), &Ray::new(point, way), f32::MAX, false);
-            hit.is_some_and(|hit| mesh.is_backface(hit.feature))
+            let cast = |range: f32, ignored: RayCullingMode| {
+                mesh.cast_ray_with_culling(collider.position(), &Ray::new(point, way), range, ignored)
+            };
+            let back = cast(f32::MAX, RayCullingMode::IgnoreFrontfaces);
+            back.is_some_and(|back| cast(back.time_of_impact + TOUCH, RayCullingMode::IgnoreBackfaces).is_none())
         })
     })
 }

@@ -37,8 +37,10 @@ pub fn spawn(sim: &mut Sim) {
 
 fn abyss(sim: &Sim) -> f32 {
     let settings = &sim.level.settings;
-    if let Some(sea) = settings.sea.as_ref().filter(|sea| sea.height < settings.player.position.y) {
-        return sea.height - DROWNING_DEPTH;
+    // A robot that starts that deep would respawn for ever.
+    let drowned = settings.sea.as_ref().map(|sea| sea.height - DROWNING_DEPTH);
+    if let Some(drowned) = drowned.filter(|&drowned| drowned < settings.player.position.y) {
+        return drowned;
     }
     let lowest_points = sim.physics.colliders.iter().map(|(_, collider)| {
         let motions = sim.object(entity_of(collider)).into_iter().flat_map(|object| &object.motions);

@@ -83,12 +83,10 @@ impl Sim {
         if let (Some(was), Ok(mut switch)) = (old.component::<Switch>(before), self.world.get::<&mut Switch>(entity)) {
             (switch.is_on, switch.ticks_left) = (was.is_on, was.ticks_left);
         }
-        if let Ok(mut mover) = self.world.get::<&mut Mover>(entity) {
-            let motions = |sim: &Self, entity: Entity| sim.object(entity).map(|object| object.motions.clone());
-            match old.world.get::<&Mover>(before) {
-                Ok(was) if motions(old, before) == motions(self, entity) => *mover = (*was).clone(),
-                _ => mover.0.fill(Default::default()),
-            }
+        if let (Ok(was), Ok(mut mover)) = (old.world.get::<&Mover>(before), self.world.get::<&mut Mover>(entity))
+            && motions(old, before).eq(motions(self, entity))
+        {
+            *mover = (*was).clone();
         }
         if let (Some(was), Some(before)) = (old.component::<Crate>(before), old.component::<RigidBodyHandle>(before))
             && let Ok((now, placed, &body)) =
@@ -100,6 +98,11 @@ impl Sim {
             body.set_vels(*before.vels(), true);
         }
     }
+}
+
+/// How an object moves, wherever it stands.
+fn motions(sim: &Sim, entity: Entity) -> impl Iterator<Item = impl PartialEq> {
+    sim.object(entity).into_iter().flat_map(|object| &object.motions).map(|placed| (&placed.motion, &placed.when))
 }
 
 /// The new entity for each old one that survived the edit.

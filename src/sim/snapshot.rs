@@ -34,7 +34,7 @@ impl Sim {
                 snapshot.checkpoint = Some(id);
             } else if self.world.satisfies::<&Gathered>(entity) {
                 snapshot.gathered.insert(id);
-            } else if self.component::<Switch>(entity).is_some_and(|switch| switch.is_on) {
+            } else if self.component::<Switch>(entity).is_some_and(|switch| switch.is_on && switch.duration.is_none()) {
                 snapshot.switched_on.insert(id);
             } else if let Some((_, placed)) = self.component::<Crate>(entity).zip(self.component::<Placed>(entity)) {
                 snapshot.crates.insert(id, (placed.current.translation, placed.current.rotation));

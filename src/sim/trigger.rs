@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 use hecs::Entity;
-use rapier3d::prelude::{Aabb, QueryFilter, QueryPipeline};
+use rapier3d::prelude::{Aabb, Collider, ColliderHandle, QueryFilter, QueryPipeline};
 
 use super::Sim;
 use super::body::{Placed, entity_of};
@@ -29,9 +29,9 @@ pub struct Touches {
 
 pub fn update(sim: &mut Sim) {
     let Some(path) = sim.component::<Placed>(sim.player) else { return };
-    let sensors = sim.physics.query_pipeline_with_filter(QueryFilter::new().exclude_solids());
-    let mut touched = touched_along(&sensors, path.previous.translation, path.current.translation);
-    touched.retain(|&(entity, _)| sim.world.satisfies::<&Trigger>(entity));
+    let is_trigger = |_: ColliderHandle, collider: &Collider| sim.world.satisfies::<&Trigger>(entity_of(collider));
+    let triggers = sim.physics.query_pipeline_with_filter(QueryFilter::new().predicate(&is_trigger));
+    let mut touched = touched_along(&triggers, path.previous.translation, path.current.translation);
     // The order of a tree search depends on its history; the order of events must not.
     touched.sort_unstable();
 

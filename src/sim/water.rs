@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 use hecs::EntityBuilder;
+use rapier3d::data::Index;
 use rapier3d::prelude::ColliderHandle;
 
 use super::trigger::Trigger;
@@ -51,15 +52,13 @@ pub fn carry_crates(sim: &mut Sim) {
     if sim.world.query_mut::<&crates::Crate>().into_iter().len() == 0 {
         return;
     }
-    let mut flows: BTreeMap<(u32, u32), Vec<Vec3>> = BTreeMap::new();
+    let mut flows: BTreeMap<Index, Vec<Vec3>> = BTreeMap::new();
     for (stream, &collider) in sim.world.query_mut::<(&Stream, &ColliderHandle)>() {
         if stream.flow != Vec3::ZERO {
-            crates::overlapping(&sim.physics, collider, |handle| {
-                flows.entry(handle.into_raw_parts()).or_default().push(stream.flow)
-            });
+            crates::overlapping(&sim.physics, collider, |handle| flows.entry(handle.0).or_default().push(stream.flow));
         }
     }
-    for ((index, generation), flows) in flows {
-        crates::carry(&mut sim.physics, ColliderHandle::from_raw_parts(index, generation), mixed_flow(flows));
+    for (index, flows) in flows {
+        crates::carry(&mut sim.physics, ColliderHandle(index), mixed_flow(flows));
     }
 }

@@ -23,8 +23,8 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
+    // Unlike tempfile's `persist`, this works on Windows while another program has the old file open.
+    std::fs::rename(file.into_temp_path(), path)
 }
 
 /// Writes one file on a thread of its own, so that a slow disk never holds up a frame.

@@ -63,10 +63,10 @@ pub fn notice(painter: &Painter, screen: Rect, message: &str) {
     text.paint(painter, Align2::CENTER_CENTER, rect.center());
 }
 
-pub fn problems(painter: &Painter, screen: Rect, Report(problems): &Report) {
+pub fn problems(painter: &Painter, screen: Rect, Report { paragraphs: problems, .. }: &Report) {
     let mut text = problems[..problems.len().min(PROBLEMS_SHOWN)].join("\n\n");
     if problems.len() > PROBLEMS_SHOWN {
-        text += "\n\nThere are more in the terminal.";
+        text += "\n\nThere are more: `inkfall check` and edit mode list them all.";
     }
     let galley = painter.layout(text, FontId::monospace(15.0), Color32::WHITE, screen.width() - 80.0);
     let rect = Rect::from_min_size(screen.min + vec2(24.0, 76.0), galley.size() + vec2(32.0, 24.0));

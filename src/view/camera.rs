@@ -102,7 +102,11 @@ impl Follow {
             sim.physics.query_pipeline_with_filter(QueryFilter::new().exclude_sensors().predicate(&blocks_view));
         // The boom starts inside the robot, the one place that is sure to be clear of walls.
         let pivot = feet + Vec3::Y * FOCUS_HEIGHT;
-        let clear_share = |boom: Vec3| sweep_ball(&walls, pivot, pivot + boom, BOOM_RADIUS) / boom.length().max(1e-6);
+        let over_sea = sim.level.settings.sea.as_ref().map(|sea| pivot.y - sea.height - BOOM_RADIUS);
+        let clear_share = |boom: Vec3| {
+            let dry = over_sea.filter(|room| (0.0..-boom.y).contains(room)).map_or(1.0, |room| room / -boom.y);
+            dry.min(sweep_ball(&walls, pivot, pivot + boom, BOOM_RADIUS) / boom.length().max(1e-6))
+        };
 
         let rotation = aim.rotation();
         let full = stray + rotation * Vec3::Z * aim.distance;

@@ -80,7 +80,7 @@ fn jump_arc(sim: &Sim, lines: &mut Vec<Line>) {
     let ahead = Quat::from_rotation_y(robot.heading) * Vec3::NEG_Z;
     let leap = Input { direction: ahead.xz(), jump: true, respawn: false };
     if robot.ground.is_some() {
-        robot.own_velocity = ahead * TUNING.run_speed;
+        (robot.own_velocity, robot.jump_was_held) = (ahead * TUNING.run_speed, false);
     }
     for _ in 0..ticks(JUMP_TIME) {
         let from = robot.feet;

@@ -3,11 +3,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::Vec3;
+use glam::{FloatExt, Vec3};
 use rapier3d::prelude::{Ball, Collider, ColliderHandle, Pose, QueryFilter, Ray};
 
 use super::camera::CLEARANCE;
-use crate::level::Level;
+use crate::level::{Kind, Level};
 use crate::sim::body::entity_of;
 use crate::sim::{ObjectIndex, Sim};
 
@@ -60,7 +60,11 @@ impl Fades {
 
     fn cast_rays(&mut self, sim: &Sim, camera: Vec3, feet: Vec3) -> Vec<usize> {
         let can_fade = |_: ColliderHandle, collider: &Collider| {
-            sim.object(entity_of(collider)).is_some_and(|object| object.fade && !object.hidden)
+            let Some(object) = sim.object(entity_of(collider)) else { return false };
+            // These hide nothing though the rays cross them, so they must not fade a building that they are part of.
+            let is_air = matches!(object.kind, Kind::Pickup(_) | Kind::Checkpoint(_) | Kind::Goal(_) | Kind::Switch(_))
+                || sim.touches.inside.contains(&entity_of(collider));
+            object.fade && !object.hidden && !(is_air && object.group.is_some())
         };
         let query = sim.physics.query_pipeline_with_filter(QueryFilter::new().predicate(&can_fade));
         // What the near plane might cut through is in the way too, though no ray need cross it.
@@ -87,7 +91,7 @@ impl Fades {
         let opacities = self.active.iter().map(|(leader, Fading { progress, .. })| {
             let members =
                 level.objects[*leader].group.map_or(std::slice::from_ref(leader), |group| &self.groups[&group]);
-            let eased = progress * progress * (3.0 - 2.0 * progress);
+            let eased = progress.smoothstep(0.0, 1.0);
             (members, (1.0 - eased) + level.settings.fade.opacity * eased)
         });
         opacities.filter(|(_, opacity)| *opacity < 1.0)

@@ -39,9 +39,13 @@ impl Trail {
             match component {
                 Component::ParentDir => _ = folder.pop(),
                 Component::Normal(name) => {
-                    let step = folder.join(name);
-                    self.steps.insert(step.clone());
+                    let mut step = folder.join(name);
                     let link = fs::read_link(&step).ok();
+                    // Where case does not count, events spell a name as the disk does.
+                    if let (None, Ok(real)) = (&link, step.canonicalize()) {
+                        step.set_file_name(real.file_name().unwrap_or(name));
+                    }
+                    self.steps.insert(step.clone());
                     if link.is_some() || !step.is_dir() || ahead.as_path().as_os_str().is_empty() {
                         self.folders.insert(folder.clone());
                         return link.map(|target| folder.join(target).components().chain(ahead).collect());

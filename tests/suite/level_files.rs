@@ -33,8 +33,8 @@ fn assert_errors(cases: &[(&str, &[&str])]) {
         let marked = spelt_out(text);
         let clean = marked.replace('§', "");
         let report = parse(&clean).err().unwrap_or_else(|| panic!("accepted:\n{text}"));
-        assert_eq!([report.0.len(), marked.matches('§').count()], [words.len(); 2], "{report}");
-        for (((at, _), words), message) in marked.match_indices('§').zip(*words).zip(&report.0) {
+        assert_eq!([report.paragraphs.len(), marked.matches('§').count()], [words.len(); 2], "{report}");
+        for (((at, _), words), message) in marked.match_indices('§').zip(*words).zip(&report.paragraphs) {
             let before = marked[..at].replace('§', "");
             let (line, column) = (before.split('\n').count(), before.rsplit('\n').next().unwrap().chars().count() + 1);
             let shown: Vec<&str> = message.lines().collect();
@@ -265,16 +265,16 @@ fn limits_are_generous_and_refused_without_unrolling() {
         (nested_prefabs(10, "repeat = { count = 1000, turn = 1 }"), "limit of 250000 objects"),
         (nested_prefabs(4, "scale = 0.01"), "too large or too small"),
     ] {
-        assert!(parse(&text).err().unwrap().0[0].contains(words), "{words}");
+        assert!(parse(&text).err().unwrap().paragraphs[0].contains(words), "{words}");
     }
 
     let folder = TempDir::new().unwrap();
     let path = |name: &str| folder.path().join(name);
     fs::File::create(path("huge.toml")).unwrap().set_len(MAX_TEXT_BYTES + 1).unwrap();
-    assert!(Source::read(&path("huge.toml")).unwrap_err().0[0].contains("limit of 64 MB"));
+    assert!(Source::read(&path("huge.toml")).unwrap_err().paragraphs[0].contains("limit of 64 MB"));
     image::GrayImage::new(8193, 1).save(path("wide.png")).unwrap();
     let wide = Source::new(path("a.toml"), spelt_out("START[distortion]\nnormal_map = 'wide.png'"));
-    assert!(Level::parse(wide).err().unwrap().0[0].contains("8192 pixels"));
+    assert!(Level::parse(wide).err().unwrap().paragraphs[0].contains("8192 pixels"));
 }
 
 #[test]
@@ -300,8 +300,8 @@ fn a_flood_of_mistakes_is_cut_short_even_on_one_line() {
     let one_line = format!("block = [{}]\nSTART", "{ postion = [0, 0, 0], size = [1, 1, 1] },".repeat(5000));
     for text in [one_line, format!("START{}", "BLOCK color = #fff".repeat(5000))] {
         let report = parse(&text).err().unwrap();
-        assert!(report.0[MAX_PROBLEMS_SHOWN].contains(&format!("{} more", 5000 - MAX_PROBLEMS_SHOWN)));
-        assert!(report.0.iter().all(|message| message.len() < 600));
+        assert!(report.paragraphs[MAX_PROBLEMS_SHOWN].contains(&format!("{} more", 5000 - MAX_PROBLEMS_SHOWN)));
+        assert!(report.paragraphs.iter().all(|message| message.len() < 600));
     }
 }
 
@@ -328,9 +328,20 @@ fn no_edit_makes_the_loader_panic() {
         }
         match parse(&edited.concat()) {
             Ok(level) => prop_assert!(level.objects.iter().all(|object| (object.position + object.size).is_finite())),
-            Err(report) => prop_assert!(report.0[0].starts_with("test.toml:")),
+            Err(report) => prop_assert!(report.paragraphs[0].starts_with("test.toml:")),
         }
         Ok(())
     });
     outcome.unwrap();
+}
+
+#[test]
+fn a_typo_does_not_hide_what_only_unrolling_shows() {
+    let typo = "version = 1\n[player]\n[[pickup]]\nposition = [0, 0, 0]\n§nmae = 'a'\n";
+    let looped = "[[prefab]]\nname = 'p'\n§tgas = []\n§[[prefab.place]]\nprefab = 'p'";
+    let far = "§[[pickup]]\nposition = [0, 0, 0]\nrepeat = { count = 900, step = [900, 0, 0] }";
+    assert_errors(&[
+        (&format!("{typo}{looped}"), &["nmae", "tgas", "places itself"]),
+        (&format!("{typo}{far}"), &["nmae", "beyond the limit"]),
+    ]);
 }

@@ -294,3 +294,27 @@ fn no_damage_makes_the_model_loader_panic() {
     }
     assert!((1000..9000).contains(&loaded), "the damage should be neither always fatal nor always harmless");
 }
+
+#[test]
+fn a_closed_model_is_solid_unless_it_is_double_sided() {
+    let cube = inkfall::level::shape::Form::Box.mesh();
+    let corners: Vec<Vec3> =
+        cube.triangles.as_flattened().iter().map(|&index| cube.vertices[index as usize].position).collect();
+    for is_double_sided in [false, true] {
+        let mut model = Model::triangle().with("/materials/0", json!({ "doubleSided": is_double_sided }));
+        let positions = model.accessor("VEC3", FLOAT, corners.len(), bytemuck::cast_slice(&corners));
+        let model = model
+            .with(&format!("/accessors/{positions}"), json!({ "min": [-0.5, -0.5, -0.5], "max": [0.5, 0.5, 0.5] }))
+            .with(PRIMITIVE, json!({ "attributes": { "POSITION": positions }, "indices": null }));
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join("room.glb"), model.glb()).unwrap();
+        let text = "version = 1\n[player]\n[[model]]\nfile = 'room.glb'\nscale = 8\nrotation = [0, 31, 0]";
+        let sim =
+            inkfall::sim::Sim::new(Level::parse(Source::new(folder.path().join("level.toml"), text)).unwrap().into());
+        let solids = inkfall::sim::body::solids(&sim.physics);
+        for step in -30..=30 {
+            let point = Vec3::new(0.07, 0.11, -0.05) * step as f32;
+            assert_eq!(inkfall::sim::nearby::is_within_model(&solids, point), !is_double_sided, "{point}");
+        }
+    }
+}

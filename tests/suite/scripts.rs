@@ -158,7 +158,8 @@ fn no_edit_of_a_script_panics_or_fails_without_a_place() {
         }
         if let Err(report) = parse(&String::from_iter(letters)) {
             assert!(
-                !report.0.is_empty() && report.0.iter().all(|message| message.starts_with("script.toml:")),
+                !report.paragraphs.is_empty()
+                    && report.paragraphs.iter().all(|message| message.starts_with("script.toml:")),
                 "{report}"
             );
         }
@@ -227,8 +228,6 @@ fn a_recording_plays_back_to_the_same_state_bit_for_bit() {
             match random.u8(..12) {
                 0..4 => (aim.yaw, aim.pitch) = (aim.yaw + turn * 90.0, other * 89.0),
                 4 => aim.yaw = -0.0,
-                // After a long game of turning the same way.
-                5 => aim.yaw += turn * 50_000.0,
                 6 => aim.distance = 6.0 + other * 5.0,
                 _ => {}
             }

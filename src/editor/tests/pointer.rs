@@ -43,15 +43,21 @@ fn resizing_leaves_the_opposite_face_where_it_was() {
 
 #[test]
 fn several_objects_turn_about_their_middle() {
-    let text = format!("{YARD}[[pickup]]\nposition = [4, 1, -4]\n");
+    let repeat = "repeat = { count = 3, turn = 40, around = [6, 0, -9], step = [1, 2, 0] }";
+    let text = format!("{YARD}[[pickup]]\nposition = [4, 1, -4]\n{repeat}\n");
     let mut author = with_cube_selected(&text);
     let pickup = author.on_screen([4.0, 1.0, -4.0]);
     author.drag(&[pickup], Modifiers::SHIFT);
     author.press(Modifiers::NONE, Key::Num3);
+    let positions = |author: &mut Author| {
+        author.draft().level.objects[1..].iter().map(|object| object.position).collect::<Vec<_>>()
+    };
+    let before = positions(&mut author);
     let radius = 84.0 * author.desk().viewport.view.metres_a_point(Vec3::new(2.0, 1.0, -4.0));
     author.drag_through(&[[2.0, 1.0, -4.0 + radius], [4.0, 1.0, -4.0]]);
-    let positions: Vec<Vec3> = author.draft().level.objects[1..].iter().map(|object| object.position).collect();
-    assert_eq!(positions, [Vec3::new(2.0, 1.0, -2.0), Vec3::new(2.0, 1.0, -6.0)]);
+    for (Vec3 { x, y, z }, after) in before.into_iter().zip(positions(&mut author)) {
+        assert!(after.abs_diff_eq(Vec3::new(2.0 + (z + 4.0), y, -4.0 - (x - 2.0)), 1e-4), "{after}");
+    }
     assert_eq!(author.text().matches("rotation = [0, 90, 0]\n").count(), 2);
 }
 
@@ -172,12 +178,12 @@ fn escape_calls_a_drag_off() {
 }
 
 #[test]
-fn w_flies_the_way_that_the_camera_looks() {
+fn the_key_in_ws_place_flies_the_way_that_the_camera_looks() {
     let mut author = Author::editing(YARD);
     let before = author.desk().viewport.view.camera;
     author.send(vec![Event::Key {
-        key: Key::W,
-        physical_key: None,
+        key: Key::Z,
+        physical_key: Some(Key::W),
         pressed: true,
         repeat: false,
         modifiers: Modifiers::NONE,
@@ -191,4 +197,17 @@ fn a_click_on_a_warning_selects_its_object() {
     let mut author = Author::editing(format!("{YARD}[[pickup]]\nposition = [0, 1, -4]\n"));
     author.click("line 13: warning");
     assert_eq!(author.draft().selection, [Entry::listed("pickup", 0)]);
+}
+
+#[test]
+fn changing_one_number_or_tag_of_several_objects_leaves_them_their_others() {
+    let mut author = Author::editing(YARD.replace("[40, 1, 40]", "[40, 1, 40]\ntags = ['hidden']"));
+    author.draft().selection = vec![block(0), block(1)];
+    author.send(Vec::new());
+    let width = author.label("size").unwrap() + vec2(120.0, 0.0);
+    author.drag(&[width, width + vec2(20.0, 0.0), width + vec2(60.0, 0.0)], Modifiers::NONE);
+    author.click("fade");
+    let [floor, cube] = [0, 1].map(|index| author.draft().level.objects[index].clone());
+    assert!(cube.size.x > 2.0 && cube.fade && floor.fade, "{}", author.text());
+    assert_eq!((floor.size, floor.hidden, cube.hidden), (Vec3::new(cube.size.x, 1.0, 40.0), true, false));
 }

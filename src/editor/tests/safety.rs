@@ -19,7 +19,7 @@ impl Author {
     }
 
     fn hear_from_watcher(&mut self) {
-        assert!(self.editor.follow_file(&mut self.shell));
+        assert!(self.editor.follow_file(&mut self.shell, Default::default()));
         self.send(Vec::new());
     }
 

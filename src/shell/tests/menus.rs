@@ -163,3 +163,35 @@ fn a_bad_save_is_shown_until_a_good_one_and_a_notice_goes_even_while_paused() {
     }
     assert_eq!(shell.notice, None);
 }
+
+#[test]
+fn a_held_direction_flips_a_toggle_once() {
+    let mut shell = Shell::at_title(Store::default());
+    shell.choose(&["Settings", "Display", "Vsync"]);
+    shell.input(&key(ArrowRight, true));
+    for _ in 0..20 {
+        shell.pass(0.05);
+        assert!(shell.settings().vsync);
+    }
+}
+
+#[test]
+fn a_failed_script_says_why_and_leaves_nothing_over_the_game() {
+    let mut shell = on_floor("");
+    let script = crate::level::Source::new("far.toml", "steps = [{ seconds = 0.1, to = [0, -9] }]");
+    shell.script = Some(crate::script::Playback::parse(script).unwrap());
+    shell.pass(0.5);
+    assert!(shell.notice.as_ref().unwrap().0.contains("far.toml:1:"));
+    shell.pass(9.0);
+    assert_eq!((shell.notice, shell.problems), (None, None));
+}
+
+#[test]
+fn a_camera_that_starts_beyond_the_players_range_does_not_jump_into_it() {
+    let mut shell = on_floor("[camera]\ndistance = 30\npitch = 88");
+    shell.input(&Raw::Wheel(-1.0));
+    shell.input(&Raw::MouseMotion(vec2(20.0, 0.0)));
+    shell.pass(0.1);
+    let aim = shell.game.view.aim;
+    assert!(aim.yaw != 0.0 && (aim.distance, aim.pitch) == (30.0, 88.0));
+}

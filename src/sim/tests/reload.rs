@@ -92,3 +92,27 @@ fn a_crate_stays_where_it_was_pushed_unless_the_edit_moves_it() {
         assert_near(trial.place_of(0).z, expected, 0.01);
     }
 }
+
+#[test]
+fn a_named_gate_that_is_nudged_goes_on_from_where_it_had_got_to() {
+    let parts = |x: f32| {
+        [
+            marker("switch", [0.0; 3]).with("name = 'a'"),
+            block([x, 1.0, 0.0], Vec3::ONE).sliding([0.0, 4.0, 0.0], "seconds = 2").with("name = 'gate'\nwhen = 'a'"),
+        ]
+    };
+    let mut trial = HOME.on_floor(&parts(5.0));
+    trial.hold(1.0, STILL);
+    trial.reload(&parts(5.1));
+    assert_near(trial.place_of(1).y, 3.0, 0.1);
+}
+
+#[test]
+fn a_resumed_game_starts_with_its_timed_switches_off() {
+    let mut trial = HOME.on_floor(&[marker("switch", [0.0, 0.0, -2.0]).with("name = 'a'\nseconds = 9")]);
+    trial.hold(1.0, FORWARD);
+    assert_eq!(trial.count(EventKind::Switch { on: true }), 1);
+    let mut resumed = crate::sim::Sim::resume(trial.game.sim.level.clone(), &trial.game.sim.snapshot());
+    resumed.step(STILL);
+    assert!(resumed.events.is_empty());
+}

@@ -245,3 +245,17 @@ fn it_cuts_to_a_respawned_robot() {
         assert!(rig.eye().abs_diff_eq(at_start, 1e-3), "{}", rig.eye());
     }
 }
+
+#[test]
+fn looking_up_from_a_pier_does_not_take_it_under_the_sea() {
+    let mut rig = Rig::new(60.0, [0.0; 3], &(block([0.0, -0.5, 0.0], [1.0; 3], "") + "[sea]\nheight = -2"));
+    (rig.game.view.aim.pitch, rig.game.view.aim.distance) = (-40.0, 12.0);
+    rig.watch(0.5, STAND, |rig| assert!((-1.8..-1.5).contains(&rig.eye().y), "{}", rig.eye()));
+}
+
+#[test]
+fn a_sea_level_with_the_quay_still_drowns() {
+    let mut rig = Rig::new(60.0, [0.0; 3], &(block([0.0, -0.5, 0.0], [1.0; 3], "") + "[sea]\nheight = 0"));
+    rig.watch(1.5, RUN, |rig| assert!(rig.game.sim.player().character.feet.y > -2.5));
+    assert!(rig.count(EventKind::Respawn) > 0);
+}

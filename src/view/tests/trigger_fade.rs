@@ -231,3 +231,11 @@ fn a_fade_starts_gently() {
     // A quarter of the way through, a smooth step has gone 5/32 of the way.
     assert_near(opacity(&rig), 1.0 - 0.75 * 5.0 / 32.0, 1e-4);
 }
+
+#[test]
+fn a_trigger_on_the_porch_does_not_fade_its_building() {
+    let porch = "[[prefab]]\nname = 'house'\nblock = [{ position = [0, 2, -4], size = [6, 4, 1] }]\n\
+        checkpoint = [{ position = [0, 0, 2] }]\nwater = [{ position = [0, 0, 0], size = [4, 1, 4] }]\n\
+        [[place]]\nprefab = 'house'\ntags = ['fade']";
+    assert_only_faded(porch, &[]);
+}

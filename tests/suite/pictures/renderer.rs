@@ -22,8 +22,8 @@ fn square(material: Value, keys: &str, level: &str) -> Shot {
     let model = json!({
         "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
         "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "TEXCOORD_0": 1 }, "material": 0 }] }],
-        "materials": [{ "pbrMetallicRoughness": material }],
-        "images": [{ "uri": "paint.png" }], "textures": [{ "source": 0 }],
+        "materials": [material],
+        "images": [{ "uri": "paint.png" }, { "uri": "half.png" }], "textures": [{ "source": 0 }, { "source": 1 }],
         "buffers": [{ "uri": "square.bin", "byteLength": 120 }],
         "bufferViews": [{ "buffer": 0, "byteLength": 72 }, { "buffer": 0, "byteOffset": 72, "byteLength": 48 }],
         "accessors": [
@@ -31,10 +31,14 @@ fn square(material: Value, keys: &str, level: &str) -> Shot {
             { "bufferView": 1, "type": "VEC2", "componentType": 5126, "count": 6 },
         ],
     });
+    let mut half = std::io::Cursor::new(Vec::new());
+    let clear_on_the_left = |x, _| image::Rgba([255, 0, 0, if x < 32 { 0u8 } else { 255 }]);
+    image::RgbaImage::from_fn(64, 1, clear_on_the_left).write_to(&mut half, image::ImageFormat::Png).unwrap();
     let files = [
         ("square.gltf", model.to_string().into_bytes()),
         ("square.bin", bytemuck::cast_slice(&data).to_vec()),
         ("paint.png", png(quarters)),
+        ("half.png", half.into_inner()),
     ];
     let level = format!("{level}[[model]]\nfile = 'square.gltf'\nposition = [0, 2, 0]\n{keys}");
     Shot::with_files(&level, &files).from(vec3(0.1, 5.0, 3.0), [-45.0, 0.0, 0.0])
@@ -42,7 +46,7 @@ fn square(material: Value, keys: &str, level: &str) -> Shot {
 
 #[test]
 fn a_textured_model_is_lit_casts_a_shadow_and_fades() {
-    let painted = || json!({ "baseColorTexture": { "index": 0 } });
+    let painted = || json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } });
     let level = "sun = { elevation = 90, color = '#fc9', shade = '#888' }\n".to_owned() + &FLOOR.with("color = '#fff'");
     let [mut opaque, mut faded] = [(); 2].map(|()| square(painted(), "tags = ['fade']", &level));
     faded = faded.faded();
@@ -55,6 +59,15 @@ fn a_textured_model_is_lit_casts_a_shadow_and_fades() {
         picture.assert_at(shot.pixel_of(vec3(0.0, 0.0, 0.6)), rgb(SHADE), 0.05);
         picture.assert_at(shot.pixel_of(vec3(1.5, 0.0, 0.6)), sun, LEVEL);
     }
+}
+
+#[test]
+fn the_sun_shines_through_the_holes_that_a_texture_cuts() {
+    let material = json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 1 } }, "alphaMode": "MASK" });
+    let mut shot = square(material, "", &FLOOR.with("color = '#fff'"));
+    let picture = shot.take();
+    picture.assert_at(shot.pixel_of(vec3(-0.5, 0.0, 0.6)), Vec3::ONE, LEVEL);
+    picture.assert_at(shot.pixel_of(vec3(0.5, 0.0, 0.6)), rgb(SHADE), 0.05);
 }
 
 #[test]
@@ -82,7 +95,7 @@ fn shadows_fall_away_from_the_sun_and_stay_put_as_the_camera_moves() {
 #[test]
 fn an_srgb_target_shows_the_same_picture() {
     let level = "sky = {}\nsea = {}\noutline = {}\n";
-    let mut shot = square(json!({ "baseColorFactor": [0.5, 0.5, 0.5, 1] }), "", level);
+    let mut shot = square(json!({ "pbrMetallicRoughness": { "baseColorFactor": [0.5, 0.5, 0.5, 1] } }), "", level);
     let (plain, frame) = (shot.take(), shot.frame());
     let encoded = {
         let (gpu, format) = (&studio().gpu, Offscreen::FORMAT.add_srgb_suffix());
