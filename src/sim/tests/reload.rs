@@ -113,6 +113,5 @@ fn a_resumed_game_starts_with_its_timed_switches_off() {
     trial.hold(1.0, FORWARD);
     assert_eq!(trial.count(EventKind::Switch { on: true }), 1);
     let mut resumed = crate::sim::Sim::resume(trial.game.sim.level.clone(), &trial.game.sim.snapshot());
-    resumed.step(STILL);
-    assert!(resumed.events.is_empty());
+    assert!(resumed.step(STILL).is_empty());
 }
