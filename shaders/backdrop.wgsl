@@ -35,6 +35,8 @@ fn sky(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
 struct Sea {
     @builtin(position) clip: vec4f,
     @location(0) world: vec3f,
+    @location(1) in_near_map: vec3f,
+    @location(2) in_far_map: vec3f,
 }
 
 // A square that follows the camera and reaches past the fog.
@@ -42,7 +44,9 @@ struct Sea {
 fn place_sea(@builtin(vertex_index) index: u32) -> Sea {
     let corner = vec2f(f32((0x32u >> index) & 1u), f32((0x2cu >> index) & 1u)) * 2.0 - 1.0;
     let world = vec3f(frame.eye.x, frame.sea_height, frame.eye.z) + vec3f(corner.x, 0.0, corner.y) * frame.far;
-    return Sea(to_clip(world), world);
+    let up = vec3f(0.0, 1.0, 0.0);
+    let near = in_map(frame.shadow_near, frame.near_texel, world, up);
+    return Sea(to_clip(world), world, near, in_map(frame.shadow_far, frame.far_texel, world, up));
 }
 
 @fragment
@@ -63,5 +67,6 @@ fn sea(in: Sea) -> @location(0) vec4f {
     color = mix(color, frame.sea_foam, crest * 0.85);
 
     let in_shade = mix(frame.shade_color, frame.sun_color, 0.2);
-    return vec4f(fogged(color * mix(in_shade, frame.sun_color, sunlight(in.world, vec3f(0.0, 1.0, 0.0))), in.world), 1.0);
+    let light = mix(in_shade, frame.sun_color, sunlight(in.in_near_map, in.in_far_map));
+    return vec4f(fogged(color * light, in.world - frame.eye), 1.0);
 }

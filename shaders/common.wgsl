@@ -97,10 +97,9 @@ fn fog_amount(distance: f32) -> f32 {
     return along * (0.7 + 0.3 * along);
 }
 
-fn fogged(color: vec3f, world: vec3f) -> vec3f {
-    let offset = world - frame.eye;
-    let distance = length(offset);
-    return mix(color, sky_gradient(offset.y / distance), fog_amount(distance));
+fn fogged(color: vec3f, from_eye: vec3f) -> vec3f {
+    let distance = length(from_eye);
+    return mix(color, sky_gradient(from_eye.y / distance), fog_amount(distance));
 }
 
 // From 0 to 1, and the same on every GPU because it uses integers.

@@ -20,5 +20,5 @@ fn faded(in: Surface) -> @location(0) vec4f {
     if in.clip.z < load_depth(own_depth, pixel) * SAME_DEPTH || in.clip.z * SAME_DEPTH < load_depth(scene_depth, pixel) {
         discard;
     }
-    return vec4f(mix(color, outline.color, ink(own_depth, pixel)), 1.0) * in.color.a;
+    return vec4f(mix(color, outline.color, ink(own_depth, pixel)), 1.0) * in.opacity;
 }

@@ -163,5 +163,5 @@ fn look_through(in: Placed) -> @location(0) vec4f {
     color = select(color, fract(p), lens.show == 2u);
     color = select(color, normal, lens.show == 3u);
     color = select(saturate(color), lens.backdrop, share_of_range > 1.0);
-    return vec4f(fogged(color, in.world), 1.0) * in.opacity;
+    return vec4f(fogged(color, in.world - frame.eye), 1.0) * in.opacity;
 }

@@ -54,15 +54,15 @@ fn bend_ink(depths: texture_2d<f32>, pixel: vec2i, arm: vec2i, far_weight: f32) 
     // A slight bend looks sharp when seen at a slant. Dividing the slant out gives the true angle,
     // which keeps the facets of a curved surface from being inked. Away from the middle of the
     // screen the line of sight leans too.
-    let from_middle = (vec2f(at) - frame.size / 2.0) / (frame.focal_length * length(vec2f(arm)));
-    let lean = vec2f(dot(from_middle, vec2f(arm)), dot(from_middle, vec2f(turned)));
+    let from_middle = (vec2f(at) - frame.size / 2.0) / frame.focal_length;
+    let lean = vec2f(dot(from_middle, vec2f(arm)), dot(from_middle, vec2f(turned))) / length(vec2f(arm));
     let slant = max(slope_in * slope_out + (1.0 - slope_in * lean) * (1.0 - slope_out * lean) - 1.0, vec2f(0.0));
     let angle = abs(bend) * inverseSqrt(min((1.0 + slant.x + slant.y) * (1.0 + slant), vec2f(MAX_SLANT * MAX_SLANT)));
     let edge = smoothstep(1.2, 1.6, max(angle.x, angle.y) / max(outline.threshold, 1e-4));
 
     // A silhouette is found from both sides. Less ink on the far one makes a soft, slim line.
     let behind = smoothstep(SILHOUETTE, 2.0 * SILHOUETTE, max(bend.x, bend.y) / (1.0 + sqrt(slant.x + slant.y)));
-    let distance = view_depth(mix(here, nearest, behind)) * length(view_ray(vec2f(pixel)));
+    let distance = view_depth(mix(here, nearest, behind)) * sqrt(1.0 + dot(lean, lean));
     let clear = 1.0 - fog_amount(distance);
     return edge * mix(1.0, far_weight, behind) * clear * clear;
 }

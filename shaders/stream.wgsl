@@ -80,5 +80,5 @@ fn stream(in: Stream) -> @location(0) vec4f {
     let water = mix(in.color.rgb, FOAM, bands * 0.3);
     let color = mix(water, FOAM, foam) * mix(frame.sun_color, vec3f(1.0), 0.55);
     let alpha = mix(0.66 + 0.1 * bands, 0.95, foam) * body * mix(0.45, 1.0, is_outside) * thinned * in.color.a;
-    return vec4f(fogged(color, in.world), 1.0) * alpha;
+    return vec4f(fogged(color, in.world - frame.eye), 1.0) * alpha;
 }

@@ -8,55 +8,72 @@ override TEXTURED = false;
 @group(1) @binding(0) var paint: texture_2d<f32>;
 @group(1) @binding(1) var paint_sampler: sampler;
 
+// All that is linear across a triangle is worked out at its corners.
 struct Surface {
     @builtin(position) @invariant clip: vec4f,
-    @location(0) world: vec3f,
-    @location(1) normal: vec3f,
-    @location(2) color: vec4f,
+    @location(0) from_eye: vec3f,
+    // Its two tones, and the cosine of the angle to the sun.
+    @location(1) in_sun: vec3f,
+    @location(2) in_shade: vec3f,
+    @location(3) facing: f32,
+    @location(4) in_near_map: vec3f,
+    @location(5) in_far_map: vec3f,
     // A texture's coordinates, or else those of the finish, in cells.
-    @location(3) uv: vec2f,
-    // The finish's stagger, chequer and joint strengths (or a texture's cutoff), and the glow.
-    @location(4) @interpolate(flat) finish: vec4f,
+    @location(6) uv: vec2f,
+    // The finish's stagger, chequer and joint strengths, or a texture's cutoff.
+    @location(7) @interpolate(flat) finish: vec3f,
+    @location(8) @interpolate(flat) opacity: f32,
 }
 
 @vertex
 fn place_surface(vertex: Vertex, instance: Instance) -> Surface {
     let size = size_of(instance);
     let local = vertex.position * size;
+    let world = transform(instance, vec4f(vertex.position, 1.0));
+    let normal = normalize(transform(instance, vec4f(vertex.normal / (size * size), 0.0)));
+    let finish = u32(instance.params.x);
     var out: Surface;
-    out.world = transform(instance, vec4f(vertex.position, 1.0));
-    out.clip = to_clip(out.world);
-    out.normal = normalize(transform(instance, vec4f(vertex.normal / (size * size), 0.0)));
-    out.color = vec4f(vertex.color.rgb, 1.0) * instance.color;
+    out.clip = to_clip(world);
+    out.from_eye = world - frame.eye;
+    out.in_near_map = in_map(frame.shadow_near, frame.near_texel, world, normal);
+    out.in_far_map = in_map(frame.shadow_far, frame.far_texel, world, normal);
+    out.facing = dot(normal, frame.to_sun);
+    out.opacity = instance.color.a;
+
+    // Slight grades within each tone keep neighbouring faces apart.
+    let color = vertex.color.rgb * instance.color.rgb;
+    let glows = finish == 4u;
+    out.in_sun = color * select(frame.sun_color * min(0.9 + 0.15 * out.facing, 1.0), vec3f(1.0), glows);
+    out.in_shade = color * select(frame.shade_color * (0.97 + 0.06 * normal.y + 0.05 * out.facing), vec3f(1.0), glows);
 
     // The first term runs along a flat wall, and the second round a curved one.
     let side = vertex.normal.xz + vec2f(1e-6, 0.0);
     let along = dot(local.xz, vec2f(-side.y, side.x)) + abs(atan2(side.y, side.x)) * size.x / 2.0;
     let is_top = abs(vertex.normal.y) > 0.6;
-    let finish = u32(instance.params.x);
     out.uv = vec2f(0.5);
     if TEXTURED {
         out.uv = vertex.uv;
         out.finish.z = vertex.color.a;
     } else if finish == 1u && is_top {
         out.uv = local.xz / 2.0;
-        out.finish = vec4f(0.0, 0.045, 0.04, 0.0);
+        out.finish = vec3f(0.0, 0.045, 0.04);
     } else if finish == 2u && !is_top {
         out.uv = vec2f(along / 1.2, (local.y + size.y / 2.0) / 0.5);
-        out.finish = vec4f(0.5, 0.0, 0.13, 0.0);
+        out.finish = vec3f(0.5, 0.0, 0.13);
     } else if finish == 3u && !is_top {
         out.uv.x = along / 0.22;
-        out.finish = vec4f(0.0, 0.07, 0.0, 0.0);
+        out.finish = vec3f(0.0, 0.07, 0.0);
     }
-    out.finish.w = f32(finish == 4u);
     return out;
 }
 
-// 1 in the sun and 0 in shadow.
-fn sunlight(world: vec3f, normal: vec3f) -> f32 {
-    // Looking up a little way off the surface keeps it from shadowing itself.
-    let near = (frame.shadow_near * vec4f(world + normal * frame.near_texel * 1.5, 1.0)).xyz;
-    let far = (frame.shadow_far * vec4f(world + normal * frame.far_texel * 1.5, 1.0)).xyz;
+// Looking up a little way off the surface keeps it from shadowing itself.
+fn in_map(into_map: mat4x4f, texel: f32, world: vec3f, normal: vec3f) -> vec3f {
+    return (into_map * vec4f(world + normal * texel * 1.5, 1.0)).xyz;
+}
+
+// 1 in the sun and 0 in shadow, from a place in each shadow map.
+fn sunlight(near: vec3f, far: vec3f) -> f32 {
     let is_near = all(abs(near - 0.5) < vec3f(0.499));
     let at = select(far, near, is_near);
     let lit = textureSampleCompare(shadow_maps, shadow_sampler, at.xy, i32(!is_near), at.z);
@@ -64,7 +81,7 @@ fn sunlight(world: vec3f, normal: vec3f) -> f32 {
 }
 
 // How much the finish darkens this pixel.
-fn finish_shade(uv: vec2f, finish: vec4f) -> f32 {
+fn finish_shade(uv: vec2f, finish: vec3f) -> f32 {
     let pixel = fwidth(uv) + 1e-5;
     let staggered = vec2f(uv.x + floor(uv.y) * finish.x, uv.y);
     let cell = floor(staggered);
@@ -78,7 +95,8 @@ fn finish_shade(uv: vec2f, finish: vec4f) -> f32 {
 }
 
 fn shade(in: Surface) -> vec3f {
-    var color = in.color.rgb;
+    let lit = smoothstep(0.04, 0.12, in.facing) * sunlight(in.in_near_map, in.in_far_map);
+    var color = mix(in.in_shade, in.in_sun, lit);
     if TEXTURED {
         let texel = textureSample(paint, paint_sampler, in.uv);
         color *= texel.rgb;
@@ -88,13 +106,7 @@ fn shade(in: Surface) -> vec3f {
     } else {
         color *= 1.0 - finish_shade(in.uv, in.finish);
     }
-    let normal = normalize(in.normal);
-    let facing = dot(normal, frame.to_sun);
-    let lit = smoothstep(0.04, 0.12, facing) * sunlight(in.world, normal);
-    // Slight grades within each tone keep neighbouring faces apart.
-    let in_sun = frame.sun_color * min(0.9 + 0.15 * facing, 1.0);
-    let in_shade = frame.shade_color * (0.97 + 0.06 * normal.y + 0.05 * facing);
-    return fogged(color * mix(mix(in_shade, in_sun, lit), vec3f(1.0), in.finish.w), in.world);
+    return fogged(color, in.from_eye);
 }
 
 @fragment

@@ -20,7 +20,7 @@ pub const DEFAULT_SIZE: u32 = 2048;
 const NEAR_WIDTH: f32 = 50.0;
 /// The coarse map's width, as a multiple of the view distance.
 const FAR_WIDTH: f32 = 1.6;
-/// Each map moves, and is redrawn whole, in steps of this share of its width.
+/// Each map moves, and is redrawn whole, in steps of this share of its width, or of its depth.
 const STEP: f32 = 1.0 / 8.0;
 /// Metres toward the sun from which shadows still fall on the fine map.
 const NEAR_DEPTH: f32 = 150.0;
@@ -41,9 +41,9 @@ pub struct Cascade {
 
 impl Cascade {
     /// Moving only by whole texels keeps the edges of shadows from crawling.
-    fn new(sun: Quat, centre: Vec3, width: f32, depth: f32, map_size: u32, step: f32) -> Self {
+    fn new(sun: Quat, centre: Vec3, width: f32, depth: f32, map_size: u32) -> Self {
         let texel = width / map_size as f32;
-        let step = (step / texel).round().max(1.0) * texel;
+        let step = Vec3::splat((map_size as f32 * STEP).round().max(1.0) * texel).with_z(2.0 * depth * STEP);
         let snapped = (sun.inverse() * centre / step).round() * step;
         let view = Mat4::from_translation(-snapped) * Mat4::from_quat(sun.inverse());
         let half = width / 2.0;
@@ -135,8 +135,8 @@ impl Shadows {
     pub fn cascades(&self, sun: &Sun, frame: &Frame) -> [Cascade; 2] {
         let (sun, far_width) = (sun_rotation(sun), FAR_WIDTH * frame.camera.far);
         [
-            Cascade::new(sun, frame.focus, NEAR_WIDTH, NEAR_DEPTH, self.size, NEAR_WIDTH * STEP),
-            Cascade::new(sun, frame.focus, far_width, far_width, self.size, far_width * STEP),
+            Cascade::new(sun, frame.focus, NEAR_WIDTH, NEAR_DEPTH, self.size),
+            Cascade::new(sun, frame.focus, far_width, far_width, self.size),
         ]
     }
 

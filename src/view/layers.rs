@@ -1,6 +1,6 @@
 //! Gathers all that is blended, and puts it in order from back to front.
 
-use glam::{Affine3A, Quat, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, FloatExt, Quat, Vec3, Vec3A, Vec4};
 
 use crate::scene::{Camera, Instance, Layer};
 
@@ -114,14 +114,13 @@ impl Layers {
     }
 
     pub fn glow(&mut self, position: Vec3, width: f32, color: Vec4) {
+        // It dims as the camera comes close, or it would wash out the whole picture.
+        let clear = position.distance(self.camera.position).smoothstep(0.5 * width, 1.5 * width);
         // Brought forward, so that it shines over what it surrounds.
-        self.sprite(
-            position.move_towards(self.camera.position, width / 4.0),
-            self.camera.rotation,
-            width,
-            color,
-            Vec4::Y,
-        );
+        let position = position.move_towards(self.camera.position, width / 4.0);
+        if clear > 0.0 {
+            self.sprite(position, self.camera.rotation, width, color.with_w(color.w * clear), Vec4::Y);
+        }
     }
 
     /// `hole` is a share of the width.
