@@ -20,9 +20,9 @@ pair() {
 }
 
 pair outline 0.05 's/^thickness = 1/thickness = 0/'
-pair fade 8.6 's/^\[outline\]/[fade]\nopacity = 1\n[outline]/'
+pair fade 8 's/^\[outline\]/[fade]\nopacity = 1\n[outline]/'
 pair distortion 15.3 's/^strength = .*/strength = 0/'
-pair dots 21.9 's/^\[\[dots\]\]/&\ntags = ["hidden"]/'
+pair dots 21.5 's/^\[\[dots\]\]/&\ntags = ["hidden"]/'
 pair lens 24.3 's/^\[\[lens\]\]/&\ntags = ["hidden"]/'
 
 shot cloisters cloisters 0.05 title
