@@ -8,6 +8,7 @@ mod tests;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
@@ -36,11 +37,23 @@ const IDLE_POLL: Duration = Duration::from_millis(40);
 /// A touchpad's scroll that counts as one notch of a wheel.
 const PIXELS_A_NOTCH: f32 = 40.0;
 
+/// Ctrl+C in the terminal ends the loop in good order, so that no work is lost.
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
 /// Opens the window and plays until it is closed. `level_file` is reloaded whenever it is saved.
 pub fn run(shell: &mut Shell, level_file: Option<&Path>) -> Result<()> {
     let event_loop = EventLoop::new().map_err(|_| {
         anyhow!("there is no display: run this on a desktop (DISPLAY or WAYLAND_DISPLAY must be set), or use `inkfall run`, which needs none")
     })?;
+    let proxy = event_loop.create_proxy();
+    let interrupt = move || {
+        // A second one is for a window that no longer answers.
+        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(1);
+        }
+        proxy.send_event(()).ok();
+    };
+    ctrlc::set_handler(interrupt).context("cannot listen for Ctrl+C")?;
     let reloading = Reloading::start(level_file, shell, &event_loop.create_proxy());
     let editor = Editor::new(level_file);
     let mut app =
@@ -280,7 +293,9 @@ impl ApplicationHandler for App<'_> {
             }
             WindowEvent::Occluded(is_hidden) => open.is_hidden = is_hidden,
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => match translate_key(&event) {
-                Some(Raw::Key { code: KeyCode::F2, is_down: true, .. }) => self.editor.toggle(self.shell),
+                Some(Raw::Key { code: KeyCode::F2, is_down: true, .. }) if !self.shell.is_listening() => {
+                    self.editor.toggle(self.shell)
+                }
                 Some(Raw::Key { code, .. }) if self.editor.is_open && code != KeyCode::F11 => {}
                 Some(raw) => self.shell.input(&raw),
                 None => {}
@@ -310,7 +325,7 @@ impl ApplicationHandler for App<'_> {
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         self.editor.guard_quit(self.shell);
         self.reloading.follow(&self.editor, self.shell);
-        if self.shell.wants_quit {
+        if self.shell.wants_quit || IS_INTERRUPTED.load(Ordering::Relaxed) {
             return event_loop.exit();
         }
         let Some(open) = &mut self.open else { return };

@@ -14,7 +14,7 @@ use crate::game::Game;
 use crate::level::settings::Fog;
 use crate::level::{self, Kind, Level};
 use crate::render::{Offscreen, Overlay};
-use crate::scene::Camera;
+use crate::scene::{Camera, Layer};
 use crate::sim::Sim;
 use crate::sim::body::entity_of;
 
@@ -46,6 +46,8 @@ pub fn run(Options { level, output, size }: Options) -> Result<()> {
     game.view.camera = camera_over(bounds, size.x as f32 / size.y as f32);
     let mut frame = game.view.frame(&game.sim);
     frame.focus = bounds.center();
+    // From so far off a pane shows only its backdrop, which would cover the path under it.
+    frame.layers.retain(|layer| !matches!(layer, Layer::Lens { .. }));
     for mut prop in game.view.stage().hidden.iter().chain(&frame.hidden).copied() {
         prop.instance.color = HIDDEN_COLOR.extend(1.0);
         frame.props.push(prop);

@@ -98,7 +98,7 @@ impl<'a> References<'a> {
         } else if Color::parse(&format!("#{text}")).is_some() {
             Err(format!("unknown colour `{text}`: did you mean `#{text}`?"))
         } else if may_be_named && !text.starts_with('#') && !self.palette.is_empty() {
-            Err(guess("colour", text, self.palette.keys(), &mut self.comparisons))
+            Err(guess("colour", text, self.palette.keys(), &mut self.comparisons) + " (or write `#rrggbb`)")
         } else {
             let or_name = if may_be_named { ", or a name from `[palette]`" } else { "" };
             Err(format!("`{text}` is not a colour: write `#rgb` or `#rrggbb`{or_name}"))

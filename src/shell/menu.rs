@@ -100,11 +100,15 @@ impl Shell {
             Screen::Paused => {
                 let rest = [
                     button("Back to checkpoint", Act::Respawn),
-                    button("Start level again", Act::Go(Destination::Again)),
+                    open("Start level again", Screen::Restart),
                     open("Settings", Screen::Settings),
                     leave,
                 ];
                 ("Paused", [button("Resume", Act::Back)].into_iter().chain(self.onward_item()).chain(rest).collect())
+            }
+            Screen::Restart => {
+                notes = vec!["Your sparks and checkpoint here will be lost.".into()];
+                ("Start again?", vec![back(), button("Start again", Act::Go(Destination::Again))])
             }
             Screen::Settings => {
                 let groups = [Group::Camera, Group::Sound, Group::Display]

@@ -45,6 +45,8 @@ pub enum Screen {
     /// Paused because another window has the keyboard. No menu hides the level from its author.
     Away,
     Paused,
+    /// Asks before a run is thrown away.
+    Restart,
     Settings,
     Options(Group),
     Bindings(Device),
@@ -298,7 +300,7 @@ impl Shell {
         for event in self.advance_game(if self.is_paused() { 0.0 } else { seconds }, dt) {
             self.react(&event);
         }
-        if self.screen() == Screen::Playing {
+        if self.screen() == Screen::Playing && self.script.is_none() {
             self.until_results = self.until_results.map(|left| left - dt);
             if self.until_results.take_if(|left| *left <= 0.0).is_some() {
                 self.open(Screen::Results);
@@ -364,7 +366,7 @@ impl Shell {
             EventKind::Goal => {
                 self.finish_level();
                 self.save_progress();
-                self.until_results = self.script.is_none().then_some(RESULTS_DELAY);
+                self.until_results = Some(RESULTS_DELAY);
             }
             _ => {}
         }

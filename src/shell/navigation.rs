@@ -127,6 +127,11 @@ impl Shell {
         }
     }
 
+    /// Whether the next press is to be bound to an action.
+    pub fn is_listening(&self) -> bool {
+        self.listening.is_some()
+    }
+
     pub(super) fn is_repeating(&self) -> bool {
         self.repeater.held.is_some()
     }

@@ -99,7 +99,14 @@ impl<T: Default + Serialize + DeserializeOwned> Stored<T> {
             }
             Err(error) => (T::default(), Some(format!("cannot be read ({error}), so nothing will be saved")), false),
             Ok(Err(why)) => match set_aside(&path) {
-                Ok(kept) => (T::default(), Some(format!("{why}; it is kept as {}", kept.display())), true),
+                Ok(kept) => (
+                    T::default(),
+                    Some(format!(
+                        "{why}, so a new one is begun. The old one is kept as {}",
+                        kept.file_name().unwrap_or_default().display()
+                    )),
+                    true,
+                ),
                 Err(error) => (
                     T::default(),
                     Some(format!("{why} and cannot be moved ({error}), so nothing will be saved")),
@@ -107,10 +114,11 @@ impl<T: Default + Serialize + DeserializeOwned> Stored<T> {
                 ),
             },
         };
-        let trouble = trouble.map(|trouble| format!("{} {trouble}", path.display()));
         if let Some(trouble) = &trouble {
-            eprintln!("warning: {trouble}");
+            eprintln!("warning: {} {trouble}", path.display());
         }
+        let trouble =
+            trouble.map(|trouble| format!("Your {} {trouble}", path.file_name().unwrap_or_default().display()));
         Self { value, writer: may_write.then(|| Writer::new(path)), trouble }
     }
 

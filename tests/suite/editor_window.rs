@@ -49,3 +49,21 @@ fn a_block_is_selected_dragged_and_saved_as_a_one_line_diff() {
     desktop.quit("Return");
     assert_eq!(desktop.read("level.toml"), LEVEL);
 }
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn ctrl_c_in_the_terminal_keeps_unsaved_work() {
+    let mut desktop = Desktop::start();
+    desktop.write("level.toml", LEVEL);
+    desktop.launch(&["play", "level.toml"]);
+    desktop.xdotool("key F2");
+    desktop.wait_for("the panels", |desktop| desktop.pixels_near(PAPER, 1) > 60_000);
+    desktop.xdotool("mousemove 240 260 click 1 key Delete");
+    desktop.wait_for("a change", |desktop| desktop.xdotool("getwindowfocus getwindowname").ends_with("(unsaved)"));
+    desktop.interrupt();
+    desktop.wait_for_text("stderr", "level-unsaved.toml");
+    assert_eq!(
+        (desktop.read("level-unsaved.toml").matches("[[block]]").count(), desktop.read("level.toml")),
+        (1, LEVEL.into())
+    );
+}

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use inkfall::ui::style::{GOLD, INK};
+use inkfall::ui::style::{GOLD, INK, PAPER};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -95,6 +95,12 @@ impl Desktop {
         String::from_utf8_lossy(&output.expect(MISSING).stdout).trim().into()
     }
 
+    /// As Ctrl+C in its terminal would.
+    pub fn interrupt(&self) {
+        let kill = format!("kill -INT {}", self.game.as_ref().unwrap().0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
     fn is_running(&mut self) -> bool {
         self.game.as_mut().is_some_and(|game| game.0.try_wait().unwrap().is_none())
     }
@@ -123,9 +129,9 @@ impl Desktop {
             .count()
     }
 
-    /// The selected item is a gold card, far larger than anything else of that colour.
+    /// The selected item is a gold card, and the others are paper. The goal has gold of its own.
     pub fn shows_menu(&self) -> bool {
-        self.pixels_near(GOLD, 2) > 2000
+        self.pixels_near(GOLD, 2) > 2000 && self.pixels_near(PAPER, 1) > 2000
     }
 
     /// Presses `keys`, which must end the game with success.

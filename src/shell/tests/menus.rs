@@ -195,3 +195,28 @@ fn a_camera_that_starts_beyond_the_players_range_does_not_jump_into_it() {
     let aim = shell.game.view.aim;
     assert!(aim.yaw != 0.0 && (aim.distance, aim.pitch) == (30.0, 88.0));
 }
+
+#[test]
+fn starting_again_asks_first_and_a_second_press_says_no() {
+    let mut shell = on_floor("[[pickup]]\nposition = [0, 1, 0]");
+    shell.pass(2.0);
+    shell.press(Escape);
+    shell.choose(&["Start level again"]);
+    shell.press(Enter);
+    assert_eq!((shell.screen(), shell.curtain.is_closing(), shell.game.sim.pickups), (Screen::Paused, false, 1));
+    let before = shell.game.sim.tick;
+    shell.choose(&["Start level again", "Start again"]);
+    assert!(shell.screen() == Screen::Playing && shell.game.sim.tick < before);
+}
+
+#[test]
+fn the_results_wait_for_a_script_to_end() {
+    let mut shell = on_floor("[[goal]]\nposition = [0, 0, 0]");
+    shell.script =
+        Some(crate::script::Playback::parse(crate::level::Source::new("", "steps = [{ seconds = 3 }]")).unwrap());
+    let screens = [(); 2].map(|()| {
+        shell.pass(2.5);
+        shell.screen()
+    });
+    assert_eq!(screens, [Screen::Playing, Screen::Results]);
+}
