@@ -39,6 +39,7 @@ const PIXELS_A_NOTCH: f32 = 40.0;
 
 /// Ctrl+C in the terminal ends the loop in good order, so that no work is lost.
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+const TIME_TO_LEAVE: Duration = Duration::from_secs(10);
 
 /// Opens the window and plays until it is closed. `level_file` is reloaded whenever it is saved.
 pub fn run(shell: &mut Shell, level_file: Option<&Path>) -> Result<()> {
@@ -47,11 +48,11 @@ pub fn run(shell: &mut Shell, level_file: Option<&Path>) -> Result<()> {
     })?;
     let proxy = event_loop.create_proxy();
     let interrupt = move || {
-        // A second one is for a window that no longer answers.
-        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(1);
-        }
+        IS_INTERRUPTED.store(true, Ordering::Relaxed);
         proxy.send_event(()).ok();
+        // This thread outlives the wait only if the window no longer answers.
+        std::thread::sleep(TIME_TO_LEAVE);
+        std::process::exit(1);
     };
     ctrlc::set_handler(interrupt).context("cannot listen for Ctrl+C")?;
     let reloading = Reloading::start(level_file, shell, &event_loop.create_proxy());
@@ -293,7 +294,9 @@ impl ApplicationHandler for App<'_> {
             }
             WindowEvent::Occluded(is_hidden) => open.is_hidden = is_hidden,
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => match translate_key(&event) {
-                Some(Raw::Key { code: KeyCode::F2, is_down: true, .. }) if !self.shell.is_listening() => {
+                Some(Raw::Key { code: KeyCode::F2, is_down: true, .. })
+                    if self.editor.is_open || !self.shell.is_listening() =>
+                {
                     self.editor.toggle(self.shell)
                 }
                 Some(Raw::Key { code, .. }) if self.editor.is_open && code != KeyCode::F11 => {}

@@ -167,6 +167,7 @@ impl Form<'_> {
             let shown = Some(written).filter(|written| !written.is_null()).or(default).cloned();
             let is_plain_text = matches!(rule, Rule::Text { format } if !format.ends_with("colour"));
             if let Some(shown) = shown.or(is_plain_text.then(|| json!(""))) {
+                let shown = if fits(rule, &shown) { shown } else { starter(rule) };
                 let mut value = shown.clone();
                 if self.control(ui, rule, &mut value) {
                     // Emptying an optional text takes its key away.
@@ -185,9 +186,6 @@ impl Form<'_> {
 
     /// Gives whether the author changed `value`.
     fn control(&self, ui: &mut Ui, rule: &Rule, value: &mut Value) -> bool {
-        if !fits(rule, value) {
-            *value = starter(rule);
-        }
         let before = value.clone();
         match rule {
             Rule::Flag => {

@@ -18,6 +18,8 @@ const CLICK_SLOP: f32 = 4.0;
 /// Points of scrolling that halve the distance to the pivot.
 const SCROLL_TO_HALVE: f32 = 200.0;
 const FAST_FLYING: f32 = 3.0;
+/// Along and against X, Y and Z.
+const FLY_KEYS: [[Key; 2]; 3] = [[Key::D, Key::A], [Key::E, Key::Q], [Key::S, Key::W]];
 const UNSEEN: Color32 = Color32::from_rgba_unmultiplied_const(0x70, 0x48, 0xe8, 150);
 
 /// What a key or a button asks for.
@@ -107,8 +109,12 @@ impl Viewport {
                     Some(_) => draft.propose(Vec::new()),
                     None => draft.selection.clear(),
                 },
-                Event::Key { key, physical_key, pressed: true, modifiers, .. } => {
+                Event::Key { key, physical_key, pressed: true, modifiers, .. }
+                    if !modifiers.command && FLY_KEYS.as_flattened().contains(&physical_key.unwrap_or(key)) =>
+                {
                     self.typed_by.insert(physical_key.unwrap_or(key), key);
+                }
+                Event::Key { key, pressed: true, modifiers, .. } => {
                     let order =
                         self.shortcut(key, modifiers, draft).filter(|&order| !was_typing || order == Order::Save);
                     orders.extend(order.and_then(|order| self.obey(order, draft)));
@@ -123,8 +129,7 @@ impl Viewport {
             }
             if !was_typing && !input.modifiers.command {
                 let is_down = |place: Key| self.typed_by.get(&place).is_some_and(|&key| input.key_down(key));
-                let axis = |more: Key, less: Key| f32::from(is_down(more)) - f32::from(is_down(less));
-                let way = Vec3::new(axis(Key::D, Key::A), axis(Key::E, Key::Q), axis(Key::S, Key::W));
+                let way = Vec3::from(FLY_KEYS.map(|[more, less]| f32::from(is_down(more)) - f32::from(is_down(less))));
                 let haste = if input.modifiers.shift { FAST_FLYING } else { 1.0 };
                 self.view.fly(way * haste, input.unstable_dt.min(MAX_FRAME as f32));
             }

@@ -20,6 +20,7 @@ pub fn read(source: &Source, assets: &mut Assets) -> Result<(Settings, Vec<Objec
     let batches = batches::find(&source.text);
     let rest = Source::new("", layout::blank_out(&source.text, batches.iter().cloned(), ' '));
     let document = Document::parse(&rest);
+    let may_be_misread = document.may_be_misread(&RULES);
     let mut references = References::new(source, &document.root, assets);
     let (mut root, mut problems) =
         document.sift(&RULES, &mut |format, text, span| references.resolve(format, text, span));
@@ -34,13 +35,17 @@ pub fn read(source: &Source, assets: &mut Assets) -> Result<(Settings, Vec<Objec
         listing.append(list(tables, &mut problems), batch.start);
     }
 
+    if may_be_misread && !problems.is_empty() {
+        return Err(problems);
+    }
+
     // Serde's `flatten` would lose the spans, so each part of the file is read by itself.
     let mut prefabs = BTreeMap::new();
     if let Some(DeValue::Array(tables)) = root.remove("prefab").map(toml::Spanned::into_inner) {
         for table in tables {
             if let DeValue::Table(table) = table.into_inner() {
                 let name = table.get("name").and_then(|name| name.get_ref().as_str()).unwrap_or_default().to_owned();
-                prefabs.insert(name, list(table, &mut problems));
+                prefabs.entry(name).or_insert(list(table, &mut problems));
             }
         }
     }

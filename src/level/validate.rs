@@ -34,6 +34,12 @@ impl<'a> Document<'a> {
         Self { is_part: true, ..Self::parse(source) }
     }
 
+    /// Under a broken or misspelt header, a prefab's parts would be taken for those of the one before.
+    pub fn may_be_misread(&self, rule: &Rule) -> bool {
+        let is_unknown = |key: &str| rule.table().is_some_and(|table| table.field(key).is_none());
+        !self.damage.problems.is_empty() || self.root.keys().any(|key| is_unknown(key.get_ref()))
+    }
+
     /// Gives the document's tables if they obey `rule`.
     pub fn validate(self, rule: &Rule, resolve: &mut Resolver<'_>) -> Result<DeTable<'a>, Vec<Problem>> {
         let (tables, problems) = self.sift(rule, resolve);

@@ -252,7 +252,7 @@ impl Shell {
 
     /// Plays on in a level that is now its author's, and so no part of the player's progress.
     pub fn play_edited(&mut self, level: Arc<Level>) {
-        (self.is_campaign, self.level_index, self.script) = (false, None, None);
+        (self.is_campaign, self.level_index, self.script, self.listening) = (false, None, None, None);
         (self.screens, self.curtain) = (vec![(Screen::Playing, 0)], Curtain::default());
         self.let_go();
         self.end_recording("edit mode was used");

@@ -62,8 +62,13 @@ impl Fades {
         let can_fade = |_: ColliderHandle, collider: &Collider| {
             let Some(object) = sim.object(entity_of(collider)) else { return false };
             // These hide nothing though the rays cross them, so they must not fade a building that they are part of.
-            let is_air = matches!(object.kind, Kind::Pickup(_) | Kind::Checkpoint(_) | Kind::Goal(_) | Kind::Switch(_))
-                || sim.touches.inside.contains(&entity_of(collider));
+            let is_air = match object.kind {
+                Kind::Pickup(_) | Kind::Checkpoint(_) | Kind::Goal(_) | Kind::Switch(_) => true,
+                Kind::Water(_) => sim.touches.inside.contains(&entity_of(collider)),
+                Kind::Block(_) | Kind::Model(_) | Kind::Crate(_) | Kind::Dots(_) | Kind::Lens(_) | Kind::Sign(_) => {
+                    false
+                }
+            };
             object.fade && !object.hidden && !(is_air && object.group.is_some())
         };
         let query = sim.physics.query_pipeline_with_filter(QueryFilter::new().predicate(&can_fade));

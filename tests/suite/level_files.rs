@@ -345,3 +345,14 @@ fn a_typo_does_not_hide_what_only_unrolling_shows() {
         (&format!("{typo}{far}"), &["nmae", "beyond the limit"]),
     ]);
 }
+
+#[test]
+fn a_slip_in_a_prefabs_heading_is_not_blamed_on_another_prefab() {
+    let level = |heading: &str| {
+        format!("version = 1\n[player]\n[[prefab]]\nname = 'a'\n{heading}\n[[prefab.place]]\nprefab = 'a'")
+    };
+    assert_errors(&[
+        (&level("[[§prefb]]\nname = 'b'"), &["prefb"]),
+        (&level("[[prefab]]\nname = §'a'"), &["duplicate"]),
+    ]);
+}

@@ -180,9 +180,10 @@ fn escape_calls_a_drag_off() {
 #[test]
 fn the_key_in_ws_place_flies_the_way_that_the_camera_looks() {
     let mut author = Author::editing(YARD);
-    let before = author.desk().viewport.view.camera;
+    let (before, floor) = (author.desk().viewport.view.camera, author.on_screen([2.0, 0.0, -2.0]));
+    author.send(vec![Event::PointerMoved(floor)]);
     author.send(vec![Event::Key {
-        key: Key::Z,
+        key: Key::P,
         physical_key: Some(Key::W),
         pressed: true,
         repeat: false,
@@ -210,4 +211,14 @@ fn changing_one_number_or_tag_of_several_objects_leaves_them_their_others() {
     let [floor, cube] = [0, 1].map(|index| author.draft().level.objects[index].clone());
     assert!(cube.size.x > 2.0 && cube.fade && floor.fade, "{}", author.text());
     assert_eq!((floor.size, floor.hidden, cube.hidden), (Vec3::new(cube.size.x, 1.0, 40.0), true, false));
+}
+
+#[test]
+fn dragging_a_vector_of_the_wrong_length_mends_it() {
+    let mut author = with_cube_selected(YARD);
+    author.draft().replace(YARD.replace("[2, 2, 2]", "[1, 2]"));
+    author.send(Vec::new());
+    let width = author.label("size").unwrap() + vec2(120.0, 0.0);
+    author.drag(&[width, width + vec2(20.0, 0.0), width + vec2(60.0, 0.0)], Modifiers::NONE);
+    assert!(author.draft().errors.is_none(), "{}", author.text());
 }
