@@ -59,7 +59,8 @@ impl Laps {
 struct Bench {
     game: Game,
     pilot: Box<dyn Pilot>,
-    ticks_a_frame: u32,
+    /// In all the frames together.
+    ticks: u64,
     /// Degrees.
     turn_a_frame: f32,
     gpu: Gpu,
@@ -81,19 +82,19 @@ impl Bench {
             (load(&options.level).map(Game::new), graphics.join().map_err(|_| anyhow!("the graphics driver failed")))
         });
         let (game, (gpu, renderer)) = (game?, graphics??);
-        let (pilot, ticks_a_frame, turn_a_frame): (Box<dyn Pilot>, u32, f32) = match &options.script {
+        let (pilot, ticks, turn_a_frame): (Box<dyn Pilot>, u64, f32) = match &options.script {
             Some(path) => {
                 let script = Source::read(path)?;
-                let ticks = length_in_ticks(&game, Playback::parse(script.clone())?);
-                (Box::new(Playback::parse(script)?), (ticks / options.frames).max(1), 0.0)
+                let ticks = length_in_ticks(&game, Playback::parse(script.clone())?)?;
+                (Box::new(Playback::parse(script)?), ticks, 0.0)
             }
-            None => (Box::new(Command::default()), 1, 360.0 / options.frames as f32),
+            None => (Box::new(Command::default()), 0, 360.0 / options.frames as f32),
         };
         let target = Offscreen::new(&gpu, options.size, Offscreen::FORMAT)?;
         Ok(Self {
             game,
             pilot,
-            ticks_a_frame,
+            ticks: ticks.max(options.frames.into()),
             turn_a_frame,
             gpu,
             renderer,
@@ -103,9 +104,11 @@ impl Bench {
         })
     }
 
-    fn play(&mut self) {
+    /// Plays one frame of so many.
+    fn play(&mut self, frame: u32, frames: u32) {
+        let [from, to] = [frame, frame + 1].map(|done| self.ticks * u64::from(done) / u64::from(frames));
         self.game.view.aim.yaw += self.turn_a_frame;
-        for _ in 0..self.ticks_a_frame {
+        for _ in from..to {
             self.game.advance_timed(1.0 / f64::from(TICK_RATE), &mut *self.pilot, &mut |name| self.laps.lap(name));
         }
     }
@@ -149,8 +152,8 @@ pub fn run(options: Options, started: Instant) -> Result<()> {
 
     // As in a window, the CPU works on one frame while the GPU draws the one before.
     let (mut in_flight, mut draw_calls, mut uploaded) = (None, 0, 0);
-    for _ in 0..options.frames {
-        bench.play();
+    for frame in 0..options.frames {
+        bench.play(frame, options.frames);
         let stats = bench.draw();
         (draw_calls, uploaded) = (draw_calls + u64::from(stats.draw_calls), uploaded + stats.uploaded_bytes);
         if let Some(before) = std::mem::replace(&mut in_flight, bench.renderer.last_submission.clone()) {
@@ -166,6 +169,7 @@ pub fn run(options: Options, started: Instant) -> Result<()> {
     let adapter = bench.gpu.adapter.get_info();
     let figures = json!({
         "frames": options.frames,
+        "ticks": bench.game.sim.tick,
         "frame_ms_p50": rank(0.5),
         "frame_ms_p99": rank(0.99),
         "frame_ms_max": rank(1.0),
@@ -180,12 +184,12 @@ pub fn run(options: Options, started: Instant) -> Result<()> {
     super::print(figures)
 }
 
-fn length_in_ticks(game: &Game, mut script: Playback) -> u32 {
+fn length_in_ticks(game: &Game, mut script: Playback) -> Result<u64> {
     let mut rehearsal = Game::new(game.sim.level.clone());
     while script.has_more(&rehearsal.sim, &mut rehearsal.view.aim) {
         rehearsal.advance(0.25, &mut script);
     }
-    rehearsal.sim.tick as u32
+    script.failure().map_or(Ok(rehearsal.sim.tick), |report| Err(report.into()))
 }
 
 fn rounded(milliseconds: f64) -> f64 {

@@ -9,7 +9,7 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::Aabb;
 
 use super::parse_size;
-use super::shot::Shot;
+use super::shot::{Shot, parse_output};
 use crate::game::Game;
 use crate::level::settings::Fog;
 use crate::level::{self, Kind, Level};
@@ -31,7 +31,7 @@ pub struct Options {
     /// A level file, or the name of a built-in level
     level: PathBuf,
     /// Where to save the picture
-    #[arg(value_name = "OUT.png")]
+    #[arg(value_name = "OUT.png", value_parser = parse_output)]
     output: PathBuf,
     #[arg(long, value_name = "WxH", default_value = "1600x1200", value_parser = parse_size)]
     size: UVec2,

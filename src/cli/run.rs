@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use glam::UVec2;
 
-use super::shot::Shot;
+use super::shot::{Shot, parse_output};
 use super::state::State;
 use super::{load, parse_size};
 use crate::game::Game;
@@ -32,7 +32,7 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = parse_rate)]
     fps: f64,
     /// Save the last frame, without the HUD
-    #[arg(long, value_name = "FILE.png")]
+    #[arg(long, value_name = "FILE.png", value_parser = parse_output)]
     shot: Option<PathBuf>,
     /// The size of the shot
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]

@@ -1,6 +1,6 @@
 //! One frame, drawn off screen and saved.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -9,6 +9,14 @@ use image::{DynamicImage, ImageFormat};
 
 use crate::render::{Gpu, Offscreen, Renderer, Shaders};
 use crate::scene::{Frame, Stage};
+
+/// A slip on the command line must not put a picture in place of a level or a script.
+pub fn parse_output(text: &str) -> Result<PathBuf, String> {
+    let path = PathBuf::from(text);
+    let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+    let holds_something = path.metadata().is_ok_and(|old| old.is_file() && old.len() > 0);
+    if is_png || !holds_something { Ok(path) } else { Err("that file is there already, and is not a .png".into()) }
+}
 
 pub struct Shot {
     pub gpu: Gpu,

@@ -259,3 +259,22 @@ fn pictures_map_has_minus_z_at_the_top_and_x_on_the_right() {
     let centre = centre_of_red(&picture);
     assert!(centre.x > 0.6 && centre.y < 0.4, "{centre}");
 }
+
+#[test]
+fn a_picture_is_never_written_over_a_level_or_a_script() {
+    let folder = Folder::yard("{ seconds = 1 }");
+    folder.expect(2, "map yard.toml yard.toml").says(&["yard.toml", "is there already"]);
+    folder.expect(2, "run yard.toml --shot script.toml").says(&["script.toml", "is there already"]);
+    folder.expect(0, "run yard.toml --script script.toml");
+}
+
+#[test]
+fn pictures_bench_plays_the_whole_script_or_says_why_not() {
+    let bench = "bench yard.toml --frames 7 --size 64x36 --shadow-map 64";
+    let (folder, scripted) = (Folder::yard("{ seconds = 1 }"), format!("{bench} --script script.toml"));
+    for (arguments, ticks) in [(bench, 7), (&scripted, 60)] {
+        let figures = folder.expect(0, arguments).state();
+        assert_eq!([&figures["frames"], &figures["ticks"]], [7, ticks]);
+    }
+    Folder::yard("{ seconds = 0.1, to = [0, 9] }").expect(1, &scripted).says(&["script.toml:1:"]);
+}
