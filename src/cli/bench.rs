@@ -59,8 +59,7 @@ impl Laps {
 struct Bench {
     game: Game,
     pilot: Box<dyn Pilot>,
-    /// In all the frames together.
-    ticks: u64,
+    ticks_a_frame: f64,
     /// Degrees.
     turn_a_frame: f32,
     gpu: Gpu,
@@ -82,19 +81,19 @@ impl Bench {
             (load(&options.level).map(Game::new), graphics.join().map_err(|_| anyhow!("the graphics driver failed")))
         });
         let (game, (gpu, renderer)) = (game?, graphics??);
-        let (pilot, ticks, turn_a_frame): (Box<dyn Pilot>, u64, f32) = match &options.script {
+        let (pilot, ticks_a_frame, turn_a_frame): (Box<dyn Pilot>, f64, f32) = match &options.script {
             Some(path) => {
                 let script = Source::read(path)?;
                 let ticks = length_in_ticks(&game, Playback::parse(script.clone())?)?;
-                (Box::new(Playback::parse(script)?), ticks, 0.0)
+                (Box::new(Playback::parse(script)?), ticks as f64 / f64::from(options.frames), 0.0)
             }
-            None => (Box::new(Command::default()), 0, 360.0 / options.frames as f32),
+            None => (Box::new(Command::default()), 1.0, 360.0 / options.frames as f32),
         };
         let target = Offscreen::new(&gpu, options.size, Offscreen::FORMAT)?;
         Ok(Self {
             game,
             pilot,
-            ticks: ticks.max(options.frames.into()),
+            ticks_a_frame,
             turn_a_frame,
             gpu,
             renderer,
@@ -104,12 +103,13 @@ impl Bench {
         })
     }
 
-    /// Plays one frame of so many.
-    fn play(&mut self, frame: u32, frames: u32) {
-        let [from, to] = [frame, frame + 1].map(|done| self.ticks * u64::from(done) / u64::from(frames));
+    fn play(&mut self) {
         self.game.view.aim.yaw += self.turn_a_frame;
-        for _ in from..to {
-            self.game.advance_timed(1.0 / f64::from(TICK_RATE), &mut *self.pilot, &mut |name| self.laps.lap(name));
+        // In parts, since the game cuts a long frame short.
+        let parts = self.ticks_a_frame.ceil();
+        let seconds = self.ticks_a_frame / parts / f64::from(TICK_RATE);
+        for _ in 0..parts as u32 {
+            self.game.advance_timed(seconds, &mut *self.pilot, &mut |name| self.laps.lap(name));
         }
     }
 
@@ -152,8 +152,8 @@ pub fn run(options: Options, started: Instant) -> Result<()> {
 
     // As in a window, the CPU works on one frame while the GPU draws the one before.
     let (mut in_flight, mut draw_calls, mut uploaded) = (None, 0, 0);
-    for frame in 0..options.frames {
-        bench.play(frame, options.frames);
+    for _ in 0..options.frames {
+        bench.play();
         let stats = bench.draw();
         (draw_calls, uploaded) = (draw_calls + u64::from(stats.draw_calls), uploaded + stats.uploaded_bytes);
         if let Some(before) = std::mem::replace(&mut in_flight, bench.renderer.last_submission.clone()) {

@@ -29,6 +29,8 @@ pub fn run(Options { level: path, record, script }: Options) -> Result<()> {
     if let Some(old) = record.as_deref().filter(|record| record.metadata().is_ok_and(|old| old.len() > 0)) {
         let is_script = Source::read(old).and_then(Playback::parse).is_ok();
         ensure!(is_script, "{} is there already and is not a script: record to another file", old.display());
+        let is_played = script.is_some_and(|script| script.canonicalize().ok() == old.canonicalize().ok());
+        ensure!(!is_played, "{} is the script being played: record to another file", old.display());
     }
     let mut shell = Shell::playing(level, Store::of_player_without_progress());
     shell.script = playback;

@@ -33,6 +33,10 @@ impl Pilot for Recorded<'_> {
 }
 
 impl Recording {
+    pub fn is_empty(&self) -> bool {
+        self.runs.is_empty()
+    }
+
     /// Floats are written with just enough digits to be read back bit for bit.
     pub fn to_script(&self) -> String {
         let mut text = String::from("version = 1\nsteps = [\n");

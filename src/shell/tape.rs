@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use crate::script::Recording;
 use crate::sim::TICK_RATE;
-use crate::store::{Writer, write_atomically};
+use crate::store::{Writer, claim};
 
 pub struct Tape {
     pub recording: Recording,
@@ -18,8 +18,8 @@ impl Tape {
     /// Fails now, rather than after the play, if the file cannot be written.
     pub fn create(path: &Path) -> Result<Self> {
         let recording = Recording::default();
-        write_atomically(path, recording.to_script().as_bytes())
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        // An earlier recording stays until there is a new one to take its place.
+        claim(path, recording.to_script()).with_context(|| format!("cannot write {}", path.display()))?;
         Ok(Self { recording, writer: Writer::new(path.into()), next_write: 0 })
     }
 
@@ -32,7 +32,9 @@ impl Tape {
     }
 
     pub fn write(&self) {
-        self.writer.write(self.recording.to_script());
+        if !self.recording.is_empty() {
+            self.writer.write(self.recording.to_script());
+        }
     }
 }
 

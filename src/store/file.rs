@@ -27,6 +27,11 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     std::fs::rename(file.into_temp_path(), path)
 }
 
+/// Shows that a file can be written, and leaves what it holds. A new one gets `blank`.
+pub fn claim(path: &Path, blank: String) -> io::Result<()> {
+    write_atomically(path, &std::fs::read(path).unwrap_or(blank.into_bytes()))
+}
+
 /// Writes one file on a thread of its own, so that a slow disk never holds up a frame.
 pub struct Writer {
     texts: Option<Sender<String>>,

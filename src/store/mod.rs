@@ -10,7 +10,7 @@ use std::path::Path;
 use directories::ProjectDirs;
 use serde::{Deserialize, Serialize};
 
-pub use self::file::{Stored, Writer, write_atomically};
+pub use self::file::{Stored, Writer, claim, write_atomically};
 use crate::audio::Volumes;
 use crate::input;
 use crate::sim::snapshot::Snapshot;

@@ -278,3 +278,14 @@ fn pictures_bench_plays_the_whole_script_or_says_why_not() {
     }
     Folder::yard("{ seconds = 0.1, to = [0, 9] }").expect(1, &scripted).says(&["script.toml:1:"]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_recording_that_never_begins_leaves_the_old_script() {
+    let folder = Folder::yard("{ seconds = 1 }");
+    let mut command = folder.command("play yard.toml --record script.toml");
+    command.env("XDG_CONFIG_HOME", folder.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    assert!(String::from_utf8_lossy(&command.output().unwrap().stderr).contains("no display"));
+    folder.expect(1, "play yard.toml --record script.toml --script ./script.toml").says(&["being played"]);
+    assert_eq!(folder.expect(0, "run yard.toml --script script.toml").state()["tick"], 60);
+}
