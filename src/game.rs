@@ -25,13 +25,13 @@ pub struct Command {
 }
 
 /// Whoever is playing: a person or a script.
-pub trait Pilot {
+pub trait InputSource {
     /// The controls for the next tick, or `None` to stop the clock.
     fn command(&mut self, sim: &Sim, aim: &mut Aim) -> Option<Command>;
 }
 
 /// Holds the same controls for ever.
-impl Pilot for Command {
+impl InputSource for Command {
     fn command(&mut self, _: &Sim, _: &mut Aim) -> Option<Command> {
         Some(*self)
     }
@@ -55,22 +55,22 @@ impl Game {
     }
 
     /// Runs the ticks that a frame of `seconds` calls for, and gives their events.
-    pub fn advance(&mut self, seconds: f64, pilot: &mut dyn Pilot) -> Vec<Event> {
-        self.advance_timed(seconds, pilot, &mut |_| {})
+    pub fn advance(&mut self, seconds: f64, input_source: &mut dyn InputSource) -> Vec<Event> {
+        self.advance_timed(seconds, input_source, &mut |_| {})
     }
 
     /// Calls `done` after each part of the work, for whoever has a clock.
     pub fn advance_timed(
         &mut self,
         seconds: f64,
-        pilot: &mut dyn Pilot,
+        input_source: &mut dyn InputSource,
         done: &mut dyn FnMut(&'static str),
     ) -> Vec<Event> {
         let seconds = seconds.min(MAX_FRAME);
         let mut events = Vec::new();
         self.lead -= seconds * f64::from(TICK_RATE);
         while self.lead < -ROUNDING {
-            let Some(Command { stick, jump, respawn }) = pilot.command(&self.sim, &mut self.view.aim) else {
+            let Some(Command { stick, jump, respawn }) = input_source.command(&self.sim, &mut self.view.aim) else {
                 self.lead = 0.0;
                 break;
             };

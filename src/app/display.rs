@@ -107,7 +107,7 @@ impl Display {
         // Pipelines are compiled as they are used, and two frames use them all.
         let scratch = Offscreen::new(&self.gpu, UVec2::ONE, self.format)?;
         for _ in 0..2 {
-            renderer.draw(game.view.stage(), &game.view.frame(&game.sim), UVec2::ONE, &scratch.view);
+            renderer.draw(game.view.static_scene(), &game.view.frame(&game.sim), UVec2::ONE, &scratch.view);
         }
         if let Some(error) = pollster::block_on(scope.pop()) {
             bail!("{}", error.to_string().trim_end());

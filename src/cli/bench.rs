@@ -9,7 +9,7 @@ use glam::UVec2;
 use serde_json::json;
 
 use super::{load, parse_size};
-use crate::game::{Command, Game, Pilot};
+use crate::game::{Command, Game, InputSource};
 use crate::level::Source;
 use crate::render::{DEFAULT_SHADOW_MAP, Gpu, Offscreen, Renderer, Shaders, Stats, Stopwatch};
 use crate::script::Playback;
@@ -58,7 +58,7 @@ impl Laps {
 
 struct Bench {
     game: Game,
-    pilot: Box<dyn Pilot>,
+    input_source: Box<dyn InputSource>,
     ticks_a_frame: f64,
     /// Degrees.
     turn_a_frame: f32,
@@ -81,7 +81,7 @@ impl Bench {
             (load(&options.level).map(Game::new), graphics.join().map_err(|_| anyhow!("the graphics driver failed")))
         });
         let (game, (gpu, renderer)) = (game?, graphics??);
-        let (pilot, ticks_a_frame, turn_a_frame): (Box<dyn Pilot>, f64, f32) = match &options.script {
+        let (input_source, ticks_a_frame, turn_a_frame): (Box<dyn InputSource>, f64, f32) = match &options.script {
             Some(path) => {
                 let script = Source::read(path)?;
                 let ticks = length_in_ticks(&game, Playback::parse(script.clone())?)?;
@@ -92,7 +92,7 @@ impl Bench {
         let target = Offscreen::new(&gpu, options.size, Offscreen::FORMAT)?;
         Ok(Self {
             game,
-            pilot,
+            input_source,
             ticks_a_frame,
             turn_a_frame,
             gpu,
@@ -109,14 +109,14 @@ impl Bench {
         let parts = self.ticks_a_frame.ceil();
         let seconds = self.ticks_a_frame / parts / f64::from(TICK_RATE);
         for _ in 0..parts as u32 {
-            self.game.advance_timed(seconds, &mut *self.pilot, &mut |name| self.laps.lap(name));
+            self.game.advance_timed(seconds, &mut *self.input_source, &mut |name| self.laps.lap(name));
         }
     }
 
     fn draw(&mut self) -> Stats {
         let frame = self.game.view.frame(&self.game.sim);
         self.laps.lap("scene");
-        let stats = self.renderer.draw(self.game.view.stage(), &frame, self.size, &self.target.view);
+        let stats = self.renderer.draw(self.game.view.static_scene(), &frame, self.size, &self.target.view);
         self.laps.lap("encode and submit");
         stats
     }

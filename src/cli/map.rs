@@ -14,7 +14,7 @@ use crate::game::Game;
 use crate::level::settings::Fog;
 use crate::level::{self, Kind, Level};
 use crate::render::{Offscreen, Overlay};
-use crate::scene::{Camera, Layer};
+use crate::scene::{Camera, Transparent};
 use crate::sim::Sim;
 use crate::sim::body::entity_of;
 
@@ -47,13 +47,13 @@ pub fn run(Options { level, output, size }: Options) -> Result<()> {
     let mut frame = game.view.frame(&game.sim);
     frame.focus = bounds.center();
     // From so far off a pane shows only its backdrop, which would cover the path under it.
-    frame.layers.retain(|layer| !matches!(layer, Layer::Lens { .. }));
-    for mut prop in game.view.stage().hidden.iter().chain(&frame.hidden).copied() {
+    frame.transparent.retain(|layer| !matches!(layer, Transparent::Lens { .. }));
+    for mut prop in game.view.static_scene().hidden.iter().chain(&frame.hidden).copied() {
         prop.instance.color = HIDDEN_COLOR.extend(1.0);
-        frame.props.push(prop);
+        frame.opaque.push(prop);
     }
 
-    let shot = Shot::draw(game.view.stage(), &frame, size, SHADOW_MAP)?;
+    let shot = Shot::draw(game.view.static_scene(), &frame, size, SHADOW_MAP)?;
     let context = egui::Context::default();
     let marks =
         context.run_ui(crate::ui::input_for(size, 1.0), |ui| crate::ui::map::draw(ui, &game.sim, &frame.camera));

@@ -79,7 +79,8 @@ pub fn run(options: Options) -> Result<()> {
     output.flush()?;
 
     if let Some(path) = &options.shot {
-        Shot::draw(game.view.stage(), &game.view.frame(&game.sim), options.size, DEFAULT_SHADOW_MAP)?.save_png(path)?;
+        Shot::draw(game.view.static_scene(), &game.view.frame(&game.sim), options.size, DEFAULT_SHADOW_MAP)?
+            .save_png(path)?;
     }
     playback.failure().map_or(Ok(()), |report| Err(report.into()))
 }

@@ -8,7 +8,7 @@ use glam::UVec2;
 use image::{DynamicImage, ImageFormat};
 
 use crate::render::{Gpu, Offscreen, Renderer, Shaders};
-use crate::scene::{Frame, Stage};
+use crate::scene::{Frame, StaticScene};
 
 /// A slip on the command line must not put a picture in place of a level or a script.
 pub fn parse_output(text: &str) -> Result<PathBuf, String> {
@@ -24,7 +24,7 @@ pub struct Shot {
 }
 
 impl Shot {
-    pub fn draw(stage: &Arc<Stage>, frame: &Frame, size: UVec2, shadow_map: u32) -> Result<Self> {
+    pub fn draw(stage: &Arc<StaticScene>, frame: &Frame, size: UVec2, shadow_map: u32) -> Result<Self> {
         let gpu = Gpu::headless()?;
         let target = Offscreen::new(&gpu, size, Offscreen::FORMAT)?;
         Renderer::new(&gpu, &Shaders::embedded(), Offscreen::FORMAT, shadow_map).draw(stage, frame, size, &target.view);

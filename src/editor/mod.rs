@@ -31,7 +31,7 @@ use self::disk::{Disk, free_path};
 use self::question::{Answer, Question};
 use self::viewport::Order;
 use crate::level::assets::Assets;
-use crate::scene::{Frame, Stage};
+use crate::scene::{Frame, StaticScene};
 use crate::shell::{Screen, Shell};
 use crate::view::View;
 
@@ -164,9 +164,9 @@ impl Editor {
     }
 
     /// What to draw in place of the game, `seconds` after the last frame.
-    pub fn picture(&mut self, seconds: f64) -> Option<(Arc<Stage>, Frame)> {
+    pub fn picture(&mut self, seconds: f64) -> Option<(Arc<StaticScene>, Frame)> {
         let desk = self.desk.as_mut().filter(|_| self.is_open)?;
-        Some((desk.draft.scene.game.view.stage().clone(), desk.frame(seconds)))
+        Some((desk.draft.scene.game.view.static_scene().clone(), desk.frame(seconds)))
     }
 
     /// Draws the panels and takes this frame's input.

@@ -17,7 +17,7 @@ use winit::keyboard::KeyCode;
 
 use self::analogue::{Mouse, Sticks};
 pub use self::bindings::{Action, Bindings, Rebound};
-use crate::game::{Command, Pilot};
+use crate::game::{Command, InputSource};
 use crate::sim::Sim;
 use crate::sim::character::{Character, shortest_turn};
 use crate::view::camera::Aim;
@@ -257,7 +257,7 @@ fn within((low, high): (f32, f32), now: f32, wanted: f32) -> f32 {
     wanted.clamp(low.min(now), high.max(now))
 }
 
-impl Pilot for Controls {
+impl InputSource for Controls {
     fn command(&mut self, _: &Sim, _: &mut Aim) -> Option<Command> {
         let keys = Vec2::new(self.axis(Action::Left, Action::Right), self.axis(Action::Back, Action::Forward));
         let stick = if keys == Vec2::ZERO { self.left_stick() } else { keys.normalize() };

@@ -7,7 +7,7 @@ use glam::IVec3;
 use super::cull::{Bounds, Extent, Frustum};
 use super::gpu::Gpu;
 use super::meshes::Meshes;
-use crate::scene::{Instance, MeshId, Prop};
+use crate::scene::{Instance, MeshId, MeshInstance};
 
 /// Metres. Larger chunks mean fewer draws, but more drawn that is out of view.
 const CHUNK_SIZE: f32 = 32.0;
@@ -37,7 +37,7 @@ pub struct Chunks {
 
 impl Chunks {
     /// Appends the props to `instances`, which the caller uploads.
-    pub fn new(props: &[Prop], meshes: &Meshes, instances: &mut Vec<Instance>) -> Self {
+    pub fn new(props: &[MeshInstance], meshes: &Meshes, instances: &mut Vec<Instance>) -> Self {
         let bounds: Vec<Bounds> = props.iter().map(|prop| meshes.bounds(prop.mesh, &prop.instance)).collect();
         let extent = |index: usize| meshes.extent(props[index].mesh, &props[index].instance);
         let key = |index: usize| {
@@ -110,12 +110,12 @@ impl Moving {
     }
 
     /// Adds one draw for each mesh among the props that `frustum` sees.
-    pub fn add_visible(&mut self, props: &[Prop], meshes: &Meshes, frustum: &Frustum, draws: &mut Vec<Draw>) {
-        let as_seen = |&Prop { mesh, instance }: &Prop| {
+    pub fn add_visible(&mut self, props: &[MeshInstance], meshes: &Meshes, frustum: &Frustum, draws: &mut Vec<Draw>) {
+        let as_seen = |&MeshInstance { mesh, instance }: &MeshInstance| {
             let detail = frustum.detail(meshes.bounds(mesh, &instance), meshes.extent(mesh, &instance));
-            Some(Prop { mesh: meshes.at(mesh, detail)?, instance })
+            Some(MeshInstance { mesh: meshes.at(mesh, detail)?, instance })
         };
-        let mut seen: Vec<Prop> = props.iter().filter_map(as_seen).collect();
+        let mut seen: Vec<MeshInstance> = props.iter().filter_map(as_seen).collect();
         seen.sort_by_key(|prop| prop.mesh);
         for alike in seen.chunk_by(|a, b| a.mesh == b.mesh) {
             let first = self.instances.len() as u32;

@@ -8,7 +8,7 @@ use super::gpu::{Gpu, Resource, Slot, Uniform};
 use super::pipeline::{Geometry, Output, Pipeline, Recipe, Shaders, Switch};
 use super::recorder::{Canvas, NO_DEPTH, Pass, Recorder};
 use super::shared::{Groups, Layouts, Targets};
-use crate::scene::{Instance, LensLook};
+use crate::scene::{Instance, LensMaterial};
 
 /// Only this many of the nearest panes in view show hidden objects.
 const MAX_PANES: usize = 32;
@@ -45,7 +45,7 @@ pub struct PanesUniform {
     padding: [u32; 3],
 }
 
-/// A [`LensLook`] on the GPU.
+/// A [`LensMaterial`] on the GPU.
 pub struct Material {
     group: wgpu::BindGroup,
     switches: [Switch; 2],
@@ -88,7 +88,7 @@ impl Lenses {
         }
     }
 
-    pub fn material(&self, gpu: &Gpu, LensLook { keys, pictures }: &LensLook) -> Material {
+    pub fn material(&self, gpu: &Gpu, LensMaterial { keys, pictures }: &LensMaterial) -> Material {
         let projection = |axis: usize| {
             let keys = [&keys.x, &keys.y, &keys.z][axis];
             ProjectionUniform {

@@ -8,7 +8,7 @@ use super::cull::{Bounds, Detail, Extent};
 use super::gpu::Gpu;
 use crate::level::mesh::{Mesh, Vertex};
 use crate::level::shape::Form;
-use crate::scene::{Instance, MeshId, Stage};
+use crate::scene::{Instance, MeshId, SceneAssets};
 
 pub struct Meshes {
     vertices: wgpu::Buffer,
@@ -29,7 +29,7 @@ pub struct Entry {
 }
 
 impl Meshes {
-    pub fn new(gpu: &Gpu, stage: &Stage, paint_layout: &wgpu::BindGroupLayout) -> Self {
+    pub fn new(gpu: &Gpu, stage: &SceneAssets, paint_layout: &wgpu::BindGroupLayout) -> Self {
         let mut square = Mesh::default();
         let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)];
         square.add_polygon(corners.map(|(x, y)| Vertex::new(vec3(x, y, 0.0), Vec3::Z)));

@@ -1,4 +1,4 @@
-//! Draws a [`Stage`] and a [`Frame`] with wgpu. It knows meshes and materials, and nothing of the rules.
+//! Draws a [`StaticScene`] and a [`Frame`] with wgpu. It knows meshes and materials, and nothing of the rules.
 
 mod batches;
 mod cull;
@@ -46,7 +46,7 @@ use self::shadow::Shadows;
 use self::shared::{FrameUniform, Groups, Layouts, Targets};
 use self::sheets::Sheets;
 pub use self::stopwatch::Stopwatch;
-use crate::scene::{Frame, Instance, Stage};
+use crate::scene::{Frame, Instance, StaticScene};
 
 /// What one frame asked of the GPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -116,19 +116,19 @@ impl Renderer {
     }
 
     /// Draws a picture of `size` pixels and stretches it over `output`.
-    pub fn draw(&mut self, stage: &Arc<Stage>, frame: &Frame, size: UVec2, output: &wgpu::TextureView) -> Stats {
+    pub fn draw(&mut self, stage: &Arc<StaticScene>, frame: &Frame, size: UVec2, output: &wgpu::TextureView) -> Stats {
         let Self { gpu, passes, moving, .. } = self;
         // Both sides shrink alike, or the view would change its shape.
         let size = (size / size.max_element().div_ceil(gpu.max_side()).max(1)).max(UVec2::ONE);
         self.targets.take_if(|targets| targets.size != size);
         self.uploaded.take_if(|uploaded| !Arc::ptr_eq(&uploaded.stage, stage));
         let targets = self.targets.get_or_insert_with(|| Targets::new(gpu, &passes.layouts, size));
-        let uploaded = self.uploaded.get_or_insert_with(|| passes.upload(gpu, stage));
+        let uploaded = self.uploaded.get_or_insert_with(|| passes.upload(gpu, stage, &frame.assets));
 
         let cascades = passes.shadows.cascades(&stage.settings.sun, frame);
         // Drivers compile at first use. The first frame goes out as soon as it can, and the second
         // takes all the other first uses, so that none comes in the middle of play.
-        let rehearsal = (uploaded.frames_drawn == 1).then(|| Plan::rehearsal(uploaded, moving));
+        let rehearsal = (uploaded.frames_drawn == 1).then(|| Plan::rehearsal(uploaded, &frame.assets, moving));
         let plan = Plan::new(uploaded, frame, &Frustum::of_camera(&frame.camera, size.as_vec2()), cascades, moving);
         uploaded.frames_drawn += 1;
         moving.upload(gpu);
@@ -165,16 +165,16 @@ struct Job<'a> {
 }
 
 impl Passes {
-    fn upload(&self, gpu: &Gpu, stage: &Arc<Stage>) -> Uploaded {
-        let meshes = Meshes::new(gpu, stage, &self.layouts.picture);
-        let mut instances: Vec<Instance> = Vec::with_capacity(stage.props.len() + stage.hidden.len());
+    fn upload(&self, gpu: &Gpu, stage: &Arc<StaticScene>, assets: &crate::scene::SceneAssets) -> Uploaded {
+        let meshes = Meshes::new(gpu, assets, &self.layouts.picture);
+        let mut instances: Vec<Instance> = Vec::with_capacity(stage.opaque.len() + stage.hidden.len());
         Uploaded {
             stage: stage.clone(),
-            props: Chunks::new(&stage.props, &meshes, &mut instances),
+            props: Chunks::new(&stage.opaque, &meshes, &mut instances),
             hidden: Chunks::new(&stage.hidden, &meshes, &mut instances),
             instances: gpu.buffer(wgpu::BufferUsages::VERTEX, &instances),
             meshes,
-            lenses: stage.lenses.iter().map(|look| self.lenses.material(gpu, look)).collect(),
+            lenses: assets.lenses.iter().map(|look| self.lenses.material(gpu, look)).collect(),
             normal_map: self.distortion.bind(gpu, stage.normal_map.as_deref()),
             cascades: None,
             casters: Vec::new(),

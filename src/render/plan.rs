@@ -12,11 +12,11 @@ use super::meshes::Meshes;
 use super::shadow::{Cascade, Redraw};
 use super::sheets::Sheet;
 use super::stale::{self, Patch};
-use crate::scene::{Frame, Instance, Layer, MeshId, Prop, Stage};
+use crate::scene::{Frame, Instance, MeshId, MeshInstance, StaticScene, Transparent};
 
-/// A [`Stage`] on the GPU.
+/// A [`StaticScene`] on the GPU.
 pub struct Uploaded {
-    pub stage: Arc<Stage>,
+    pub stage: Arc<StaticScene>,
     pub meshes: Meshes,
     pub instances: wgpu::Buffer,
     pub props: Chunks,
@@ -25,13 +25,13 @@ pub struct Uploaded {
     pub normal_map: wgpu::BindGroup,
     /// What the shadow maps hold now: where they lie, and the props beyond the stage's own.
     pub cascades: Option<[Cascade; 2]>,
-    pub casters: Vec<Prop>,
+    pub casters: Vec<MeshInstance>,
     pub frames_drawn: u64,
 }
 
 impl Uploaded {
     fn update_shadows(&mut self, frame: &Frame, cascades: [Cascade; 2], moving: &mut Moving) -> Vec<Redraw> {
-        let before = std::mem::replace(&mut self.casters, [frame.props.as_slice(), &frame.faded].concat());
+        let before = std::mem::replace(&mut self.casters, [frame.opaque.as_slice(), &frame.faded].concat());
         let held = self.cascades.replace(cascades);
         let redraws = [self.casters.as_slice(), &[]].into_iter().enumerate().map(|(map, casters)| {
             let cascade = cascades[map];
@@ -87,9 +87,9 @@ impl Plan {
             ..Self::default()
         };
         let meshes = &uploaded.meshes;
-        moving.add_visible(&frame.props, meshes, view, &mut plan.opaque);
+        moving.add_visible(&frame.opaque, meshes, view, &mut plan.opaque);
         uploaded.props.visible(meshes, view, &frame.omitted, &mut plan.opaque);
-        for layer in &frame.layers {
+        for layer in &frame.transparent {
             plan.add_layer(layer, frame, meshes, view, moving);
         }
         if !plan.panes.is_empty() {
@@ -100,8 +100,8 @@ impl Plan {
     }
 
     /// A speck of everything that the stage might come to need.
-    pub fn rehearsal(uploaded: &Uploaded, moving: &mut Moving) -> Self {
-        let Uploaded { stage, meshes, .. } = uploaded;
+    pub fn rehearsal(uploaded: &Uploaded, stage: &crate::scene::SceneAssets, moving: &mut Moving) -> Self {
+        let Uploaded { meshes, .. } = uploaded;
         let nothing = Instance::zeroed();
         let painted = stage.meshes.iter().position(|mesh| mesh.texture.is_some()).map(|index| index as MeshId);
         let solids: Vec<Draw> =
@@ -122,22 +122,22 @@ impl Plan {
         }
     }
 
-    fn add_layer(&mut self, layer: &Layer, frame: &Frame, meshes: &Meshes, view: &Frustum, moving: &mut Moving) {
+    fn add_layer(&mut self, layer: &Transparent, frame: &Frame, meshes: &Meshes, view: &Frustum, moving: &mut Moving) {
         let mut place = |mesh: MeshId, instance: &Instance| {
             view.sees(meshes.bounds(mesh, instance)).then(|| moving.add(mesh, *instance))
         };
         let (sheet, draw) = match layer {
-            Layer::Dots(instance) => (Sheet::Dots, place(meshes.square, instance)),
-            Layer::Water(instance) => (Sheet::Stream, place(meshes.cube, instance)),
-            Layer::Sprite(instance) => (Sheet::Sprite, place(meshes.square, instance)),
-            Layer::Lens { look, instance } => {
+            Transparent::Dots(instance) => (Sheet::Dots, place(meshes.square, instance)),
+            Transparent::Water(instance) => (Sheet::Stream, place(meshes.cube, instance)),
+            Transparent::Sprite(instance) => (Sheet::Sprite, place(meshes.square, instance)),
+            Transparent::Lens { material: look, instance } => {
                 if let Some(draw) = place(meshes.square, instance) {
                     self.panes.push(*instance);
                     self.blends.push(Blend::Lens(*look, draw));
                 }
                 return;
             }
-            Layer::Faded(parts) => {
+            Transparent::Faded(parts) => {
                 let first = self.faded.len();
                 moving.add_visible(&frame.faded[parts.clone()], meshes, view, &mut self.faded);
                 self.blends.extend((self.faded.len() > first).then_some(Blend::Faded(first..self.faded.len())));

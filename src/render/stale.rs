@@ -4,7 +4,7 @@ use glam::{UVec2, Vec2};
 
 use super::meshes::Meshes;
 use super::shadow::Cascade;
-use crate::scene::Prop;
+use crate::scene::MeshInstance;
 
 /// Each patch draws again all that overlaps it, so many small ones would cost more than a few large.
 const MAX_PATCHES: usize = 6;
@@ -29,8 +29,8 @@ impl Patch {
 }
 
 /// Patches that cover every prop that differs between two frames, both where it was and where it is.
-pub fn patches(before: &[Prop], now: &[Prop], meshes: &Meshes, cascade: Cascade) -> Vec<Patch> {
-    let shape = |prop: Option<&Prop>| prop.map(|prop| (prop.mesh, prop.instance.transform()));
+pub fn patches(before: &[MeshInstance], now: &[MeshInstance], meshes: &Meshes, cascade: Cascade) -> Vec<Patch> {
+    let shape = |prop: Option<&MeshInstance>| prop.map(|prop| (prop.mesh, prop.instance.transform()));
     let pairs = (0..before.len().max(now.len())).map(|index| [before.get(index), now.get(index)]);
     let changed = pairs.filter(|[was, is]| shape(*was) != shape(*is)).flatten().flatten();
 

@@ -1,6 +1,6 @@
-//! Plain data for the renderer and the mixer: a [`Stage`] that is uploaded once, and a small [`Frame`].
+//! Plain data for the renderer and the mixer: a [`StaticScene`] that is uploaded once, and a small [`Frame`].
 //!
-//! Colours are sRGB-encoded throughout, and are mixed that way, as a painter's are.
+//! Colours are sRGB-encoded throughout, and are blended that way.
 
 pub mod sound;
 
@@ -16,7 +16,7 @@ use crate::level::kinds::{Finish, Lens};
 use crate::level::mesh::Mesh;
 use crate::level::settings::Settings;
 
-/// An index into [`Stage::meshes`].
+/// An index into [`SceneAssets::meshes`].
 pub type MeshId = u32;
 
 /// One drawing of a mesh, laid out as the shaders read it.
@@ -41,39 +41,47 @@ impl Instance {
     }
 }
 
-/// A lit, solid-looking mesh.
+/// One lit, opaque drawing of a mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Prop {
+pub struct MeshInstance {
     pub mesh: MeshId,
     pub instance: Instance,
 }
 
-impl Prop {
+impl MeshInstance {
     pub fn new(mesh: MeshId, transform: Affine3A, color: Vec3, finish: Finish) -> Self {
         Self { mesh, instance: Instance::new(transform, color.extend(1.0), Vec4::X * finish as u8 as f32) }
     }
 }
 
-/// All that stays the same until the level is reloaded.
-pub struct Stage {
+/// The entities that never move, baked when the level is loaded.
+pub struct StaticScene {
     pub settings: Settings,
-    pub meshes: Vec<Arc<Mesh>>,
-    pub props: Vec<Prop>,
+    pub opaque: Vec<MeshInstance>,
     /// Seen only through a lens.
-    pub hidden: Vec<Prop>,
-    pub lenses: Vec<LensLook>,
+    pub hidden: Vec<MeshInstance>,
     /// In place of the built-in ripples.
     pub normal_map: Option<Arc<RgbaImage>>,
 }
 
-pub struct LensLook {
+/// What instances refer to by index. It only grows while a [`StaticScene`] lasts, so indices stay good: an entity
+/// that is spawned with a new mesh gives the next frame a new, longer copy.
+#[derive(Clone, Default)]
+pub struct SceneAssets {
+    pub meshes: Vec<Arc<Mesh>>,
+    pub lenses: Vec<LensMaterial>,
+}
+
+#[derive(Clone)]
+pub struct LensMaterial {
     pub keys: Lens,
     /// Textures for X, Y and Z, then emissions. `None` is the built-in grid.
-    pub pictures: [Option<Arc<RgbaImage>>; 6],
+    pub textures: [Option<Arc<RgbaImage>>; 6],
 }
 
 #[derive(Default)]
 pub struct Frame {
+    pub assets: Arc<SceneAssets>,
     pub camera: Camera,
     /// The point round which shadows are finest.
     pub focus: Vec3,
@@ -81,17 +89,26 @@ pub struct Frame {
     pub time: f64,
     /// Intensity of the water distortion, from 0 to 1.
     pub distortion: f32,
-    pub props: Vec<Prop>,
-    pub hidden: Vec<Prop>,
-    /// Those of [`Stage::props`] that are faded just now, and so are among `faded` too.
+    pub opaque: Vec<MeshInstance>,
+    pub hidden: Vec<MeshInstance>,
+    /// Those of [`StaticScene::opaque`] that are faded just now, and so are among `faded` too.
     pub omitted: Vec<u32>,
-    pub faded: Vec<Prop>,
+    /// The baked instances whose entities are gone. They are not drawn, and cast no shadow.
+    pub despawned: Arc<Despawned>,
+    pub faded: Vec<MeshInstance>,
     /// All that is blended, from back to front.
-    pub layers: Vec<Layer>,
+    pub transparent: Vec<Transparent>,
+}
+
+/// Indices into the two lists of a [`StaticScene`], in the order of despawning. They only grow while it lasts.
+#[derive(Clone, Default)]
+pub struct Despawned {
+    pub opaque: Vec<u32>,
+    pub hidden: Vec<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Layer {
+pub enum Transparent {
     /// Some of [`Frame::faded`], shown as one surface.
     Faded(Range<usize>),
     /// A unit cube.
@@ -99,7 +116,8 @@ pub enum Layer {
     /// This and the rest are a unit square facing Z.
     Dots(Instance),
     Lens {
-        look: usize,
+        /// An index into [`SceneAssets::lenses`].
+        material: usize,
         instance: Instance,
     },
     Sprite(Instance),
@@ -139,7 +157,7 @@ impl Camera {
         directx::perspective_infinite_reverse(self.fov.to_radians(), aspect, self.near(aspect)) * view
     }
 
-    /// The pixel of a picture of `size` on which a point falls, if it is in front of the camera.
+    /// The pixel of an image of `size` on which a point falls, if it is in front of the camera.
     pub fn project(&self, point: Vec3, size: Vec2) -> Option<Vec2> {
         let clip = self.view_projection(size.x / size.y) * point.extend(1.0);
         (clip.w > 0.0).then(|| (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * size)

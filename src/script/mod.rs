@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 pub use self::recording::{Recorded, Recording};
-use crate::game::{Command, Pilot};
+use crate::game::{Command, InputSource};
 use crate::level::schema::Rule;
 use crate::level::validate::{Document, deserialize};
 use crate::level::values::{Angle, Pair};
@@ -120,7 +120,7 @@ impl Playback {
     }
 }
 
-impl Pilot for Playback {
+impl InputSource for Playback {
     fn command(&mut self, sim: &Sim, aim: &mut Aim) -> Option<Command> {
         if !self.has_more(sim, aim) {
             return None;

@@ -1,9 +1,9 @@
-//! Writes down what a pilot does, tick by tick, as a script that does the same.
+//! Writes down what an input source does, tick by tick, as a script that does the same.
 
 use glam::Vec2;
 
 use super::LONGEST_STEP;
-use crate::game::{Command, Pilot};
+use crate::game::{Command, InputSource};
 use crate::sim::{Sim, TICK_RATE};
 use crate::view::camera::Aim;
 
@@ -12,10 +12,10 @@ pub struct Recording {
     runs: Vec<(Command, Aim, u32)>,
 }
 
-/// A pilot whose commands go into a recording on their way to the game.
-pub struct Recorded<'a>(pub &'a mut dyn Pilot, pub &'a mut Recording);
+/// An input source whose commands go into a recording on their way to the game.
+pub struct Recorded<'a>(pub &'a mut dyn InputSource, pub &'a mut Recording);
 
-impl Pilot for Recorded<'_> {
+impl InputSource for Recorded<'_> {
     fn command(&mut self, sim: &Sim, aim: &mut Aim) -> Option<Command> {
         let mut command = self.0.command(sim, aim)?;
         // A script cannot say -0.0, and adding zero turns it into 0.0.

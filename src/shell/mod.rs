@@ -17,7 +17,7 @@ use self::menu::{Destination, Group};
 pub use self::navigation::MenuInput;
 use self::navigation::Repeater;
 pub use self::tape::Tape;
-use crate::game::{Command, Game, MAX_FRAME, Pilot};
+use crate::game::{Command, Game, InputSource, MAX_FRAME};
 use crate::input::{Action, Controls, Device};
 use crate::level::{Level, Report};
 use crate::scene::sound::{Cue, Soundscape};
@@ -316,7 +316,7 @@ impl Shell {
         } else if !is_in_control && seconds > 0.0 {
             self.show_off(dt);
         }
-        let pilot: &mut dyn Pilot = match &mut self.script {
+        let input_source: &mut dyn InputSource = match &mut self.script {
             Some(script) => script,
             None if is_in_control => &mut self.controls,
             None => &mut Command::default(),
@@ -324,9 +324,9 @@ impl Shell {
         let events = match &mut self.tape {
             Some(tape) => {
                 tape.keep_up(self.game.sim.tick);
-                self.game.advance(seconds, &mut Recorded(pilot, &mut tape.recording))
+                self.game.advance(seconds, &mut Recorded(input_source, &mut tape.recording))
             }
-            None => self.game.advance(seconds, pilot),
+            None => self.game.advance(seconds, input_source),
         };
         if let Some(script) = self.script.take_if(|script| !script.has_more(&self.game.sim, &mut self.game.view.aim)) {
             let failure = script.failure().map(|report| report.to_string());

@@ -10,7 +10,7 @@ use crate::level::kinds::{Finish, Kind};
 use crate::level::mesh::Mesh;
 use crate::level::shape::Form;
 use crate::level::values::Color;
-use crate::scene::{MeshId, Prop};
+use crate::scene::{MeshId, MeshInstance};
 
 /// The forms that the robot and the game's own objects are built from, in the order of [`Part`].
 const PART_FORMS: [Form; 3] = [Form::Box, Form::Cylinder { sides: 24 }, Form::Sphere { sides: 32 }];
@@ -61,7 +61,7 @@ impl Catalog {
 
 /// Adds parts to a list, measured in some frame of reference.
 pub struct Pen<'a> {
-    pub props: &'a mut Vec<Prop>,
+    pub props: &'a mut Vec<MeshInstance>,
     pub frame: Affine3A,
 }
 
@@ -73,7 +73,7 @@ impl Pen<'_> {
 
     pub fn mesh(&mut self, mesh: MeshId, centre: Vec3, size: Vec3, color: Vec3, finish: Finish) {
         let placement = Affine3A::from_scale_rotation_translation(size, Quat::IDENTITY, centre);
-        self.props.push(Prop::new(mesh, self.frame * placement, color, finish));
+        self.props.push(MeshInstance::new(mesh, self.frame * placement, color, finish));
     }
 
     pub fn part(&mut self, part: Part, centre: [f32; 3], size: [f32; 3], color: Color) {

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, FloatExt, Quat, Vec3, Vec3A, Vec4};
 
-use crate::scene::{Camera, Instance, Layer};
+use crate::scene::{Camera, Instance, Transparent};
 
 /// Only this many of the nearest layers are compared pair by pair; beyond them distance will do.
 const CAREFULLY_SORTED: usize = 48;
@@ -69,7 +69,7 @@ impl Volume {
 }
 
 struct Entry {
-    layer: Layer,
+    layer: Transparent,
     /// None for a sprite, which is too small to need one.
     volume: Option<Volume>,
     distance: f32,
@@ -85,23 +85,25 @@ impl Layers {
         Self { camera, entries: Vec::new() }
     }
 
-    pub fn add(&mut self, layer: Layer) {
+    pub fn add(&mut self, layer: Transparent) {
         let around = |instance: &Instance, depth: f32| {
             let half = Vec3::new(0.5, 0.5, depth);
             Volume::new(instance.transform(), -half, half)
         };
         match &layer {
-            Layer::Water(instance) => self.add_within(around(instance, 0.5), layer),
-            Layer::Dots(instance) | Layer::Lens { instance, .. } => self.add_within(around(instance, 0.0), layer),
-            Layer::Sprite(instance) => {
+            Transparent::Water(instance) => self.add_within(around(instance, 0.5), layer),
+            Transparent::Dots(instance) | Transparent::Lens { instance, .. } => {
+                self.add_within(around(instance, 0.0), layer)
+            }
+            Transparent::Sprite(instance) => {
                 let distance = instance.transform().translation.distance(self.camera.position.into());
                 self.entries.push(Entry { layer, volume: None, distance });
             }
-            Layer::Faded(_) => unreachable!("a faded layer is added with its volume"),
+            Transparent::Faded(_) => unreachable!("a faded layer is added with its volume"),
         }
     }
 
-    pub fn add_within(&mut self, volume: Volume, layer: Layer) {
+    pub fn add_within(&mut self, volume: Volume, layer: Transparent) {
         self.entries.push(Entry {
             layer,
             volume: Some(volume),
@@ -130,11 +132,11 @@ impl Layers {
 
     fn sprite(&mut self, position: Vec3, rotation: Quat, width: f32, color: Vec4, params: Vec4) {
         let transform = Affine3A::from_scale_rotation_translation(Vec3::splat(width), rotation, position);
-        self.add(Layer::Sprite(Instance::new(transform, color, params)));
+        self.add(Transparent::Sprite(Instance::new(transform, color, params)));
     }
 
     /// Distance alone misplaces a long plane beside a short wall, so the nearest are put right after it.
-    pub fn back_to_front(mut self) -> Vec<Layer> {
+    pub fn back_to_front(mut self) -> Vec<Transparent> {
         self.entries.sort_by(|a, b| b.distance.total_cmp(&a.distance));
         let eye = Vec3A::from(self.camera.position);
         let with_volumes = self.entries.iter().enumerate().filter_map(|(slot, entry)| Some((slot, entry.volume?)));
@@ -160,13 +162,14 @@ impl Layers {
 
         // A sprite goes after all that its centre hides, and before all that hides its centre.
         for (slot, entry) in self.entries.iter().enumerate() {
-            let Layer::Sprite(sprite) = &entry.layer else { continue };
+            let Transparent::Sprite(sprite) = &entry.layer else { continue };
             let (mut earliest, mut latest) = (0, usize::MAX);
             for &(other, volume) in &nearest {
                 match volume.crossing(eye, sprite.transform().translation) {
                     // Sparks and the landing marker matter too much to be lost behind a lens.
                     Some(_)
-                        if sprite.params != Vec4::ZERO && matches!(self.entries[other].layer, Layer::Lens { .. }) =>
+                        if sprite.params != Vec4::ZERO
+                            && matches!(self.entries[other].layer, Transparent::Lens { .. }) =>
                     {
                         earliest = earliest.max(places[other] + 1)
                     }

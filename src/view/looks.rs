@@ -13,7 +13,7 @@ use crate::level::kinds::{Dots, Finish, SwitchKind, Water};
 use crate::level::shape::Form;
 use crate::level::values::Color;
 use crate::level::{Kind, Object};
-use crate::scene::{Instance, Layer, MeshId, Prop};
+use crate::scene::{Instance, MeshId, MeshInstance, Transparent};
 use crate::sim::Sim;
 use crate::sim::pickup::Gathered;
 use crate::sim::switch::Switch;
@@ -56,7 +56,7 @@ impl Look<'_> {
     }
 
     /// Adds its lit, solid-looking parts.
-    pub fn props(&self, catalog: &Catalog, props: &mut Vec<Prop>) {
+    pub fn props(&self, catalog: &Catalog, props: &mut Vec<MeshInstance>) {
         let mut pen = Pen { props, frame: self.frame() * Affine3A::from_scale(Vec3::splat(self.grown())) };
         let size = self.object.size;
         match &self.object.kind {
@@ -90,11 +90,11 @@ impl Look<'_> {
         };
         match &self.object.kind {
             Kind::Water(water) => self.water(water, opacity * self.presence, layers),
-            Kind::Dots(dots) => layers.add(Layer::Dots(self.dots(dots, opacity))),
+            Kind::Dots(dots) => layers.add(Transparent::Dots(self.dots(dots, opacity))),
             Kind::Lens(_) => {
                 let pane = self.frame() * Affine3A::from_scale((size * self.grown()).with_z(1.0));
-                layers.add(Layer::Lens {
-                    look: lens_look,
+                layers.add(Transparent::Lens {
+                    material: lens_look,
                     instance: Instance::new(pane, Vec4::splat(opacity), Vec4::ZERO),
                 });
             }
@@ -129,7 +129,7 @@ impl Look<'_> {
             flow => self.pose.rotation.inverse() * flow.clamp_length_min(SEEMING_DRIFT),
         };
         let volume = self.frame() * Affine3A::from_scale(size);
-        layers.add(Layer::Water(Instance::new(volume, water.color.rgb().extend(opacity), velocity.extend(0.0))));
+        layers.add(Transparent::Water(Instance::new(volume, water.color.rgb().extend(opacity), velocity.extend(0.0))));
         if velocity.normalize().y.abs() > 0.7 {
             super::particles::foam(volume, velocity.y.signum(), self.time, opacity, layers);
         }

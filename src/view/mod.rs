@@ -33,7 +33,7 @@ use self::staging::Staging;
 use self::wetness::Wetness;
 use crate::level::Kind;
 use crate::scene::sound::Cue;
-use crate::scene::{Camera, Stage};
+use crate::scene::{Camera, StaticScene};
 use crate::sim::body::{Placed, solids};
 use crate::sim::presence::Presence;
 use crate::sim::tuning::TUNING;
@@ -122,7 +122,7 @@ impl View {
         self.fades.update(sim, self.camera.position, self.player_pose(sim).translation, f32::INFINITY);
     }
 
-    pub fn stage(&self) -> &Arc<Stage> {
+    pub fn static_scene(&self) -> &Arc<StaticScene> {
         &self.staging.stage
     }
 

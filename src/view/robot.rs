@@ -7,14 +7,14 @@ use glam::{Affine3A, EulerRot, FloatExt, Quat, Vec3, vec3};
 use super::catalog::paint::*;
 use super::catalog::{Part, Pen};
 use super::gait::Gait;
-use crate::scene::Prop;
+use crate::scene::MeshInstance;
 
 /// Metres.
 const HIP_HEIGHT: f32 = 0.6;
 const LEG_BONE: f32 = 0.28;
 const ARM_BONE: f32 = 0.22;
 
-pub fn draw(gait: &Gait, feet: Vec3, heading: Quat, time: f32, props: &mut Vec<Prop>) {
+pub fn draw(gait: &Gait, feet: Vec3, heading: Quat, time: f32, props: &mut Vec<MeshInstance>) {
     let tall = (1.0 + gait.stretch.value.y).clamp(0.65, 1.25);
     // Wider when squashed, so that it keeps its bulk.
     let scale = Vec3::splat(tall.sqrt().recip()).with_y(tall);

@@ -12,7 +12,7 @@ use super::layers::{Layers, Volume};
 use super::looks::{Look, is_still};
 use crate::level::values::PicturePath;
 use crate::level::{Kind, Level};
-use crate::scene::{Frame, Layer, LensLook, Prop, Stage};
+use crate::scene::{Frame, LensMaterial, MeshInstance, StaticScene, Transparent};
 use crate::sim::Sim;
 use crate::sim::body::{Placed, solids};
 use crate::sim::presence::Presence;
@@ -27,8 +27,9 @@ const MARKER_RANGE: f32 = 60.0;
 const SHADOW_LEAD: f32 = 12.0;
 
 pub struct Staging {
-    pub stage: Arc<Stage>,
+    pub stage: Arc<StaticScene>,
     pub signs: Vec<hecs::Entity>,
+    assets: Arc<crate::scene::SceneAssets>,
     catalog: Catalog,
     /// For each object, where its props end among the stage's.
     prop_ends: Vec<u32>,
@@ -41,24 +42,24 @@ impl Staging {
     pub fn new(sim: &Sim) -> Self {
         let level = &sim.level;
         let catalog = Catalog::new(level);
-        let mut stage = Stage {
+        let mut stage = StaticScene {
             settings: level.settings.clone(),
-            meshes: catalog.meshes.clone(),
-            props: Vec::with_capacity(level.objects.len()),
+            opaque: Vec::with_capacity(level.objects.len()),
             hidden: Vec::new(),
-            lenses: Vec::new(),
             normal_map: picture(level, &level.settings.distortion.normal_map),
         };
+        let mut assets = crate::scene::SceneAssets { meshes: catalog.meshes.clone(), lenses: Vec::new() };
         let (mut prop_ends, mut lively) = (Vec::new(), Vec::new());
         for (index, object) in level.objects.iter().enumerate() {
             if is_still(object) {
-                look(sim, index, 1.0).props(&catalog, if object.hidden { &mut stage.hidden } else { &mut stage.props });
+                look(sim, index, 1.0)
+                    .props(&catalog, if object.hidden { &mut stage.hidden } else { &mut stage.opaque });
             } else {
-                lively.push((index, lens_look(level, &object.kind, &mut stage.lenses)));
+                lively.push((index, lens_look(level, &object.kind, &mut assets.lenses)));
             }
-            prop_ends.push(stage.props.len() as u32);
+            prop_ends.push(stage.opaque.len() as u32);
         }
-        let mesh_bounds = stage.meshes.iter().map(|mesh| mesh.bounds()).collect();
+        let mesh_bounds = assets.meshes.iter().map(|mesh| mesh.bounds()).collect();
         let signs = level
             .objects
             .iter()
@@ -66,17 +67,17 @@ impl Staging {
             .filter(|(object, _)| matches!(object.kind, Kind::Sign(_)))
             .map(|(_, &entity)| entity)
             .collect();
-        Self { stage: Arc::new(stage), signs, catalog, prop_ends, lively, mesh_bounds }
+        Self { assets: Arc::new(assets), stage: Arc::new(stage), signs, catalog, prop_ends, lively, mesh_bounds }
     }
 
     /// Makes `parts` one see-through layer.
-    fn add_faded(&self, parts: Vec<Prop>, opacity: f32, frame: &mut Frame, layers: &mut Layers) {
+    fn add_faded(&self, parts: Vec<MeshInstance>, opacity: f32, frame: &mut Frame, layers: &mut Layers) {
         let volumes = parts.iter().map(|prop| {
             let (low, high) = self.mesh_bounds[prop.mesh as usize];
             Volume::new(prop.instance.transform(), low, high)
         });
         if let Some(volume) = volumes.reduce(Volume::including) {
-            layers.add_within(volume, Layer::Faded(frame.faded.len()..frame.faded.len() + parts.len()));
+            layers.add_within(volume, Transparent::Faded(frame.faded.len()..frame.faded.len() + parts.len()));
         }
         frame.faded.extend(parts.into_iter().map(|mut prop| {
             prop.instance.color.w = opacity;
@@ -90,12 +91,12 @@ fn picture(level: &Level, path: &Option<PicturePath>) -> Option<Arc<image::RgbaI
 }
 
 /// The index among `looks` of a lens's look, which is added if it is new.
-fn lens_look(level: &Level, kind: &Kind, looks: &mut Vec<LensLook>) -> usize {
+fn lens_look(level: &Level, kind: &Kind, looks: &mut Vec<LensMaterial>) -> usize {
     let Kind::Lens(keys) = kind else { return 0 };
     looks.iter().rposition(|look| look.keys == **keys).unwrap_or_else(|| {
         let paths =
             [&keys.x.texture, &keys.y.texture, &keys.z.texture, &keys.x.emission, &keys.y.emission, &keys.z.emission];
-        looks.push(LensLook { keys: (**keys).clone(), pictures: paths.map(|path| picture(level, path)) });
+        looks.push(LensMaterial { keys: (**keys).clone(), textures: paths.map(|path| picture(level, path)) });
         looks.len() - 1
     })
 }
@@ -115,6 +116,7 @@ impl View {
         let camera = self.camera;
         let mut layers = Layers::new(camera);
         let mut frame = Frame {
+            assets: self.staging.assets.clone(),
             camera,
             focus: camera.position + camera.rotation * Vec3::NEG_Z * SHADOW_LEAD.max(self.aim.distance),
             time: self.time,
@@ -145,14 +147,14 @@ impl View {
             }
             let opacity = opacities.get(&index).copied();
             if opacity.is_none() {
-                look.props(catalog, &mut frame.props);
+                look.props(catalog, &mut frame.opaque);
             }
             look.layers(opacity.unwrap_or(1.0), lens_look, &mut layers);
         }
 
         self.add_robot(sim, &mut frame, &mut layers);
         self.particles.draw(&mut layers);
-        frame.layers = layers.back_to_front();
+        frame.transparent = layers.back_to_front();
         frame
     }
 
@@ -171,7 +173,7 @@ impl View {
         if opacity < 1.0 {
             self.staging.add_faded(parts, opacity, frame, layers);
         } else {
-            frame.props.extend(parts);
+            frame.opaque.extend(parts);
         }
 
         // The sun's shadow falls to one side, and so does not tell where a jump will end.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use glam::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
-use inkfall::game::{Command, Game, Pilot};
+use inkfall::game::{Command, Game, InputSource};
 use inkfall::level::{Level, Report, Source};
 use inkfall::script::{Playback, Recorded, Recording};
 use inkfall::sim::body::Placed;

@@ -89,7 +89,7 @@ fn moving_ornament_is_drawn_picked_and_outlined_where_the_file_puts_it() {
     let corners: Vec<Vec3> = author.draft().scene.outlines(&[block(1)]).iter().map(|&(_, from, _)| from).collect();
     assert!(!corners.is_empty() && corners.iter().all(|&corner| (corner - Vec3::from(CUBE)).abs() == Vec3::ONE));
     let (stage, frame) = author.editor.picture(0.25).unwrap();
-    let mut props = stage.props.iter().chain(&frame.props);
+    let mut props = stage.opaque.iter().chain(&frame.opaque);
     assert!(props.any(|prop| prop.instance.transform().translation == CUBE.into()));
 }
 

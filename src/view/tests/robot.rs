@@ -1,7 +1,7 @@
 //! How the robot is shown.
 
 use super::*;
-use crate::scene::Layer;
+use crate::scene::Transparent;
 
 #[test]
 fn it_fades_when_the_camera_is_close() {
@@ -9,7 +9,7 @@ fn it_fades_when_the_camera_is_close() {
         let mut rig = Rig::on_floor(60.0, objects);
         rig.hold(0.2, STAND);
         let frame = rig.game.view.frame(&rig.game.sim);
-        assert_ne!(frame.props.is_empty(), frame.faded.is_empty(), "all of it is drawn, and once");
+        assert_ne!(frame.opaque.is_empty(), frame.faded.is_empty(), "all of it is drawn, and once");
         frame.faded.iter().map(|part| part.instance.color.w).reduce(f32::max).unwrap_or(1.0)
     };
     let by_distance = [0.5, 1.0, 2.0].map(|distance| opacities(&format!("[camera]\ndistance = {distance}")));
@@ -21,9 +21,9 @@ fn it_fades_when_the_camera_is_close() {
 #[test]
 fn a_marker_lies_where_it_would_land_only_while_it_is_in_the_air() {
     let markers = |rig: &Rig| -> Vec<Vec3> {
-        let layers = rig.game.view.frame(&rig.game.sim).layers.into_iter();
+        let layers = rig.game.view.frame(&rig.game.sim).transparent.into_iter();
         let sprites =
-            layers.filter_map(|layer| if let Layer::Sprite(it) = layer { Some(it.transform()) } else { None });
+            layers.filter_map(|layer| if let Transparent::Sprite(it) = layer { Some(it.transform()) } else { None });
         sprites.filter(|it| it.z_axis.normalize().y > 0.999).map(|it| it.translation.into()).collect()
     };
     let below = block([2.0, 1.5, 1.0], [2.0, 3.0, 2.0], "") + &thing("water", [2.0, 4.0, 1.0], [2.0, 1.0, 2.0], "");

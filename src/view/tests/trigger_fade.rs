@@ -1,7 +1,7 @@
 //! Which objects turn see-through, and when.
 
 use super::*;
-use crate::scene::Layer;
+use crate::scene::Transparent;
 
 fn fading(name: &str, position: [f32; 3], size: [f32; 3]) -> String {
     block(position, size, &format!("name = '{name}'\ntags = ['fade']"))
@@ -170,13 +170,14 @@ fn faded_walls_keep_their_looks_and_blend_from_back_to_front_with_water() {
     let mut rig = Rig::on_floor(60.0, &objects.concat());
     rig.hold(0.5, STAND);
     let frame = rig.game.view.frame(&rig.game.sim);
-    let depths = frame.layers.iter().map(|layer| match layer {
-        Layer::Faded(parts) => frame.faded[parts.start].instance.transform().translation.z,
-        Layer::Water(instance) => instance.transform().translation.z,
+    let depths = frame.transparent.iter().map(|layer| match layer {
+        Transparent::Faded(parts) => frame.faded[parts.start].instance.transform().translation.z,
+        Transparent::Water(instance) => instance.transform().translation.z,
         other => panic!("{other:?}"),
     });
     assert_eq!(depths.collect::<Vec<_>>(), [1.0, 2.5, 4.0]);
-    let mut expected: Vec<_> = frame.omitted.iter().map(|&prop| rig.game.view.stage().props[prop as usize]).collect();
+    let mut expected: Vec<_> =
+        frame.omitted.iter().map(|&prop| rig.game.view.static_scene().opaque[prop as usize]).collect();
     expected.iter_mut().for_each(|prop| prop.instance.color.w = 0.25);
     assert_eq!(frame.faded, expected);
     assert_eq!(frame.faded[0].instance.color.to_array(), [1.0, 0.0, 0.0, 0.25]);
@@ -221,7 +222,7 @@ fn a_group_with_two_members_in_the_way_is_drawn_once() {
     let gate = [wall("near", 4.0), wall("far", 1.0)].map(|wall| wall + "group = 'gate'\n");
     let mut rig = Rig::on_floor(60.0, &gate.concat());
     rig.hold(0.5, STAND);
-    assert_eq!(rig.game.view.frame(&rig.game.sim).layers, [Layer::Faded(0..2)]);
+    assert_eq!(rig.game.view.frame(&rig.game.sim).transparent, [Transparent::Faded(0..2)]);
 }
 
 #[test]

@@ -101,7 +101,7 @@ fn an_srgb_target_shows_the_same_picture() {
         let (gpu, format) = (&studio().gpu, Offscreen::FORMAT.add_srgb_suffix());
         let target = Offscreen::new(gpu, shot.size, format).unwrap();
         let mut renderer = Renderer::new(gpu, &Shaders::embedded(), format, SHADOW_MAP);
-        renderer.draw(shot.game.view.stage(), &frame, shot.size, &target.view);
+        renderer.draw(shot.game.view.static_scene(), &frame, shot.size, &target.view);
         Picture(target.read(gpu).unwrap())
     };
     for picture in [&plain, &encoded] {
@@ -127,10 +127,10 @@ fn any_size_is_drawn_or_refused() {
         assert!(error.contains(&format!("{}x{}", size.x, size.y)), "{error}");
     }
     let target = Offscreen::new(gpu, uvec2(gpu.max_side(), 8), Offscreen::FORMAT).unwrap();
-    renderer.draw(shot.game.view.stage(), &frame, UVec2::ZERO, &target.view);
+    renderer.draw(shot.game.view.static_scene(), &frame, UVec2::ZERO, &target.view);
     Picture(target.read(gpu).unwrap()).assert_is(0.0, |_| Vec3::X);
     // A picture that is too large shrinks, and keeps its shape: the block is as wide as it is high.
-    renderer.draw(shot.game.view.stage(), &frame, too_wide, &target.view);
+    renderer.draw(shot.game.view.static_scene(), &frame, too_wide, &target.view);
     let picture = Picture(target.read(gpu).unwrap());
     let width = (0..gpu.max_side() as i32).filter(|&x| picture.at(ivec2(x, 4)).x > 0.5).count();
     assert!((6..=8).contains(&width), "{width}");
@@ -147,8 +147,8 @@ fn a_steady_frame_costs_no_more_for_more_still_blocks() {
         // One turn for both frames, or another test's stage might come between them.
         let Studio { gpu, renderer } = &mut *studio();
         let target = Offscreen::new(gpu, shot.size, Offscreen::FORMAT).unwrap();
-        renderer.draw(shot.game.view.stage(), &frame, shot.size, &target.view);
-        renderer.draw(shot.game.view.stage(), &frame, shot.size, &target.view)
+        renderer.draw(shot.game.view.static_scene(), &frame, shot.size, &target.view);
+        renderer.draw(shot.game.view.static_scene(), &frame, shot.size, &target.view)
     };
     let few = cost(1, 1);
     assert!(few.draw_calls > 0 && few.uploaded_bytes < 4096, "{few:?}");
@@ -171,7 +171,7 @@ fn a_kept_shadow_map_gives_the_same_picture_as_a_fresh_one() {
     let target = Offscreen::new(&studio.gpu, kept.size, Offscreen::FORMAT).unwrap();
     let mut draw = |shot: &mut Shot| {
         let frame = shot.frame();
-        studio.renderer.draw(shot.game.view.stage(), &frame, shot.size, &target.view);
+        studio.renderer.draw(shot.game.view.static_scene(), &frame, shot.size, &target.view);
         target.read(&studio.gpu).unwrap()
     };
     let first = draw(&mut kept);

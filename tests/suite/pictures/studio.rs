@@ -100,7 +100,7 @@ impl Shot {
     pub fn draw(&self, frame: &Frame) -> Picture {
         let Studio { gpu, renderer } = &mut *studio();
         let target = Offscreen::new(gpu, self.size, Offscreen::FORMAT).unwrap();
-        renderer.draw(self.game.view.stage(), frame, self.size, &target.view);
+        renderer.draw(self.game.view.static_scene(), frame, self.size, &target.view);
         Picture(target.read(gpu).unwrap())
     }
 
