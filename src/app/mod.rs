@@ -148,7 +148,7 @@ impl Open {
             drawable((size.as_vec2() * shell.settings().render_scale).as_uvec2(), gpu.max_side()).unwrap_or(size);
         let game = &shell.game;
         let played = || (game.view.static_scene().clone(), game.view.frame(&game.sim));
-        let (stage, frame) = editor.picture(seconds).unwrap_or_else(played);
+        let (stage, frame) = editor.frame(seconds).unwrap_or_else(played);
         renderer.draw(&stage, &frame, scaled, &view);
 
         let context = self.egui.egui_ctx().clone();

@@ -64,7 +64,7 @@ fn reach_within(effort: u64, level: Arc<Level>, progress: &mut dyn FnMut(Progres
              Give ornament `solid = false`, above all if it moves, to leave less to explore",
             title(first)
         );
-        return vec![Problem::warning(first.span.clone(), message)];
+        return vec![first.warning(message)];
     }
     let places = search.places();
     let tree =
@@ -77,7 +77,7 @@ fn reach_within(effort: u64, level: Arc<Level>, progress: &mut dyn FnMut(Progres
         let (place, distance) = (coordinates(nearest), nearest.distance(object.position));
         let message =
             format!("cannot reach {}: the nearest place reached is {place}, {distance:.1} m away", title(object));
-        Problem::error(object.span.clone(), message)
+        object.error(message)
     };
     missing.into_iter().map(unreachable).collect()
 }

@@ -38,7 +38,7 @@ fn unknown_placeholders(level: &Level) -> Vec<Problem> {
             // Copies share a line, and a warning.
             if !Sign::PLACEHOLDERS.contains(&word) && seen.insert((object.span.start, word)) {
                 let message = unknown("placeholder", word, Sign::PLACEHOLDERS);
-                problems.push(Problem::warning(object.span.clone(), message));
+                problems.push(object.warning(message));
             }
         }
     }
@@ -72,7 +72,7 @@ fn misplaced(sim: &Sim) -> Vec<Problem> {
             Kind::Pickup(_) => format!("is buried in {}", cite(sim, solid_around(sim, object.position)?)),
             _ => return None,
         };
-        Some(Problem::warning(object.span.clone(), format!("{} {fault}", title(object))))
+        Some(object.warning(format!("{} {fault}", title(object))))
     });
     spawn.into_iter().chain(objects).collect()
 }

@@ -88,7 +88,8 @@ impl Draft {
 
     /// Builds the picture from the text as it stands.
     pub fn show(&mut self) {
-        let owners = self.level.objects.iter().map(|object| entry_at(&self.entries, object.span.start)).collect();
+        let owners =
+            self.level.objects.iter().map(|object| entry_at(&self.entries, object.top_level_span().start)).collect();
         self.scene.show(Level::clone(&self.level), owners);
     }
 
@@ -97,7 +98,7 @@ impl Draft {
         Finding {
             message,
             line: self.source.line(problem.span.start),
-            entry: entry_at(&self.entries, problem.span.start),
+            entry: entry_at(&self.entries, problem.placements().last().map_or(&problem.span, |top| &top.span).start),
         }
     }
 

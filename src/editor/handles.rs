@@ -87,7 +87,7 @@ pub fn handles(tool: Tool, draft: &Draft) -> Vec<Handle> {
         Tool::Resize => {
             // A flat kind's two numbers are for the axes along which it has any extent.
             let start = draft.entries.iter().find(|(_, listed)| listed == entry).map(|&(start, _)| start);
-            let object = draft.level.objects.iter().find(|object| Some(object.span.start) == start);
+            let object = draft.level.objects.iter().find(|object| Some(object.top_level_span().start) == start);
             let axes = (0..3).filter(|&index| object.is_some_and(|object| object.size[index] > 0.0));
             let sizes = size_of(*entry, keys).unwrap_or_default().into_iter().enumerate();
             let rotation = DQuat::from_euler(EulerRot::YXZ, yaw, pitch, roll);

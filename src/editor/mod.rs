@@ -164,7 +164,7 @@ impl Editor {
     }
 
     /// What to draw in place of the game, `seconds` after the last frame.
-    pub fn picture(&mut self, seconds: f64) -> Option<(Arc<StaticScene>, Frame)> {
+    pub fn frame(&mut self, seconds: f64) -> Option<(Arc<StaticScene>, Frame)> {
         let desk = self.desk.as_mut().filter(|_| self.is_open)?;
         Some((desk.draft.scene.game.view.static_scene().clone(), desk.frame(seconds)))
     }

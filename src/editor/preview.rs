@@ -26,7 +26,7 @@ pub struct Excerpt {
 impl Excerpt {
     pub fn new(document: &Document, level: &Level, changes: &[Change]) -> Option<Self> {
         let entries = text::entries(document);
-        let owned = || level.objects.iter().map(|object| (object, entry_at(&entries, object.span.start)));
+        let owned = || level.objects.iter().map(|object| (object, entry_at(&entries, object.top_level_span().start)));
         let changing: Vec<Entry> = changes.iter().map(|change| change.entry).collect();
         // Objects refer to colours, prefabs, switches and goals.
         let touches_all = changing.iter().any(|entry| matches!(entry.table, "palette" | "prefab"));
@@ -65,7 +65,7 @@ impl Excerpt {
         let entries = text::entries(&Document::parse(changed.clone()).ok()?);
         let mut level = Level::parse_with(Source::new(&level.source.path, changed), &mut level.assets.clone()).ok()?;
         let outward = |object: &Object| {
-            let entry = entry_at(&entries, object.span.start);
+            let entry = entry_at(&entries, object.top_level_span().start);
             self.kept.get(self.first_of(entry.table) + entry.index?).copied()
         };
         let mut owners: Vec<Entry> = level.objects.iter().map(outward).collect::<Option<_>>()?;

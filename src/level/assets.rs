@@ -1,4 +1,4 @@
-//! The pictures and models that a level names, each read once.
+//! The textures and models that a level names, each read once.
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::Cursor;
@@ -11,13 +11,14 @@ use image::{ImageReader, Limits, RgbaImage};
 use super::model::{self, ModelData};
 use super::source::read_limited;
 
-pub const MAX_PICTURE_PIXELS_A_SIDE: u32 = 8192;
+/// Pixels a side.
+pub const MAX_TEXTURE_SIZE: u32 = 8192;
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Default)]
 pub struct Assets {
     /// By the path as the level spells it.
-    pub pictures: HashMap<String, Arc<RgbaImage>>,
+    pub textures: HashMap<String, Arc<RgbaImage>>,
     pub models: HashMap<String, Arc<ModelData>>,
     /// Every file that was asked for, found or not. A change to any of them changes the level.
     pub files: BTreeSet<PathBuf>,
@@ -28,16 +29,15 @@ pub fn beside(file: &Path, name: &str) -> PathBuf {
     file.with_file_name(name.replace('\\', "/"))
 }
 
-pub fn decode_picture(bytes: &[u8]) -> Result<RgbaImage> {
+pub fn decode_texture(bytes: &[u8]) -> Result<RgbaImage> {
     let mut limits = Limits::default();
-    limits.max_image_width = Some(MAX_PICTURE_PIXELS_A_SIDE);
-    limits.max_image_height = Some(MAX_PICTURE_PIXELS_A_SIDE);
+    limits.max_image_width = Some(MAX_TEXTURE_SIZE);
+    limits.max_image_height = Some(MAX_TEXTURE_SIZE);
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
     reader.limits(limits);
-    let picture = reader
-        .decode()
-        .with_context(|| format!("not a PNG or JPEG of up to {MAX_PICTURE_PIXELS_A_SIDE} pixels a side"))?;
-    Ok(picture.into_rgba8())
+    let texture =
+        reader.decode().with_context(|| format!("not a PNG or JPEG of up to {MAX_TEXTURE_SIZE} pixels a side"))?;
+    Ok(texture.into_rgba8())
 }
 
 impl Assets {
@@ -46,11 +46,11 @@ impl Assets {
         read_limited(path, MAX_FILE_BYTES).with_context(|| format!("cannot read {}", path.display()))
     }
 
-    pub fn load_picture(&mut self, level: &Path, name: &str) -> Result<(), String> {
-        if !self.pictures.contains_key(name) {
-            let picture = self.read(&beside(level, name)).and_then(|bytes| decode_picture(&bytes));
-            let picture = picture.map_err(|error| format!("picture `{name}`: {error:#}"))?;
-            self.pictures.insert(name.to_owned(), Arc::new(picture));
+    pub fn load_texture(&mut self, level: &Path, name: &str) -> Result<(), String> {
+        if !self.textures.contains_key(name) {
+            let texture = self.read(&beside(level, name)).and_then(|bytes| decode_texture(&bytes));
+            let texture = texture.map_err(|error| format!("picture `{name}`: {error:#}"))?;
+            self.textures.insert(name.to_owned(), Arc::new(texture));
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::source::{Report, Source};
+use super::{Report, Source};
 
 macro_rules! embed {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../levels/", $name, ".toml")))),*] };

@@ -1,16 +1,18 @@
 //! Unrolls repeats and prefabs into a flat list of objects in world space.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{EulerRot, Quat, Vec3};
 
 use super::entry::{Common, Entry, Motion, Tag};
 use super::kinds::{Contents, Kind, Place};
-use super::source::Problem;
+use super::problem::Problem;
 use super::values::MAX_COORDINATE;
-use super::{Condition, Object, PlacedMotion, census};
+use super::{Condition, Object, PlacedMotion, Placement, limits};
+
+/// By name.
+pub type Prefabs = BTreeMap<Arc<str>, Listing>;
 
 /// What a level or a prefab lists.
 #[derive(Default)]
@@ -26,20 +28,20 @@ impl From<Contents> for Listing {
 }
 
 impl Listing {
-    /// Adds a batch whose text began at `offset` in the file.
-    pub fn append(&mut self, batch: Self, offset: usize) {
+    /// Adds a chunk whose text began at `offset` in the file.
+    pub fn append(&mut self, chunk: Self, offset: usize) {
         fn shift<K>(entries: Vec<Entry<K>>, by: usize) -> impl Iterator<Item = Entry<K>> {
             entries.into_iter().map(move |entry| Entry { span: entry.span.start + by..entry.span.end + by, ..entry })
         }
-        self.objects.extend(shift(batch.objects, offset));
-        self.placements.extend(shift(batch.placements, offset));
+        self.objects.extend(shift(chunk.objects, offset));
+        self.placements.extend(shift(chunk.placements, offset));
     }
 }
 
-pub fn expand(mut level: Listing, prefabs: &BTreeMap<String, Listing>) -> Result<Vec<Object>, Vec<Problem>> {
+pub fn expand(mut level: Listing, prefabs: &Prefabs) -> Result<Vec<Object>, Vec<Problem>> {
     level.objects.sort_unstable_by_key(|entry| entry.span.start);
     level.placements.sort_unstable_by_key(|entry| entry.span.start);
-    let count = census::count(&level, prefabs)?;
+    let count = limits::count_objects(&level, prefabs)?;
     let mut expansion = Expansion::new(prefabs);
     expansion.objects.reserve(count);
     expansion.listing(&level, &Frame::world());
@@ -54,7 +56,7 @@ pub fn unplaced_switches(objects: &[Object]) -> Vec<Problem> {
         let conditions = object.conditions.iter().chain(object.motions.iter().flat_map(|motion| &motion.when));
         for Condition { switch, .. } in conditions.filter(|condition| !placed.contains(&*condition.switch)) {
             let message = format!("`{switch}` is in a prefab that is never placed, so this would never change");
-            problems.push(Problem::error(object.span.clone(), message));
+            problems.push(object.error(message));
         }
     }
     problems
@@ -76,8 +78,7 @@ struct Frame {
     placement_name: Option<Arc<str>>,
     conditions: Vec<Condition>,
     motions: Vec<PlacedMotion>,
-    /// The entry at the top of the level that all this comes from.
-    span: Option<Range<usize>>,
+    placement: Option<Arc<Placement>>,
 }
 
 impl Frame {
@@ -87,7 +88,7 @@ impl Frame {
 }
 
 struct Expansion<'a> {
-    prefabs: &'a BTreeMap<String, Listing>,
+    prefabs: &'a Prefabs,
     groups: HashMap<String, u32>,
     group_count: u32,
     name_uses: HashMap<String, u32>,
@@ -100,7 +101,7 @@ pub fn copies(common: &Common) -> usize {
 }
 
 impl<'a> Expansion<'a> {
-    fn new(prefabs: &'a BTreeMap<String, Listing>) -> Self {
+    fn new(prefabs: &'a Prefabs) -> Self {
         Self {
             prefabs,
             groups: HashMap::new(),
@@ -115,16 +116,18 @@ impl<'a> Expansion<'a> {
         for entry in &listing.objects {
             for copy in 0..copies(&entry.common) {
                 let frame = self.frame(entry, copy, parent);
-                self.object(entry, frame);
+                self.object(entry, copy, frame);
             }
         }
         for entry in &listing.placements {
+            let Some((name, prefab)) = self.prefabs.get_key_value(&*entry.kind.prefab) else { continue };
             for copy in 0..copies(&entry.common) {
                 let mut frame = self.frame(entry, copy, parent);
                 frame.scale *= entry.kind.scale;
                 frame.placement_name = self.unique_name(&entry.common).or(frame.placement_name);
+                let (span, parent) = (entry.span.clone(), frame.placement.take());
+                frame.placement = Some(Arc::new(Placement { prefab: name.clone(), span, copy, parent }));
                 // A prefab fades as one. A prefab that only arranges others leaves that to each of them.
-                let prefab = &self.prefabs[&entry.kind.prefab];
                 let has_fading_part = prefab.objects.iter().any(|part| part.common.tags.contains(&Tag::Fade));
                 if frame.placement_group.is_none() && (frame.fade || has_fading_part) {
                     frame.placement_group = Some(self.new_group());
@@ -147,7 +150,6 @@ impl<'a> Expansion<'a> {
         frame.rotation = (frame.bearing * Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll)).normalize();
         frame.fade |= common.tags.contains(&Tag::Fade);
         frame.hidden |= common.tags.contains(&Tag::Hidden);
-        frame.span.get_or_insert(entry.span.clone());
         if let Some(name) = &common.group {
             let fresh = self.new_group();
             frame.group = Some(*self.groups.entry(name.clone()).or_insert(fresh));
@@ -164,7 +166,7 @@ impl<'a> Expansion<'a> {
         frame
     }
 
-    fn object(&mut self, entry: &Entry<Kind>, mut frame: Frame) {
+    fn object(&mut self, entry: &Entry<Kind>, copy: usize, mut frame: Frame) {
         let mut kind = entry.kind.clone();
         match &mut kind {
             Kind::Water(water) => {
@@ -178,35 +180,30 @@ impl<'a> Expansion<'a> {
             Kind::Crate(_) => frame.motions.clear(),
             _ => {}
         }
-        let span = frame.span.unwrap_or_default();
-        let size = kind.size() * frame.scale;
-        let is_in_scale = (0.001..=1000.0).contains(&frame.scale) && size.max_element() <= 2.0 * MAX_COORDINATE;
-        if !is_in_scale || frame.position.abs().max_element() > MAX_COORDINATE {
-            if self.problems.last().is_none_or(|last| last.span != span) {
-                let message = if is_in_scale {
-                    format!("a copy or part of this lies beyond the limit of {MAX_COORDINATE} m from the origin")
-                } else {
-                    "its prefabs' `scale` makes a part of this too large or too small".to_owned()
-                };
-                self.problems.push(Problem::error(span, message));
-            }
-            return;
-        }
-        let name = self.unique_name(&entry.common);
-        self.objects.push(Object {
-            name,
+        let object = Object {
+            name: self.unique_name(&entry.common),
             placement_name: frame.placement_name,
-            span,
+            span: entry.span.clone(),
+            copy,
+            placement: frame.placement,
+            size: kind.size() * frame.scale,
             kind,
             position: frame.position,
             rotation: frame.rotation,
-            size,
             fade: frame.fade,
             hidden: frame.hidden,
             group: frame.group.or(frame.placement_group.filter(|_| frame.fade)),
             conditions: frame.conditions,
             motions: frame.motions,
-        });
+        };
+        if !(0.001..=1000.0).contains(&frame.scale) || object.size.max_element() > 2.0 * MAX_COORDINATE {
+            self.problems.push(object.error("the `scale` of its placements makes this too large or too small"));
+        } else if object.position.abs().max_element() > MAX_COORDINATE {
+            let message = format!("a copy of this lies beyond the limit of {MAX_COORDINATE} m from the origin");
+            self.problems.push(object.error(message));
+        } else {
+            self.objects.push(object);
+        }
     }
 
     fn new_group(&mut self) -> u32 {

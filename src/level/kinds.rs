@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::entry::{Entries, Entry};
-use super::values::{Color, Pair, PicturePath, Scale, Size2, Size3};
+use super::values::{Color, Pair, Scale, Size2, Size3, TexturePath};
 
 /// Declares each kind once: as a variant of `Kind`, and as the `[[table]]` that lists it.
 macro_rules! kinds {
@@ -273,12 +273,12 @@ impl Default for Lens {
 #[serde(default)]
 pub struct Projection {
     /// A picture to use in place of the built-in grid.
-    pub texture: Option<PicturePath>,
+    pub texture: Option<TexturePath>,
     /// Its drift, in repeats a second.
     #[schemars(with = "Pair")]
     pub scroll: Vec2,
     /// A second picture, added on top, in place of the built-in grid.
-    pub emission: Option<PicturePath>,
+    pub emission: Option<TexturePath>,
     /// Its tint.
     pub emission_color: Color,
     /// Its brightness.

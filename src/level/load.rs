@@ -6,33 +6,33 @@ use std::ops::Range;
 use toml::de::{DeTable, DeValue};
 
 use super::assets::Assets;
-use super::expand::{self, Listing};
+use super::expand::{self, Listing, Prefabs};
 use super::kinds::Contents;
 use super::references::References;
 use super::settings::Settings;
-use super::validate::{Document, deserialize};
-use super::{Object, Problem, RULES, Source, batches, layout};
+use super::validate::{ParsedToml, deserialize};
+use super::{Object, Problem, RULES, Source, chunks, layout};
 
 /// Where each of the settings stands in the source, by its key.
 pub type Spans = BTreeMap<String, Range<usize>>;
 
 pub fn read(source: &Source, assets: &mut Assets) -> Result<(Settings, Vec<Object>, Spans), Vec<Problem>> {
-    let batches = batches::find(&source.text);
-    let rest = Source::new("", layout::blank_out(&source.text, batches.iter().cloned(), ' '));
-    let document = Document::parse(&rest);
+    let chunks = chunks::find(&source.text);
+    let rest = Source::new("", layout::blank_out(&source.text, chunks.iter().cloned(), ' '));
+    let document = ParsedToml::parse(&rest);
     let may_be_misread = document.may_be_misread(&RULES);
     let mut references = References::new(source, &document.root, assets);
     let (mut root, mut problems) =
         document.sift(&RULES, &mut |format, text, span| references.resolve(format, text, span));
 
     let mut listing = Listing::default();
-    for batch in batches {
-        let shift = |span: Range<usize>| batch.start + span.start..batch.start + span.end;
-        let part = Source::new("", &source.text[batch.clone()]);
-        let (tables, found) = Document::parse_part(&part)
+    for chunk in chunks {
+        let shift = |span: Range<usize>| chunk.start + span.start..chunk.start + span.end;
+        let part = Source::new("", &source.text[chunk.clone()]);
+        let (tables, found) = ParsedToml::parse_part(&part)
             .sift(&RULES, &mut |format, text, span| references.resolve(format, text, shift(span)));
         problems.extend(found.into_iter().map(|problem| Problem { span: shift(problem.span), ..problem }));
-        listing.append(list(tables, &mut problems), batch.start);
+        listing.append(list(tables, &mut problems), chunk.start);
     }
 
     if may_be_misread && !problems.is_empty() {
@@ -40,12 +40,12 @@ pub fn read(source: &Source, assets: &mut Assets) -> Result<(Settings, Vec<Objec
     }
 
     // Serde's `flatten` would lose the spans, so each part of the file is read by itself.
-    let mut prefabs = BTreeMap::new();
+    let mut prefabs = Prefabs::new();
     if let Some(DeValue::Array(tables)) = root.remove("prefab").map(toml::Spanned::into_inner) {
         for table in tables {
             if let DeValue::Table(table) = table.into_inner() {
-                let name = table.get("name").and_then(|name| name.get_ref().as_str()).unwrap_or_default().to_owned();
-                prefabs.entry(name).or_insert(list(table, &mut problems));
+                let name = table.get("name").and_then(|name| name.get_ref().as_str()).unwrap_or_default();
+                prefabs.entry(name.into()).or_insert(list(table, &mut problems));
             }
         }
     }

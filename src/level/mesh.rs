@@ -28,8 +28,8 @@ pub struct Mesh {
     /// Counter-clockwise, seen from outside.
     pub triangles: Vec<[u32; 3]>,
     pub texture: Option<Arc<RgbaImage>>,
-    /// The same shape in fewer triangles, for when it is drawn small.
-    pub rough: Option<Box<Mesh>>,
+    /// A lower level of detail (LOD): the same shape in fewer triangles, for when it is drawn small.
+    pub lod: Option<Box<Mesh>>,
 }
 
 impl Mesh {

@@ -1,17 +1,18 @@
 //! The level file: its schema, loading and validation. What comes out is a checked [`Level`].
 
 pub mod assets;
-mod batches;
 mod builtin;
-mod census;
+mod chunks;
 pub mod entry;
 mod expand;
 pub mod kinds;
 mod layout;
+mod limits;
 mod load;
 pub mod mesh;
 pub mod model;
 mod model_check;
+mod problem;
 mod references;
 pub mod schema;
 pub mod settings;
@@ -32,9 +33,10 @@ pub use self::builtin::{BUILT_IN, TEMPLATE, find};
 use self::entry::Motion;
 use self::kinds::Contents;
 pub use self::kinds::Kind;
+pub use self::problem::{MAX_PROBLEMS_SHOWN, Problem, Report};
 use self::schema::Rule;
 use self::settings::Settings;
-pub use self::source::{Problem, Report, Source};
+pub use self::source::Source;
 
 /// After repeats and prefabs are unrolled. Room for 200,000 blocks and plenty to go with them.
 pub const MAX_OBJECTS: usize = 250_000;
@@ -79,8 +81,12 @@ pub struct Object {
     pub name: Option<Arc<str>>,
     /// The name of the `[[place]]` that it is a part of.
     pub placement_name: Option<Arc<str>>,
-    /// Its table's header in the source, or that of the `[[place]]` that made it.
+    /// Its own table's header in the source, which for a part is inside its prefab.
     pub span: Range<usize>,
+    /// Which of its table's `repeat` copies it is, from 0.
+    pub copy: usize,
+    /// The innermost `[[place]]` that made it.
+    pub placement: Option<Arc<Placement>>,
     pub kind: Kind,
     pub position: Vec3,
     pub rotation: Quat,
@@ -103,6 +109,43 @@ impl Object {
 
     pub fn can_move(&self) -> bool {
         !self.motions.is_empty() || matches!(self.kind, Kind::Crate(_))
+    }
+
+    /// The `[[place]]`s that made it, innermost first.
+    pub fn placements(&self) -> impl Iterator<Item = &Placement> {
+        Placement::chain(&self.placement)
+    }
+
+    /// The table outside all prefabs that it comes from: its own, or its outermost `[[place]]`.
+    pub fn top_level_span(&self) -> &Range<usize> {
+        self.placements().last().map_or(&self.span, |placement| &placement.span)
+    }
+
+    /// An error at its own table. A report adds its placements as notes, and merges those of its copies.
+    pub fn error(&self, message: impl Into<String>) -> Problem {
+        Problem { copy: self.copy, placement: self.placement.clone(), ..Problem::error(self.span.clone(), message) }
+    }
+
+    pub fn warning(&self, message: impl Into<String>) -> Problem {
+        Problem { is_error: false, ..self.error(message) }
+    }
+}
+
+/// One placed copy of a prefab, shared by all its parts.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Placement {
+    pub prefab: Arc<str>,
+    /// The header of its `[[place]]` in the source.
+    pub span: Range<usize>,
+    /// Which of that table's `repeat` copies it is, from 0.
+    pub copy: usize,
+    /// The placement that it is itself a part of.
+    pub parent: Option<Arc<Placement>>,
+}
+
+impl Placement {
+    fn chain(innermost: &Option<Arc<Self>>) -> impl Iterator<Item = &Self> {
+        std::iter::successors(innermost.as_deref(), |placement| placement.parent.as_deref())
     }
 }
 
@@ -143,11 +186,11 @@ impl Level {
         self.spans.get(table).cloned().unwrap_or_default()
     }
 
-    /// What to call an object: its name, its placement's, or else its kind and line.
+    /// What to call an object: its name, its placement's, or else its kind and top-level line.
     pub fn label(&self, object: &Object) -> String {
         match object.name.as_ref().or(object.placement_name.as_ref()) {
             Some(name) => name.to_string(),
-            None => format!("{}:{}", object.kind.table(), self.source.line(object.span.start)),
+            None => format!("{}:{}", object.kind.table(), self.source.line(object.top_level_span().start)),
         }
     }
 }

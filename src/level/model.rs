@@ -10,7 +10,7 @@ use gltf::accessor::{DataType, Dimensions};
 use gltf::mesh::Mode;
 use gltf::{Document, Gltf, Node, Primitive, Semantic};
 
-use super::assets::{Assets, beside, decode_picture};
+use super::assets::{Assets, beside, decode_texture};
 use super::mesh::{Mesh, Vertex};
 use super::values::MAX_COORDINATE;
 
@@ -44,20 +44,20 @@ pub fn load(path: &Path, assets: &mut Assets) -> Result<ModelData> {
     let mut meshes = Vec::new();
     for (image, mut mesh) in bake(&document, &buffers)? {
         if let Some(image) = image.and_then(|index| document.images().nth(index)) {
-            let picture = match image.source() {
-                gltf::image::Source::Uri { uri, .. } => decode_picture(&fetch(uri)?),
+            let texture = match image.source() {
+                gltf::image::Source::Uri { uri, .. } => decode_texture(&fetch(uri)?),
                 gltf::image::Source::View { view, .. } => {
-                    decode_picture(&buffers[view.buffer().index()][view.offset()..][..view.length()])
+                    decode_texture(&buffers[view.buffer().index()][view.offset()..][..view.length()])
                 }
             };
-            mesh.texture = Some(Arc::new(picture.with_context(|| format!("image {}", image.index()))?));
+            mesh.texture = Some(Arc::new(texture.with_context(|| format!("image {}", image.index()))?));
         }
         meshes.push(Arc::new(mesh));
     }
     Ok(ModelData { meshes })
 }
 
-/// The scene's triangles, by the image that they are painted with.
+/// The scene's triangles, by the image that they are textured with.
 fn bake(document: &Document, buffers: &[Vec<u8>]) -> Result<BTreeMap<Option<usize>, Mesh>> {
     let scene = document.default_scene().or(document.scenes().next()).context("it has no scene")?;
     let mut placed: Vec<Option<Mat4>> = vec![None; document.nodes().len()];

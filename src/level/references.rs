@@ -78,7 +78,7 @@ impl<'a> References<'a> {
             "prefab" => among(&self.prefabs, text),
             "picture" | "model" if text.is_empty() => Err(format!("this needs the path of a {format}")),
             "picture" | "model" if !self.bad_files.contains(text.as_ref()) => {
-                let load = if format == "model" { Assets::load_model } else { Assets::load_picture };
+                let load = if format == "model" { Assets::load_model } else { Assets::load_texture };
                 let loaded = load(self.assets, &self.source.path, text);
                 if loaded.is_err() {
                     self.bad_files.insert(text.to_string());

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::values::{Angle, Color, Pair, PicturePath, Point};
+use super::values::{Angle, Color, Pair, Point, TexturePath};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -233,7 +233,7 @@ pub struct Distortion {
     #[schemars(range(min = 0, max = 600))]
     pub fade_seconds: f32,
     /// A tiling normal map to use in place of the built-in one.
-    pub normal_map: Option<PicturePath>,
+    pub normal_map: Option<TexturePath>,
 }
 
 impl Default for Distortion {

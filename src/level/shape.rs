@@ -13,8 +13,8 @@ const MAX_STEPS: f32 = 1000.0;
 /// Share of an arch's width that is open.
 const ARCH_OPENING: f32 = 0.7;
 const ARCH_SEGMENTS: u32 = 16;
-/// Round a circle that is drawn small.
-const ROUGH_SIDES: u32 = 10;
+/// Sides of a circle at the lower level of detail.
+const LOD_SIDES: u32 = 10;
 
 /// A shape with the detail that its size calls for. Blocks of one form share a mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,7 +52,7 @@ impl Form {
 
     pub fn mesh(self) -> Mesh {
         let is_curved = matches!(self, Self::Cylinder { .. } | Self::Sphere { .. } | Self::Arch { .. });
-        Mesh { rough: is_curved.then(|| Box::new(self.mesh_within(ROUGH_SIDES))), ..self.mesh_within(u32::MAX) }
+        Mesh { lod: is_curved.then(|| Box::new(self.mesh_within(LOD_SIDES))), ..self.mesh_within(u32::MAX) }
     }
 
     fn mesh_within(self, most_sides: u32) -> Mesh {

@@ -6,7 +6,7 @@ use toml::de::DeTable;
 use toml_parser::lexer::TokenKind;
 
 use super::layout::{Layout, blank_out};
-use super::source::{Problem, Source};
+use super::{Problem, Source};
 
 /// A file's syntax errors, and the places where they make other messages untrustworthy.
 #[derive(Default)]

@@ -9,14 +9,14 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::schema::{Field, Rule, Table};
-use super::source::{Problem, Source};
 use super::syntax::{self, Damage};
+use super::{Problem, Source};
 
 /// Checks text of a given format, such as a colour, and may replace it with what it stands for.
 pub type Resolver<'a> = dyn FnMut(&str, &mut Cow<'_, str>, Range<usize>) -> Result<(), String> + 'a;
 
 /// A parsed file, as far as it could be parsed.
-pub struct Document<'a> {
+pub struct ParsedToml<'a> {
     source: &'a Source,
     pub root: DeTable<'a>,
     damage: Damage,
@@ -24,7 +24,7 @@ pub struct Document<'a> {
     is_part: bool,
 }
 
-impl<'a> Document<'a> {
+impl<'a> ParsedToml<'a> {
     pub fn parse(source: &'a Source) -> Self {
         let (root, damage) = syntax::parse(source);
         Self { source, root, damage, is_part: false }

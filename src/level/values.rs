@@ -88,4 +88,4 @@ impl From<Color> for String {
 /// The path of a picture, relative to the level file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(extend("format" = "picture"))]
-pub struct PicturePath(pub String);
+pub struct TexturePath(pub String);

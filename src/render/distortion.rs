@@ -9,7 +9,7 @@ use super::gpu::{Gpu, Slot, Uniform};
 use super::pipeline::{Geometry, Output, Pipeline, Recipe, Shaders, Switch};
 use super::recorder::Pass;
 use super::shared::{Groups, Layouts, Targets};
-use crate::level::assets::decode_picture;
+use crate::level::assets::decode_texture;
 use crate::level::settings;
 use crate::scene::Frame;
 
@@ -45,7 +45,7 @@ impl Distortion {
         let dry = Recipe { fragment: Some("present"), groups: &groups[..2], ..wet };
         let [dry, wet] = [dry, wet].map(|recipe| recipe.build(gpu));
         let ripples =
-            decode_picture(include_bytes!("../../assets/ripples.png")).expect("a test keeps this picture sound");
+            decode_texture(include_bytes!("../../assets/ripples.png")).expect("a test keeps this picture sound");
         Self {
             switches: [("DECODE_SRGB", format.is_srgb())],
             dry,

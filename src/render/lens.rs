@@ -88,7 +88,7 @@ impl Lenses {
         }
     }
 
-    pub fn material(&self, gpu: &Gpu, LensMaterial { keys, pictures }: &LensMaterial) -> Material {
+    pub fn material(&self, gpu: &Gpu, LensMaterial { keys, textures: pictures }: &LensMaterial) -> Material {
         let projection = |axis: usize| {
             let keys = [&keys.x, &keys.y, &keys.z][axis];
             ProjectionUniform {

@@ -41,7 +41,7 @@ impl Meshes {
         let mut entries = Vec::new();
         let fine = || stage.meshes.iter().map(|mesh| &**mesh).chain([&square, &cube]);
         let mut rough_ids = stage.meshes.len() as MeshId + 2..;
-        for mesh in fine().chain(fine().filter_map(|mesh| mesh.rough.as_deref())) {
+        for mesh in fine().chain(fine().filter_map(|mesh| mesh.lod.as_deref())) {
             let first = indices.len() as u32;
             // Offset here, since not every GL can do it when drawing.
             indices.extend(mesh.triangles.iter().flatten().map(|index| index + vertices.len() as u32));
@@ -49,7 +49,7 @@ impl Meshes {
             let (low, high) = mesh.bounds();
             entries.push(Entry {
                 indices: first..indices.len() as u32,
-                rough: mesh.rough.as_ref().and_then(|_| rough_ids.next()),
+                rough: mesh.lod.as_ref().and_then(|_| rough_ids.next()),
                 bounds: Bounds::between(low.into(), high.into()),
                 has_holes: mesh.texture.is_some() && mesh.vertices.iter().any(|vertex| vertex.color[3] > 0),
                 paint: mesh

@@ -10,7 +10,7 @@ use toml::Spanned;
 pub use self::recording::{Recorded, Recording};
 use crate::game::{Command, InputSource};
 use crate::level::schema::Rule;
-use crate::level::validate::{Document, deserialize};
+use crate::level::validate::{ParsedToml, deserialize};
 use crate::level::values::{Angle, Pair};
 use crate::level::{Problem, Report, Source};
 use crate::sim::tuning::TUNING;
@@ -69,7 +69,7 @@ pub struct Playback {
 
 impl Playback {
     pub fn parse(source: Source) -> Result<Self, Report> {
-        let document = Document::parse(&source).validate(&Rule::of::<ScriptFile>(), &mut |_, _, _| Ok(()));
+        let document = ParsedToml::parse(&source).validate(&Rule::of::<ScriptFile>(), &mut |_, _, _| Ok(()));
         let ScriptFile { steps, .. } = document.and_then(deserialize).map_err(|problems| source.report(problems))?;
         let torn = steps.iter().filter(|step| step.get_ref().stick.is_some() && step.get_ref().to.is_some());
         let problems: Vec<Problem> =

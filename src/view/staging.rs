@@ -10,7 +10,7 @@ use super::View;
 use super::catalog::{Catalog, paint};
 use super::layers::{Layers, Volume};
 use super::looks::{Look, is_still};
-use crate::level::values::PicturePath;
+use crate::level::values::TexturePath;
 use crate::level::{Kind, Level};
 use crate::scene::{Frame, LensMaterial, MeshInstance, StaticScene, Transparent};
 use crate::sim::Sim;
@@ -86,8 +86,8 @@ impl Staging {
     }
 }
 
-fn picture(level: &Level, path: &Option<PicturePath>) -> Option<Arc<image::RgbaImage>> {
-    level.assets.pictures.get(&path.as_ref()?.0).cloned()
+fn picture(level: &Level, path: &Option<TexturePath>) -> Option<Arc<image::RgbaImage>> {
+    level.assets.textures.get(&path.as_ref()?.0).cloned()
 }
 
 /// The index among `looks` of a lens's look, which is added if it is new.

@@ -59,7 +59,7 @@ impl Desk {
     }
 
     fn reloaded_picture_width(&self) -> u32 {
-        self.reload().unwrap().assets.pictures.values().next().unwrap().width()
+        self.reload().unwrap().assets.textures.values().next().unwrap().width()
     }
 
     fn assert_no_reload(&self) {

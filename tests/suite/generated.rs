@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use inkfall::level::assets::{MAX_FILE_BYTES, MAX_PICTURE_PIXELS_A_SIDE};
+use inkfall::level::assets::{MAX_FILE_BYTES, MAX_TEXTURE_SIZE};
 use inkfall::level::model::MAX_TRIANGLES;
 use inkfall::level::schema::{Field, Rule, Table, json_schema};
 use inkfall::level::source::MAX_TEXT_BYTES;
@@ -66,7 +66,7 @@ For completion in Taplo or Even Better TOML, start the file with `#:schema` and 
 
 Limits: {} MB a level; {MAX_OBJECTS} objects after repeats; {MAX_COORDINATE} m from the origin; prefabs \
 {MAX_PREFAB_DEPTH} deep;
-{} MB a model or picture; {MAX_TRIANGLES} triangles a model; {MAX_PICTURE_PIXELS_A_SIDE} pixels a side (PNG or JPEG).
+{} MB a model or picture; {MAX_TRIANGLES} triangles a model; {MAX_TEXTURE_SIZE} pixels a side (PNG or JPEG).
 ",
         MAX_TEXT_BYTES >> 20,
         MAX_FILE_BYTES >> 20,

@@ -83,12 +83,12 @@ fn a_click_on_a_copy_a_part_or_what_play_does_not_show_selects_its_entry() {
 fn moving_ornament_is_drawn_picked_and_outlined_where_the_file_puts_it() {
     let motion = "solid = false\nmotion = { offset = [9, 0, 0], phase = 0.5, spin = 90 }\n";
     let mut author = Author::editing(format!("{YARD}{motion}"));
-    author.editor.picture(0.25);
+    author.editor.frame(0.25);
     author.drag_through(&[CORNER]);
     assert_eq!(author.draft().selection, [block(1)]);
     let corners: Vec<Vec3> = author.draft().scene.outlines(&[block(1)]).iter().map(|&(_, from, _)| from).collect();
     assert!(!corners.is_empty() && corners.iter().all(|&corner| (corner - Vec3::from(CUBE)).abs() == Vec3::ONE));
-    let (stage, frame) = author.editor.picture(0.25).unwrap();
+    let (stage, frame) = author.editor.frame(0.25).unwrap();
     let mut props = stage.opaque.iter().chain(&frame.opaque);
     assert!(props.any(|prop| prop.instance.transform().translation == CUBE.into()));
 }
@@ -125,7 +125,7 @@ fn a_setting_that_the_file_lacks_can_be_dragged_and_the_picture_follows() {
     author.click("[outline]");
     let number = author.label("thickness").unwrap() + vec2(105.0, 0.0);
     author.drag(&[number, number + vec2(20.0, 0.0), number + vec2(60.0, 0.0)], Modifiers::NONE);
-    let thickness = author.editor.picture(0.0).unwrap().0.settings.outline.thickness;
+    let thickness = author.editor.frame(0.0).unwrap().0.settings.outline.thickness;
     assert!(thickness > 2.0, "{thickness}");
     assert_eq!(author.text(), YARD.replacen("\n\n", &format!("\n\n[outline]\nthickness = {thickness}\n\n"), 1));
 }
