@@ -8,6 +8,7 @@ mod layout;
 mod level_files;
 mod models;
 mod pictures;
+mod released;
 mod routes;
 mod scripts;
 mod window;
