@@ -1,4 +1,4 @@
-//! Holds the mouse during play.
+//! Grabs the mouse cursor during play.
 
 use winit::window::CursorGrabMode;
 
@@ -9,8 +9,8 @@ pub struct Cursor {
 }
 
 impl Cursor {
-    /// Acts only when the wish changes, and gives whether it did. `grab` says if a mode was granted.
-    pub fn want(&mut self, is_wanted: bool, mut grab: impl FnMut(CursorGrabMode) -> bool) -> bool {
+    /// Grabs or frees the cursor if `is_wanted` has changed, and gives whether it had. `grab` says if a mode was granted.
+    pub fn set_wanted(&mut self, is_wanted: bool, mut grab: impl FnMut(CursorGrabMode) -> bool) -> bool {
         if std::mem::replace(&mut self.is_wanted, is_wanted) == is_wanted {
             return false;
         }

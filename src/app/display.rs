@@ -26,22 +26,22 @@ pub struct Display {
     configured: Option<(UVec2, bool)>,
     losses: u32,
     /// The first thing that went wrong on the device.
-    fault: Arc<OnceLock<String>>,
+    device_error: Arc<OnceLock<String>>,
 }
 
-/// What to do about a surface that gave no picture to draw on.
+/// What to do about a surface that gave no texture.
 #[derive(Debug, PartialEq)]
-pub enum Remedy {
+pub enum SurfaceRecovery {
     Wait,
     Reconfigure,
     Recreate,
 }
 
-pub fn remedy(outcome: &CurrentSurfaceTexture) -> Remedy {
+pub fn recovery_for(outcome: &CurrentSurfaceTexture) -> SurfaceRecovery {
     match outcome {
-        CurrentSurfaceTexture::Outdated => Remedy::Reconfigure,
-        CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => Remedy::Recreate,
-        _ => Remedy::Wait,
+        CurrentSurfaceTexture::Outdated => SurfaceRecovery::Reconfigure,
+        CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => SurfaceRecovery::Recreate,
+        _ => SurfaceRecovery::Wait,
     }
 }
 
@@ -57,17 +57,17 @@ pub fn drawable(size: UVec2, max_side: u32) -> Option<UVec2> {
         .then(|| (size.as_vec2() * shrink).round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(max_side)))
 }
 
-/// Where the device's first error, or its loss, will be told.
-pub fn first_fault(gpu: &Gpu) -> Arc<OnceLock<String>> {
-    let fault: Arc<OnceLock<String>> = Arc::default();
-    let (on_error, on_loss) = (fault.clone(), fault.clone());
+/// Gives a cell that will hold the first error on the device, or why it was lost.
+pub fn watch_for_errors(gpu: &Gpu) -> Arc<OnceLock<String>> {
+    let device_error: Arc<OnceLock<String>> = Arc::default();
+    let (on_error, on_loss) = (device_error.clone(), device_error.clone());
     gpu.device.on_uncaptured_error(Arc::new(move |error| {
         on_error.get_or_init(|| error.to_string());
     }));
     gpu.device.set_device_lost_callback(move |_, why| {
         on_loss.get_or_init(|| format!("it was lost ({why})"));
     });
-    fault
+    device_error
 }
 
 impl Display {
@@ -81,11 +81,11 @@ impl Display {
             Ok((instance, Some(surface)))
         })?;
         let formats = surface.iter().flat_map(|surface| surface.get_capabilities(&gpu.adapter).formats);
-        // The picture is sRGB-encoded already, so a plain 8-bit format takes it as it is.
+        // The image is sRGB-encoded already, so a plain 8-bit format takes it as it is.
         let format = formats.min_by_key(|format| (format.block_copy_size(None) != Some(4), format.is_srgb()));
         let format = format.context("this graphics adapter cannot draw in a window")?;
 
-        let fault = first_fault(&gpu);
+        let device_error = watch_for_errors(&gpu);
         Ok(Self {
             renderer: Renderer::new(&gpu, &Shaders::embedded(), format, DEFAULT_SHADOW_MAP),
             overlay: Overlay::new(&gpu, format),
@@ -96,11 +96,12 @@ impl Display {
             format,
             configured: None,
             losses: 0,
-            fault,
+            device_error,
         })
     }
 
     /// Swaps in new shaders, unless they do not compile.
+    #[cfg_attr(not(feature = "tools"), allow(dead_code))]
     pub fn use_shaders(&mut self, shaders: &Shaders, game: &Game) -> Result<()> {
         let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let mut renderer = Renderer::new(&self.gpu, shaders, self.format, DEFAULT_SHADOW_MAP);
@@ -116,10 +117,10 @@ impl Display {
         Ok(())
     }
 
-    /// The next picture to draw on, or None if this frame must be skipped.
+    /// The next texture to draw on, or None if this frame must be skipped.
     pub fn acquire(&mut self, vsync: bool) -> Result<Option<wgpu::SurfaceTexture>> {
-        if let Some(fault) = self.fault.get() {
-            bail!("the graphics device failed: {fault}\nYour progress is saved; start the game again");
+        if let Some(device_error) = self.device_error.get() {
+            bail!("the graphics device failed: {device_error}\nYour progress is saved; start the game again");
         }
         let inner: [u32; 2] = self.window.inner_size().into();
         let Some(size) = drawable(inner.into(), self.gpu.max_side()) else { return Ok(None) };
@@ -144,10 +145,10 @@ impl Display {
                 (self.configured, self.losses) = (None, 0);
                 return Ok(Some(texture));
             }
-            outcome => match remedy(&outcome) {
-                Remedy::Wait => {}
-                Remedy::Reconfigure => self.configured = None,
-                Remedy::Recreate => {
+            outcome => match recovery_for(&outcome) {
+                SurfaceRecovery::Wait => {}
+                SurfaceRecovery::Reconfigure => self.configured = None,
+                SurfaceRecovery::Recreate => {
                     ensure!(self.losses < MAX_LOSSES, "the window's surface was lost. Your progress is saved");
                     (self.surface, self.configured, self.losses) = (None, None, self.losses + 1);
                 }

@@ -2,15 +2,19 @@
 
 use glam::uvec2;
 use wgpu::CurrentSurfaceTexture as Outcome;
+use winit::keyboard::KeyCode::{self, Enter, Escape, KeyF, KeyG};
 use winit::window::CursorGrabMode::{self, Confined, Locked};
 
 use super::cursor::Cursor;
-use super::display::{Remedy, drawable, first_fault, present_mode, remedy};
+use super::display::{SurfaceRecovery, drawable, watch_for_errors, present_mode, recovery_for};
+use super::plugin::{FrameCallback, Plugin};
+use crate::game::Game;
+use crate::shell::tests::on_floor;
 
 /// The modes asked for, on a system that grants only `granted`.
 fn want(cursor: &mut Cursor, is_wanted: bool, granted: &[CursorGrabMode]) -> Vec<CursorGrabMode> {
     let mut asked = Vec::new();
-    cursor.want(is_wanted, |mode| {
+    cursor.set_wanted(is_wanted, |mode| {
         asked.push(mode);
         granted.contains(&mode)
     });
@@ -50,10 +54,10 @@ fn a_window_with_no_area_is_skipped_and_a_huge_one_is_scaled_to_fit() {
 }
 
 #[test]
-fn each_way_for_a_surface_to_fail_has_its_remedy() {
+fn each_way_for_a_surface_to_fail_has_its_recovery() {
     assert_eq!(
-        [Outcome::Occluded, Outcome::Timeout, Outcome::Outdated, Outcome::Lost].each_ref().map(remedy),
-        [Remedy::Wait, Remedy::Wait, Remedy::Reconfigure, Remedy::Recreate]
+        [Outcome::Occluded, Outcome::Timeout, Outcome::Outdated, Outcome::Lost].each_ref().map(recovery_for),
+        [SurfaceRecovery::Wait, SurfaceRecovery::Wait, SurfaceRecovery::Reconfigure, SurfaceRecovery::Recreate]
     );
 }
 
@@ -65,10 +69,24 @@ fn only_present_modes_that_fall_back_to_fifo_are_asked_for() {
 #[test]
 fn a_lost_device_is_told_of_and_is_no_panic() {
     let gpu = crate::render::Gpu::headless().unwrap();
-    let fault = first_fault(&gpu);
-    assert_eq!(fault.get(), None);
+    let device_error = watch_for_errors(&gpu);
+    assert_eq!(device_error.get(), None);
     gpu.device.destroy();
     gpu.device.poll(wgpu::PollType::wait_indefinitely()).ok();
     gpu.queue.submit([gpu.device.create_command_encoder(&Default::default()).finish()]);
-    assert!(fault.get().is_some_and(|fault| fault.contains("lost")), "{fault:?}");
+    assert!(device_error.get().is_some_and(|device_error| device_error.contains("lost")), "{device_error:?}");
+}
+
+#[test]
+fn a_frame_callback_gets_each_press_of_play_once_and_rests_in_the_menus() {
+    let (mut shell, mut calls) = (on_floor(""), Vec::new());
+    let mut plugin = FrameCallback::new(|_: &mut Game, pressed: &[KeyCode]| calls.push(pressed.to_vec()));
+    for keys in [&[KeyF, KeyG][..], &[], &[Escape], &[KeyF], &[Enter]] {
+        for &key in keys {
+            assert!(!plugin.key_pressed(&mut shell, key));
+            shell.press(key);
+        }
+        plugin.update(&mut shell);
+    }
+    assert_eq!(calls, [vec![KeyF, KeyG], vec![], vec![]]);
 }

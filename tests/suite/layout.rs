@@ -27,7 +27,7 @@ const RULES: &[(&str, &str, &[&str])] = &[
     ("ui", "level sim scene view game shell", &[WORLD, DEVICES, CLOCK, FILES, "wgpu egui_wgpu"]),
     ("watch", "level", &[WORLD, GRAPHICS, "winit gilrs kira"]),
     ("editor", "level sim check scene view game store shell ui", &[DEVICES, CLOCK, "wgpu egui_wgpu"]),
-    ("app", "level scene game render audio input shell ui watch editor", &[WORLD]),
+    ("app", "level scene game render audio input store shell ui watch editor", &[WORLD]),
     ("cli", "level sim check scene game script render store shell ui app", &[DEVICES]),
 ];
 

@@ -1,29 +1,87 @@
-//! Follows the files that may be edited while the game runs.
+//! What the `tools` feature adds to the window: edit mode, and hot reload of the level and the shaders.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use winit::event_loop::EventLoopProxy;
+use winit::keyboard::KeyCode;
 
 use super::display::Display;
+use super::plugin::Plugin;
 use crate::editor::Editor;
 use crate::level::Report;
 use crate::render::Shaders;
+use crate::scene::{Frame, StaticScene};
 use crate::shell::Shell;
 use crate::watch::{LevelWatcher, ShaderWatcher};
 
 /// In the checkout that built the game. It is watched if it is still there.
 const SHADER_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders");
 
-pub struct Reloading {
+pub struct Tools {
+    editor: Editor,
+    hot_reload: HotReload,
+}
+
+impl Tools {
+    pub fn start(level_file: Option<&Path>, shell: &Shell, proxy: &EventLoopProxy<()>) -> Self {
+        Self { editor: Editor::new(level_file), hot_reload: HotReload::start(level_file, shell, proxy) }
+    }
+}
+
+impl Plugin for Tools {
+    fn is_modal(&self) -> bool {
+        self.editor.is_open
+    }
+
+    fn window_title(&self) -> Option<String> {
+        Some(self.editor.window_title())
+    }
+
+    fn key_pressed(&mut self, shell: &mut Shell, key: KeyCode) -> bool {
+        let toggles = key == KeyCode::F2 && (self.editor.is_open || !shell.is_listening());
+        if toggles {
+            self.editor.toggle(shell);
+        }
+        toggles
+    }
+
+    fn scene(&mut self, seconds: f64) -> Option<(Arc<StaticScene>, Frame)> {
+        self.editor.frame(seconds)
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, shell: &mut Shell) {
+        self.editor.show(ui, shell);
+    }
+
+    fn woken(&mut self, shell: &mut Shell, display: &mut Display) {
+        self.hot_reload.apply(shell, &mut self.editor, display);
+    }
+
+    fn after_events(&mut self, shell: &mut Shell) {
+        self.editor.guard_quit(shell);
+        self.hot_reload.follow(&self.editor, shell);
+    }
+
+    fn shut_down(&mut self) {
+        match self.editor.rescue() {
+            Ok(Some(path)) => eprintln!("your unsaved changes are in {}", path.display()),
+            Ok(None) => {}
+            Err(error) => eprintln!("error: your unsaved changes could not be kept: {error:#}"),
+        }
+    }
+}
+
+/// Watches the files that may be edited while the game runs.
+struct HotReload {
     level_file: Option<PathBuf>,
     proxy: EventLoopProxy<()>,
     level: Option<LevelWatcher>,
     shaders: Option<ShaderWatcher>,
 }
 
-impl Reloading {
-    pub fn start(level_file: Option<&Path>, shell: &Shell, proxy: &EventLoopProxy<()>) -> Self {
+impl HotReload {
+    fn start(level_file: Option<&Path>, shell: &Shell, proxy: &EventLoopProxy<()>) -> Self {
         let waker = || {
             let proxy = proxy.clone();
             move || proxy.send_event(()).unwrap_or_default()
@@ -40,13 +98,13 @@ impl Reloading {
     }
 
     /// A built-in level gains a file when the editor saves a copy of it.
-    pub fn follow(&mut self, editor: &Editor, shell: &Shell) {
+    fn follow(&mut self, editor: &Editor, shell: &Shell) {
         if self.level_file != editor.file {
             *self = Self::start(editor.file.as_deref(), shell, &self.proxy);
         }
     }
 
-    pub fn apply(&self, shell: &mut Shell, editor: &mut Editor, display: &mut Display) {
+    fn apply(&self, shell: &mut Shell, editor: &mut Editor, display: &mut Display) {
         if let Some(loaded) = self.level.as_ref().and_then(LevelWatcher::poll) {
             match &loaded {
                 Ok(level) => eprintln!("reloaded {}", level.source.path.display()),
