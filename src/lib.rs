@@ -1,11 +1,15 @@
 //! Inkfall: a small third-person game with no engine. `docs/architecture.md` is the map.
+//!
+//! The default `tools` feature adds edit mode, the level checker, hot reload and the commands that need no window.
 
 #![forbid(unsafe_code)]
 
 pub mod app;
 pub mod audio;
+#[cfg(feature = "tools")]
 pub mod check;
 pub mod cli;
+#[cfg(feature = "tools")]
 pub mod editor;
 pub mod game;
 pub mod input;
@@ -18,4 +22,5 @@ pub mod sim;
 pub mod store;
 pub mod ui;
 pub mod view;
+#[cfg(feature = "tools")]
 pub mod watch;

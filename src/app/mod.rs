@@ -65,8 +65,9 @@ pub fn run_with(level: Arc<Level>, on_frame: impl FnMut(&mut Game, &[KeyCode])) 
 
 fn create_event_loop() -> Result<EventLoop<()>> {
     let hint = if cfg!(feature = "tools") { ", or use `inkfall run`, which needs none" } else { "" };
-    EventLoop::new()
-        .map_err(|_| anyhow!("there is no display: run this on a desktop (DISPLAY or WAYLAND_DISPLAY must be set){hint}"))
+    EventLoop::new().map_err(|_| {
+        anyhow!("there is no display: run this on a desktop (DISPLAY or WAYLAND_DISPLAY must be set){hint}")
+    })
 }
 
 fn run_loop(event_loop: EventLoop<()>, shell: &mut Shell, plugin: &mut dyn Plugin) -> Result<()> {

@@ -6,7 +6,7 @@ use winit::keyboard::KeyCode::{self, Enter, Escape, KeyF, KeyG};
 use winit::window::CursorGrabMode::{self, Confined, Locked};
 
 use super::cursor::Cursor;
-use super::display::{SurfaceRecovery, drawable, watch_for_errors, present_mode, recovery_for};
+use super::display::{SurfaceRecovery, drawable, present_mode, recovery_for, watch_for_errors};
 use super::plugin::{FrameCallback, Plugin};
 use crate::game::Game;
 use crate::shell::tests::on_floor;

@@ -2,6 +2,7 @@
 
 pub mod debug;
 mod hud;
+#[cfg(feature = "tools")]
 pub mod map;
 mod menu;
 pub mod style;

@@ -1,7 +1,10 @@
 //! All the integration tests, as one binary, which links once.
 
+#[cfg(feature = "tools")]
 mod commands;
+#[cfg(feature = "tools")]
 mod docs;
+#[cfg(feature = "tools")]
 mod editor_window;
 mod generated;
 mod layout;

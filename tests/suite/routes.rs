@@ -5,9 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use inkfall::check;
 use inkfall::level::{BUILT_IN, Kind, Level, Source};
-use inkfall::sim::{EventKind, Sim};
+use inkfall::sim::EventKind;
 
 use crate::scripts::Played;
 
@@ -48,7 +47,11 @@ fn each_route_reaches_the_goal_with_every_pickup_and_no_respawn() {
 }
 
 #[test]
+#[cfg(feature = "tools")]
 fn check_finds_nothing_misplaced_or_out_of_reach() {
+    use inkfall::check;
+    use inkfall::sim::Sim;
+
     for (_, level) in levels() {
         let problems = [check::warnings(&Sim::new(level.clone())), check::reach(level.clone(), &mut |_| {})].concat();
         assert!(problems.is_empty(), "{}", level.source.report(problems));

@@ -1,6 +1,9 @@
 //! The real program in a real window. Each test has an X server of its own, and waits on what the
 //! game does, never on the clock: `cargo test window -- --ignored --test-threads 1`.
 
+// Some of `Desktop` is only for the tests of the tools.
+#![cfg_attr(not(feature = "tools"), allow(dead_code, unused_imports))]
+
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
@@ -150,6 +153,7 @@ impl Desktop {
 const PAUSE_AND_QUIT: &str = "Escape Up Return";
 
 #[test]
+#[cfg(feature = "tools")]
 #[ignore = "needs Xvfb and xdotool"]
 fn w_moves_the_player_and_the_recording_plays_back_to_the_same_state() {
     let mut desktop = Desktop::start();
@@ -177,6 +181,7 @@ fn w_moves_the_player_and_the_recording_plays_back_to_the_same_state() {
 }
 
 #[test]
+#[cfg(feature = "tools")]
 #[ignore = "needs Xvfb and xdotool"]
 fn a_save_reloads_and_a_bad_one_is_shown_over_the_running_level() {
     let mut desktop = Desktop::start();
@@ -263,5 +268,6 @@ fn no_display_gives_one_message_and_exit_1() {
     let output = inkfall(&TempDir::new().unwrap(), &[]).output().unwrap();
     let stderr = String::from_utf8_lossy(&output.stderr);
     assert_eq!((output.status.code(), stderr.lines().count()), (Some(1), 1), "{stderr}");
-    assert!(stderr.contains("DISPLAY") && stderr.contains("inkfall run"), "{stderr}");
+    assert!(stderr.contains("DISPLAY"), "{stderr}");
+    assert_eq!(stderr.contains("inkfall run"), cfg!(feature = "tools"), "{stderr}");
 }
