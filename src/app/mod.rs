@@ -28,7 +28,7 @@ use self::plugin::{FrameCallback, Plugin};
 use self::window::GameWindow;
 use crate::audio::Audio;
 use crate::game::Game;
-use crate::input::Raw;
+use crate::input::InputEvent;
 use crate::input::pads::Pads;
 use crate::level::Level;
 use crate::shell::Shell;
@@ -134,12 +134,12 @@ impl Drop for App<'_> {
 
 fn read_pads(pads: &mut Pads, shell: &mut Shell, plugin: &dyn Plugin, window: &mut GameWindow) {
     let has_input = window.is_focused && !plugin.is_modal();
-    while let Some(raw) = pads.poll() {
+    while let Some(input) = pads.poll() {
         // Pads have no focus of their own, and the player may be using one in another program.
-        match raw {
-            Raw::Button { is_down: true, .. } if !has_input => {}
-            Raw::Axis { .. } if !has_input => shell.controls.feed(&raw),
-            _ => shell.input(&raw),
+        match input {
+            InputEvent::Button { is_down: true, .. } if !has_input => {}
+            InputEvent::Axis { .. } if !has_input => shell.controls.handle_event(&input),
+            _ => shell.input(&input),
         }
         window.needs_redraw = true;
     }
@@ -153,13 +153,13 @@ fn is_press(event: &WindowEvent) -> bool {
     }
 }
 
-fn translate_key(event: &KeyEvent) -> Option<Raw> {
+fn translate_key(event: &KeyEvent) -> Option<InputEvent> {
     let PhysicalKey::Code(code) = event.physical_key else { return None };
-    let cap = match event.key_without_modifiers() {
-        Key::Character(cap) => Some(cap.to_string()),
+    let label = match event.key_without_modifiers() {
+        Key::Character(label) => Some(label.to_string()),
         _ => None,
     };
-    (!event.repeat).then_some(Raw::Key { code, is_down: event.state.is_pressed(), cap })
+    (!event.repeat).then_some(InputEvent::Key { code, is_down: event.state.is_pressed(), label })
 }
 
 impl ApplicationHandler for App<'_> {
@@ -207,17 +207,17 @@ impl ApplicationHandler for App<'_> {
             }
             WindowEvent::Occluded(is_hidden) => window.is_hidden = is_hidden,
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => match translate_key(&event) {
-                Some(Raw::Key { code, is_down: true, .. }) if self.plugin.key_pressed(self.shell, code) => {}
-                Some(Raw::Key { code, .. }) if self.plugin.is_modal() && code != KeyCode::F11 => {}
-                Some(raw) => self.shell.input(&raw),
+                Some(InputEvent::Key { code, is_down: true, .. }) if self.plugin.key_pressed(self.shell, code) => {}
+                Some(InputEvent::Key { code, .. }) if self.plugin.is_modal() && code != KeyCode::F11 => {}
+                Some(input) => self.shell.input(&input),
                 None => {}
             },
             _ if self.plugin.is_modal() => {}
             WindowEvent::MouseInput { state, .. } if state.is_pressed() => {
-                self.shell.come_back();
+                self.shell.regain_focus();
                 window.cursor.retry();
             }
-            WindowEvent::MouseWheel { delta, .. } => self.shell.input(&Raw::Wheel(match delta {
+            WindowEvent::MouseWheel { delta, .. } => self.shell.input(&InputEvent::Wheel(match delta {
                 MouseScrollDelta::LineDelta(_, notches) => notches,
                 MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / PIXELS_PER_NOTCH,
             })),
@@ -230,7 +230,7 @@ impl ApplicationHandler for App<'_> {
             && self.window.as_ref().is_some_and(|window| window.is_focused)
             && !self.plugin.is_modal()
         {
-            self.shell.input(&Raw::MouseMotion(Vec2::new(x as f32, y as f32)));
+            self.shell.input(&InputEvent::MouseMotion(Vec2::new(x as f32, y as f32)));
         }
     }
 

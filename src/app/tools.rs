@@ -39,7 +39,7 @@ impl Plugin for Tools {
     }
 
     fn key_pressed(&mut self, shell: &mut Shell, key: KeyCode) -> bool {
-        let toggles = key == KeyCode::F2 && (self.editor.is_open || !shell.is_listening());
+        let toggles = key == KeyCode::F2 && (self.editor.is_open || !shell.is_rebinding());
         if toggles {
             self.editor.toggle(shell);
         }

@@ -12,7 +12,7 @@ use winit::window::{CursorGrabMode, Fullscreen, Window};
 use super::cursor::Cursor;
 use super::display::{Display, drawable};
 use super::plugin::Plugin;
-use crate::shell::{Screen, Shell};
+use crate::shell::Shell;
 use crate::ui::debug::FrameTimes;
 
 const TITLE: &str = "Inkfall";
@@ -63,7 +63,7 @@ impl GameWindow {
 
     /// Brings the cursor and the window into line with what the shell wants.
     pub fn sync(&mut self, shell: &Shell, plugin: &dyn Plugin) {
-        let wants_mouse = self.is_focused && shell.screen() == Screen::Playing && shell.script.is_none();
+        let wants_mouse = self.is_focused && shell.is_player_in_control();
         let grab = |mode: CursorGrabMode| {
             // Windows and macOS lock it where it is, even over another window. Wayland refuses the move, and needs none.
             if mode == CursorGrabMode::Locked {

@@ -14,15 +14,15 @@ use crate::scene::sound::Soundscape;
 
 const REOPEN_AFTER: Duration = Duration::from_secs(3);
 
-/// Plays frames until the game hangs up, on whichever device is the default.
-pub fn run(frames: &Receiver<(Soundscape, Volumes)>) {
+/// Plays until the game closes the channel, on whichever device is the default.
+pub fn run(updates: &Receiver<(Soundscape, Volumes)>) {
     let warn = |error| eprintln!("warning: no sound device, so playing on in silence ({error})");
-    keep_trying(frames, REOPEN_AFTER, || play(frames), warn);
+    retry(updates, REOPEN_AFTER, || play(updates), warn);
 }
 
-/// After each failure it lets frames go by for a while. Only the first failure is told.
-pub fn keep_trying<T>(
-    frames: &Receiver<T>,
+/// After each failure it discards updates for `wait`. Only the first failure is reported.
+pub fn retry<T>(
+    updates: &Receiver<T>,
     wait: Duration,
     mut play: impl FnMut() -> Result<()>,
     warn: impl FnOnce(anyhow::Error),
@@ -33,22 +33,22 @@ pub fn keep_trying<T>(
             warn(error);
         }
         let lost = Instant::now();
-        if !frames.iter().any(|_| lost.elapsed() >= wait) {
+        if !updates.iter().any(|_| lost.elapsed() >= wait) {
             return;
         }
     }
 }
 
-fn play(frames: &Receiver<(Soundscape, Volumes)>) -> Result<()> {
+fn play(updates: &Receiver<(Soundscape, Volumes)>) -> Result<()> {
     // Catches what ALSA would print from this thread.
     #[cfg(target_os = "linux")]
     let _chatter = alsa::Output::local_error_handler()?;
 
     let (errors, stream_errors) = mpsc::channel();
-    let mut mixer = Mixer::<Speakers>::new(errors)?;
+    let mut mixer = Mixer::<CpalBackend>::new(errors)?;
     // Cues that queued while the device opened are too late to play.
-    while frames.try_recv().is_ok() {}
-    for (soundscape, volumes) in frames {
+    while updates.try_recv().is_ok() {}
+    for (soundscape, volumes) in updates {
         let is_fatal = |kind| matches!(kind, ErrorKind::DeviceNotAvailable | ErrorKind::StreamInvalidated);
         if let Some(error) = stream_errors.try_iter().find(|error| is_fatal(error.kind())) {
             return Err(error.into());
@@ -58,15 +58,15 @@ fn play(frames: &Receiver<(Soundscape, Volumes)>) -> Result<()> {
     Ok(())
 }
 
-/// Kira's own backend reopens a lost device on its own thread, where ALSA cannot be hushed and a failure panics.
-struct Speakers {
+/// Kira's own backend reopens a lost device on its own thread, where ALSA cannot be kept off stderr and a failure panics.
+struct CpalBackend {
     device: cpal::Device,
     config: cpal::StreamConfig,
     errors: Sender<cpal::Error>,
     stream: Option<cpal::Stream>,
 }
 
-impl Backend for Speakers {
+impl Backend for CpalBackend {
     type Settings = Sender<cpal::Error>;
     type Error = anyhow::Error;
 

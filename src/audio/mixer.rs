@@ -22,8 +22,8 @@ use kira::sound::static_sound::{StaticSoundData, StaticSoundHandle};
 use kira::track::{MainTrackBuilder, SpatialTrackBuilder, SpatialTrackHandle, TrackBuilder, TrackHandle};
 use kira::{AudioManager, AudioManagerSettings, Decibels, Easing, Mix, StartTime, Tween};
 
-use super::jukebox::Jukebox;
 use super::limiter::Limiter;
+use super::music_player::MusicPlayer;
 use super::{Volumes, ambience, cues};
 use crate::scene::sound::{Cue, Soundscape, StreamSound};
 
@@ -35,9 +35,9 @@ const STREAM_METRES: (f32, f32) = (3.0, 50.0);
 const VOICES: usize = 32;
 const FRAMES_PER_BLOCK: usize = 128;
 
-/// Smooths the steps between frames.
-const FOLLOW: Tween = tween(40, Easing::Linear);
-const WEATHER: Tween = tween(300, Easing::Linear);
+/// Smooths the steps between updates.
+const SMOOTHING: Tween = tween(40, Easing::Linear);
+const AMBIENCE_FADE: Tween = tween(300, Easing::Linear);
 const STREAM_FADE_IN: Tween = tween(600, Easing::OutPowi(3));
 const STREAM_FADE_OUT: Tween = tween(800, Easing::InPowi(2));
 
@@ -51,13 +51,13 @@ fn decibels(amplitude: f32) -> Decibels {
 }
 
 /// Squared, so that the middle of a slider sounds about half as loud.
-fn slider(position: f32) -> Decibels {
+fn slider_volume(position: f32) -> Decibels {
     decibels(position * position)
 }
 
 pub struct Mixer<B: Backend> {
     pub manager: AudioManager<B>,
-    pub jukebox: Jukebox,
+    pub music_player: MusicPlayer,
     listener: ListenerHandle,
     muffle: FilterHandle,
     menus: TrackHandle,
@@ -79,7 +79,7 @@ impl<B: Backend<Error = anyhow::Error>> Mixer<B> {
             internal_buffer_size: FRAMES_PER_BLOCK,
             backend_settings,
         })?;
-        // Tracks are silent until the first frame brings the player's volumes.
+        // Tracks are silent until the first update brings the player's volumes.
         let track = || TrackBuilder::new().volume(Decibels::SILENCE).sound_capacity(VOICES);
         let reverb = |feedback, mix| ReverbBuilder::new().feedback(feedback).damping(0.6).mix(Mix(mix));
         let mut world = TrackBuilder::new();
@@ -88,7 +88,7 @@ impl<B: Backend<Error = anyhow::Error>> Mixer<B> {
         let mut world = manager.add_sub_track(world)?;
         let mut ambience = world.add_sub_track(track())?;
         Ok(Self {
-            jukebox: Jukebox::default(),
+            music_player: MusicPlayer::default(),
             listener: manager.add_listener(Vec3::ZERO, Quat::IDENTITY)?,
             muffle,
             menus: manager.add_sub_track(track())?,
@@ -105,22 +105,22 @@ impl<B: Backend<Error = anyhow::Error>> Mixer<B> {
     }
 
     pub fn update(&mut self, soundscape: &Soundscape, volumes: Volumes) {
-        self.manager.main_track().set_volume(slider(volumes.master), FOLLOW);
-        self.menus.set_volume(slider(volumes.effects), FOLLOW);
-        self.effects.set_volume(slider(volumes.effects), FOLLOW);
-        self.music.set_volume(slider(volumes.music), FOLLOW);
-        self.ambience.set_volume(slider(volumes.ambience), FOLLOW);
+        self.manager.main_track().set_volume(slider_volume(volumes.master), SMOOTHING);
+        self.menus.set_volume(slider_volume(volumes.effects), SMOOTHING);
+        self.effects.set_volume(slider_volume(volumes.effects), SMOOTHING);
+        self.music.set_volume(slider_volume(volumes.music), SMOOTHING);
+        self.ambience.set_volume(slider_volume(volumes.ambience), SMOOTHING);
 
-        self.sea.set_volume(decibels(soundscape.sea), WEATHER);
-        self.wind.set_volume(decibels(soundscape.wind), WEATHER);
+        self.sea.set_volume(decibels(soundscape.sea), AMBIENCE_FADE);
+        self.wind.set_volume(decibels(soundscape.wind), AMBIENCE_FADE);
         let muffle = f64::from(soundscape.muffle.clamp(0.0, 1.0));
-        self.muffle.set_cutoff(DRY_CUTOFF_HZ * (MUFFLED_CUTOFF_HZ / DRY_CUTOFF_HZ).powf(muffle), FOLLOW);
-        self.listener.set_position(soundscape.listener_position, FOLLOW);
-        self.listener.set_orientation(soundscape.listener_rotation, FOLLOW);
+        self.muffle.set_cutoff(DRY_CUTOFF_HZ * (MUFFLED_CUTOFF_HZ / DRY_CUTOFF_HZ).powf(muffle), SMOOTHING);
+        self.listener.set_position(soundscape.listener_position, SMOOTHING);
+        self.listener.set_orientation(soundscape.listener_rotation, SMOOTHING);
 
         self.play_cues(soundscape);
         self.follow_streams(&soundscape.streams);
-        self.jukebox.update(soundscape.music, &mut self.music);
+        self.music_player.update(soundscape.music, &mut self.music);
     }
 
     /// Plays the last cue of each kind: copies that start together would only be louder.
@@ -142,7 +142,7 @@ impl<B: Backend<Error = anyhow::Error>> Mixer<B> {
         }
         for stream in streams {
             if let Some((track, _)) = self.streams.get_mut(&stream.id) {
-                track.set_position(stream.position, FOLLOW);
+                track.set_position(stream.position, SMOOTHING);
             } else if let Some(voice) = self.start_stream(stream.position) {
                 self.streams.insert(stream.id, voice);
             }

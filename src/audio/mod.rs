@@ -3,10 +3,10 @@
 mod ambience;
 mod cues;
 mod device;
-mod jukebox;
 mod limiter;
 mod mixer;
 mod music;
+mod music_player;
 mod synth;
 #[cfg(test)]
 mod tests;
@@ -16,8 +16,8 @@ use std::thread;
 
 use crate::scene::sound::Soundscape;
 
-/// How many frames may wait for the sound thread. Any more are dropped, so the game never waits.
-const QUEUED_FRAMES: usize = 64;
+/// How many updates may wait for the sound thread. Any more are dropped, so the game never waits.
+const QUEUED_UPDATES: usize = 64;
 
 /// The player's volume sliders, each from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -39,19 +39,19 @@ impl Default for Volumes {
 
 /// The game's end of the sound thread, which stops when this is dropped.
 pub struct Audio {
-    frames: SyncSender<(Soundscape, Volumes)>,
+    updates: SyncSender<(Soundscape, Volumes)>,
 }
 
 impl Audio {
     /// Returns at once. A missing sound device costs one line on stderr and nothing more.
     pub fn start() -> Self {
-        let (frames, receiver) = mpsc::sync_channel(QUEUED_FRAMES);
+        let (updates, receiver) = mpsc::sync_channel(QUEUED_UPDATES);
         thread::spawn(move || device::run(&receiver));
-        Self { frames }
+        Self { updates }
     }
 
     /// Call this each frame. It never blocks.
     pub fn update(&mut self, soundscape: &Soundscape, volumes: Volumes) {
-        _ = self.frames.try_send((soundscape.clone(), volumes));
+        _ = self.updates.try_send((soundscape.clone(), volumes));
     }
 }

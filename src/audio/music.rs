@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use fastrand::Rng;
 use kira::sound::static_sound::StaticSoundData;
 
-use super::synth::{BASS, BELL, FLUTE, HARP, Instrument, KALIMBA, MARIMBA, MUSIC_BOX, PAD, Tape, between};
+use super::synth::{BASS, BELL, FLUTE, HARP, Instrument, KALIMBA, MARIMBA, MUSIC_BOX, PAD, SampleBuffer, between};
 use crate::level::settings::{Mood, Music};
 
 const VERSES: usize = 3;
@@ -97,7 +97,7 @@ fn notes(written: &str) -> impl Iterator<Item = (usize, i32)> {
     written.chars().enumerate().filter_map(|(quaver, note)| Some((quaver, note.to_digit(16)? as i32 - 1)))
 }
 
-/// One player, who makes each note once and keeps it.
+/// One instrument of the piece. It synthesises each note once and caches it.
 struct Part<'a> {
     instrument: &'a Instrument,
     scale: [u8; 7],
@@ -128,21 +128,21 @@ pub fn compose(music: Music) -> StaticSoundData {
     let mut backing = part(&style.backing, 0.0, 1.6);
     let (mut pad, mut bass) = (part(&PAD, 0.0, bar_seconds * 1.4), part(&BASS, -1.0, bar_seconds * 1.1));
 
-    let (mut tape, rng) = (Tape::default(), &mut Rng::with_seed(4));
+    let (mut buffer, rng) = (SampleBuffer::default(), &mut Rng::with_seed(4));
     let bars = VERSES * style.tune.len();
     let chords: Vec<_> = notes(style.chords).collect();
     for (bar, &(line, root)) in chords.iter().cycle().take(bars).enumerate() {
         let at = |quaver: f32| bar as f32 * bar_seconds + quaver * quaver_seconds;
         // High roots drop an octave, so the chords stay close together.
         let root = if root > 3 { root - 7 } else { root };
-        tape.add(at(0.0), 0.055, bass.note(root));
+        buffer.add(at(0.0), 0.055, bass.note(root));
         for (step, pan) in [(0, -0.5), (2, 0.5), (4, 0.0)] {
-            tape.add_panned(at(0.0), 0.024, pan, pad.note(root + step));
+            buffer.add_panned(at(0.0), 0.024, pan, pad.note(root + step));
         }
         for (quaver, step) in notes(style.pattern) {
-            // No player keeps perfect time or touch.
+            // Humanised: the timing and loudness vary a little.
             let start = at(quaver as f32) + between(rng, 0.0, 0.012);
-            tape.add_panned(start, between(rng, 0.04, 0.06), step as f32 * 0.1 - 0.5, backing.note(root + step));
+            buffer.add_panned(start, between(rng, 0.04, 0.06), step as f32 * 0.1 - 0.5, backing.note(root + step));
         }
         // The middle verse only hints at the tune, to rest the ear.
         let (player, note_count) = match bar / style.tune.len() {
@@ -153,9 +153,9 @@ pub fn compose(music: Music) -> StaticSoundData {
         for (quaver, step) in notes(style.tune[line]).take(note_count) {
             let gain = if quaver == 0 { 0.125 } else { between(rng, 0.085, 0.11) };
             for (delay, share, pan) in ECHOES {
-                tape.add_panned(at(quaver as f32 + delay), gain * share, pan, player.note(step));
+                buffer.add_panned(at(quaver as f32 + delay), gain * share, pan, player.note(step));
             }
         }
     }
-    tape.looped(bars as f32 * bar_seconds)
+    buffer.looped(bars as f32 * bar_seconds)
 }

@@ -126,11 +126,11 @@ impl Instrument {
     }
 }
 
-/// A stereo recording that grows as sounds are laid on it.
+/// Stereo samples, which grow as sounds are mixed in.
 #[derive(Default)]
-pub struct Tape(Vec<Frame>);
+pub struct SampleBuffer(Vec<Frame>);
 
-impl Tape {
+impl SampleBuffer {
     pub fn add(&mut self, at_seconds: f32, gain: f32, samples: &[f32]) {
         self.add_panned(at_seconds, gain, 0.0, samples);
     }

@@ -66,7 +66,7 @@ impl Studio {
         for _ in 0..(seconds * 60.0).round() as usize {
             self.mixer.update(&self.scape, self.volumes);
             self.scape.cues.clear();
-            while self.mixer.jukebox.playing() != self.scape.music {
+            while self.mixer.music_player.playing() != self.scape.music {
                 thread::sleep(std::time::Duration::from_millis(1));
                 self.mixer.update(&self.scape, self.volumes);
             }
@@ -303,27 +303,27 @@ fn volume_zero_is_silent() {
 
 #[test]
 fn a_stalled_sound_thread_does_not_hold_up_the_game() {
-    let (frames, stalled) = mpsc::sync_channel(QUEUED_FRAMES);
-    let mut audio = Audio { frames };
-    for _ in 0..2 * QUEUED_FRAMES {
+    let (updates, stalled) = mpsc::sync_channel(QUEUED_UPDATES);
+    let mut audio = Audio { updates };
+    for _ in 0..2 * QUEUED_UPDATES {
         audio.update(&Soundscape::default(), Volumes::default());
     }
-    assert_eq!(stalled.try_iter().count(), QUEUED_FRAMES);
+    assert_eq!(stalled.try_iter().count(), QUEUED_UPDATES);
 }
 
 #[test]
 fn a_device_that_is_unplugged_twice_gives_one_warning_and_plays_again() {
-    let (game, frames) = std::sync::mpsc::channel();
+    let (game, updates) = std::sync::mpsc::channel();
     (0..6).for_each(|frame| game.send(frame).unwrap());
     drop(game);
     let (mut heard, mut warnings) = (Vec::new(), Vec::new());
     let play = || {
-        for frame in &frames {
+        for frame in &updates {
             anyhow::ensure!(frame != 0 && frame != 2, "unplugged at {frame}");
             heard.push(frame);
         }
         Ok(())
     };
-    device::keep_trying(&frames, std::time::Duration::ZERO, play, |error| warnings.push(error.to_string()));
+    device::retry(&updates, std::time::Duration::ZERO, play, |error| warnings.push(error.to_string()));
     assert_eq!((heard, warnings), (vec![4, 5], vec!["unplugged at 0".to_owned()]));
 }

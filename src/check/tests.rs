@@ -386,5 +386,5 @@ fn a_placeholder_is_warned_of_once_unless_the_game_fills_it_in() {
     assert_eq!(signs("{jmup} {look} {Move} :-{"), hints.map(|hint| format!("unknown placeholder {hint}")));
     let all = Sign::PLACEHOLDERS.map(|word| format!("{{{word}}}")).concat();
     assert_eq!(signs(&all), [""; 0]);
-    assert!(!Controls::default().fill_in(&all).contains('{'));
+    assert!(!Controls::default().expand_prompts(&all).contains('{'));
 }

@@ -45,25 +45,25 @@ pub fn main() -> ExitCode {
     };
     match result {
         Err(error) if !is_closed_pipe(&error) => {
-            say(error.downcast().unwrap_or_else(|error| Report::plain(format_args!("{error:#}"))));
+            print_message(error.downcast().unwrap_or_else(|error| Report::plain(format_args!("{error:#}"))));
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,
     }
 }
 
-/// Whoever was reading, such as `head`, has seen enough.
+/// A reader such as `head` may close the pipe early, which is no error.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
 }
 
 /// `eprintln!` would panic on a closed pipe.
-fn say(message: impl Display) {
+fn print_message(message: impl Display) {
     _ = writeln!(stderr(), "{message}");
 }
 
 /// `println!` would panic on a closed pipe.
-fn print(line: impl Display) -> Result<()> {
+fn print_data(line: impl Display) -> Result<()> {
     Ok(writeln!(stdout(), "{line}")?)
 }
 

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::state::State;
-use super::{load, print};
+use super::{load, print_data};
 use crate::level::Source;
 use crate::script::Playback;
-use crate::shell::{Shell, Tape};
+use crate::shell::{ReplayWriter, Shell};
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -34,10 +34,10 @@ pub fn run(Options { level: path, record, script }: Options) -> Result<()> {
     }
     let mut shell = Shell::playing(level, Store::of_player_without_progress());
     shell.script = playback;
-    shell.tape = record.as_deref().map(Tape::create).transpose()?;
+    shell.replay = record.as_deref().map(ReplayWriter::create).transpose()?;
     crate::app::run(&mut shell, Some(path.as_path()).filter(|path| path.is_file()))?;
-    if shell.tape.is_some() {
-        print(serde_json::to_string(&State::new(&shell.game, &[]))?)?;
+    if shell.replay.is_some() {
+        print_data(serde_json::to_string(&State::new(&shell.game, &[]))?)?;
     }
     Ok(())
 }

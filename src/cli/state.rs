@@ -22,13 +22,13 @@ pub struct State<'a> {
     distortion: f32,
     faded: BTreeMap<String, f32>,
     bodies: BTreeMap<&'a str, Vec3>,
-    events: Vec<Happening<'a>>,
+    events: Vec<EventJson<'a>>,
     pickups: u32,
     finished: bool,
 }
 
 #[derive(Serialize)]
-struct Happening<'a> {
+struct EventJson<'a> {
     #[serde(rename = "type")]
     kind: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -65,7 +65,7 @@ impl<'a> State<'a> {
                 .collect(),
             events: events
                 .iter()
-                .map(|event| Happening { kind: type_name(event.kind), name: event.name.as_deref() })
+                .map(|event| EventJson { kind: type_name(event.kind), name: event.name.as_deref() })
                 .collect(),
             pickups: sim.pickups,
             finished: sim.finished,

@@ -32,7 +32,7 @@ use self::question::{Answer, Question};
 use self::viewport::Order;
 use crate::level::assets::Assets;
 use crate::scene::{Frame, StaticScene};
-use crate::shell::{Screen, Shell};
+use crate::shell::Shell;
 use crate::view::View;
 
 #[derive(Default)]
@@ -59,12 +59,11 @@ impl Editor {
 
     /// Switches between playing and editing.
     pub fn toggle(&mut self, shell: &mut Shell) {
-        let is_in_level = matches!(shell.screen(), Screen::Playing | Screen::Away | Screen::Paused);
         match self.question() {
             Some(Question::Copy) => self.is_open = false,
             Some(_) => {}
             None if self.is_open => self.play(shell, None),
-            None if is_in_level && !shell.curtain.is_closing() => self.open(shell),
+            None if shell.is_in_level() => self.open(shell),
             None => {}
         }
     }
@@ -85,7 +84,7 @@ impl Editor {
                 (self.copy_path, self.copy_trouble) = (free_path(&path.display().to_string()), None);
             }
         }
-        shell.controls.let_go();
+        shell.controls.release_all();
         self.is_open = true;
     }
 

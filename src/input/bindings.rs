@@ -52,7 +52,7 @@ pub struct Bindings {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Rebound {
+pub enum RebindOutcome {
     Done,
     /// This action had that key or button, and has been given the old one in exchange.
     Swapped(Action),
@@ -98,31 +98,35 @@ impl Bindings {
         Action::all().find(|&action| self.button(action) == Some(button))
     }
 
-    pub fn bind_key(&mut self, action: Action, key: KeyCode) -> Rebound {
+    pub fn bind_key(&mut self, action: Action, key: KeyCode) -> RebindOutcome {
         if RESERVED_KEYS.contains(&key) {
-            return Rebound::Reserved;
+            return RebindOutcome::Reserved;
         }
         let (old, holder) = (self.key(action), Action::all().find(|&other| self.key(other) == key));
-        exchange(&mut self.keys, (action, key), holder.zip(Some(old)))
+        bind_or_swap(&mut self.keys, (action, key), holder.zip(Some(old)))
     }
 
-    pub fn bind_button(&mut self, action: Action, button: Button) -> Rebound {
+    pub fn bind_button(&mut self, action: Action, button: Button) -> RebindOutcome {
         if matches!(button, Button::Start | Button::Unknown) {
-            return Rebound::Reserved;
+            return RebindOutcome::Reserved;
         }
         let displaced = self.action_of_button(button).zip(self.button(action));
-        exchange(&mut self.buttons, (action, button), displaced)
+        bind_or_swap(&mut self.buttons, (action, button), displaced)
     }
 }
 
 /// Swapping means that no action is ever left without a control, and no control does two things.
-fn exchange<T>(map: &mut BTreeMap<Action, T>, (action, new): (Action, T), displaced: Option<(Action, T)>) -> Rebound {
+fn bind_or_swap<T>(
+    map: &mut BTreeMap<Action, T>,
+    (action, new): (Action, T),
+    displaced: Option<(Action, T)>,
+) -> RebindOutcome {
     map.insert(action, new);
     match displaced.filter(|(other, _)| *other != action) {
         Some((other, old)) => {
             map.insert(other, old);
-            Rebound::Swapped(other)
+            RebindOutcome::Swapped(other)
         }
-        None => Rebound::Done,
+        None => RebindOutcome::Done,
     }
 }

@@ -1,4 +1,4 @@
-//! Turns keys, mouse and pads into actions. Devices are translated to [`Raw`] at the edge, so tests
+//! Turns keys, mouse and pads into actions. Devices are translated to [`InputEvent`]s at the edge, so tests
 //! can feed all of this.
 
 mod analogue;
@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use winit::keyboard::KeyCode;
 
 use self::analogue::{Mouse, Sticks};
-pub use self::bindings::{Action, Bindings, Rebound};
+pub use self::bindings::{Action, Bindings, RebindOutcome};
 use crate::game::{Command, InputSource};
 use crate::sim::Sim;
 use crate::sim::character::{Character, shortest_turn};
@@ -25,8 +25,8 @@ use crate::view::damp;
 
 /// Degrees for each count of the mouse.
 const MOUSE_TURN: f32 = 0.11;
-/// Counts in a frame. Less is a knock on the desk, and does not mean that the pad has been put down.
-const MOUSE_NUDGE: f32 = 8.0;
+/// Counts in a frame. Less is a knock on the desk, and does not switch the prompts from pad to keyboard.
+const MOUSE_THRESHOLD: f32 = 8.0;
 /// Degrees a second at full tilt, sideways and up or down.
 const STICK_TURN: Vec2 = Vec2::new(200.0, 110.0);
 const KEY_TURN: f32 = 140.0;
@@ -43,12 +43,12 @@ const ASSIST_DELAY: f32 = 0.8;
 const ASSIST_TURN: f32 = 6.0;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Raw {
-    /// `cap` is the letter on the key, if it has one.
+pub enum InputEvent {
+    /// `label` is the letter on the key, if it has one.
     Key {
         code: KeyCode,
         is_down: bool,
-        cap: Option<String>,
+        label: Option<String>,
     },
     MouseMotion(Vec2),
     /// Notches away from the player.
@@ -68,6 +68,21 @@ pub enum Raw {
     },
 }
 
+impl InputEvent {
+    pub fn pressed_key(&self) -> Option<KeyCode> {
+        if let Self::Key { code, is_down: true, .. } = *self { Some(code) } else { None }
+    }
+
+    pub fn pressed_button(&self) -> Option<Button> {
+        if let Self::Button { button, is_down: true, .. } = *self { Some(button) } else { None }
+    }
+
+    /// Escape or Start, which cannot be rebound.
+    pub fn is_pause(&self) -> bool {
+        self.pressed_key() == Some(KeyCode::Escape) || self.pressed_button() == Some(Button::Start)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Device {
     #[default]
@@ -77,7 +92,7 @@ pub enum Device {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Options {
+pub struct ControlSettings {
     pub mouse_sensitivity: f32,
     pub stick_sensitivity: f32,
     pub invert_x: bool,
@@ -86,7 +101,7 @@ pub struct Options {
     pub bindings: Bindings,
 }
 
-impl Default for Options {
+impl Default for ControlSettings {
     fn default() -> Self {
         Self {
             mouse_sensitivity: 1.0,
@@ -101,7 +116,7 @@ impl Default for Options {
 
 #[derive(Default)]
 pub struct Controls {
-    pub options: Options,
+    pub settings: ControlSettings,
     /// What the player touched last.
     pub device: Device,
     /// Of all the pads, only the one used last counts.
@@ -109,56 +124,56 @@ pub struct Controls {
     keys: HashSet<KeyCode>,
     buttons: HashSet<Button>,
     sticks: HashMap<usize, Sticks>,
-    key_caps: HashMap<KeyCode, String>,
+    key_labels: HashMap<KeyCode, String>,
     /// Pressed since the last tick, and perhaps let go again.
-    tapped: BTreeSet<Action>,
+    just_pressed: BTreeSet<Action>,
     last_jump: bool,
     mouse: Mouse,
     mouse_travel: Vec2,
     wheel: f32,
     /// Degrees that a recentring camera has still to turn.
-    swing: f32,
+    recenter_left: f32,
     since_look: f32,
 }
 
 impl Controls {
-    pub fn feed(&mut self, raw: &Raw) {
-        match *raw {
-            Raw::Key { code, is_down: true, ref cap } => {
+    pub fn handle_event(&mut self, event: &InputEvent) {
+        match *event {
+            InputEvent::Key { code, is_down: true, ref label } => {
                 self.device = Device::Keyboard;
-                self.key_caps.extend(cap.as_ref().map(|cap| (code, cap.to_uppercase())));
+                self.key_labels.extend(label.as_ref().map(|label| (code, label.to_uppercase())));
                 if self.keys.insert(code) {
-                    self.tapped.extend(self.options.bindings.action_of_key(code));
+                    self.just_pressed.extend(self.settings.bindings.action_of_key(code));
                 }
             }
-            Raw::Key { code, .. } => {
+            InputEvent::Key { code, .. } => {
                 self.keys.remove(&code);
             }
-            Raw::MouseMotion(reported) => {
+            InputEvent::MouseMotion(reported) => {
                 self.mouse_travel += self.mouse.motion(reported);
-                if self.mouse_travel.length() > MOUSE_NUDGE {
+                if self.mouse_travel.length() > MOUSE_THRESHOLD {
                     self.device = Device::Keyboard;
                 }
             }
-            Raw::Wheel(notches) => self.wheel += notches,
-            Raw::Button { pad, button, is_down: true } => {
-                self.take_up(pad);
+            InputEvent::Wheel(notches) => self.wheel += notches,
+            InputEvent::Button { pad, button, is_down: true } => {
+                self.select_pad(pad);
                 self.buttons.insert(button);
-                self.tapped.extend(self.options.bindings.action_of_button(button));
+                self.just_pressed.extend(self.settings.bindings.action_of_button(button));
             }
-            Raw::Button { pad, button, .. } => {
+            InputEvent::Button { pad, button, .. } => {
                 if self.pad == Some(pad) {
                     self.buttons.remove(&button);
                 }
             }
-            Raw::Axis { pad, axis, value } => {
+            InputEvent::Axis { pad, axis, value } => {
                 let sticks = self.sticks.entry(pad).or_default();
                 sticks.set(axis, value);
                 if sticks.left() != Vec2::ZERO || sticks.right() != Vec2::ZERO {
-                    self.take_up(pad);
+                    self.select_pad(pad);
                 }
             }
-            Raw::Unplugged { pad } => {
+            InputEvent::Unplugged { pad } => {
                 self.sticks.remove(&pad);
                 if self.pad.take_if(|active| *active == pad).is_some() {
                     self.buttons.clear();
@@ -168,7 +183,7 @@ impl Controls {
         }
     }
 
-    fn take_up(&mut self, pad: usize) {
+    fn select_pad(&mut self, pad: usize) {
         self.device = Device::Pad;
         if self.pad.replace(pad) != Some(pad) {
             self.buttons.clear();
@@ -177,26 +192,26 @@ impl Controls {
 
     /// Forgets all that is held or pending. Once a menu or another window has the keyboard, the
     /// releases may never come.
-    pub fn let_go(&mut self) {
+    pub fn release_all(&mut self) {
         self.keys.clear();
         self.buttons.clear();
-        self.tapped.clear();
-        (self.mouse_travel, self.wheel, self.swing) = (Vec2::ZERO, 0.0, 0.0);
+        self.just_pressed.clear();
+        (self.mouse_travel, self.wheel, self.recenter_left) = (Vec2::ZERO, 0.0, 0.0);
     }
 
     /// As if the action's key had been pressed and let go.
     pub fn tap(&mut self, action: Action) {
-        self.tapped.insert(action);
+        self.just_pressed.insert(action);
     }
 
     fn is_held(&self, action: Action) -> bool {
-        let bindings = &self.options.bindings;
+        let bindings = &self.settings.bindings;
         self.keys.iter().any(|&key| bindings.action_of_key(key) == Some(action))
             || bindings.button(action).is_some_and(|button| self.buttons.contains(&button))
     }
 
     fn axis(&self, negative: Action, positive: Action) -> f32 {
-        let amount = |action: Action| f32::from(u8::from(self.is_held(action) || self.tapped.contains(&action)));
+        let amount = |action: Action| f32::from(u8::from(self.is_held(action) || self.just_pressed.contains(&action)));
         amount(positive) - amount(negative)
     }
 
@@ -210,7 +225,7 @@ impl Controls {
 
     /// Swings the camera in behind the robot.
     pub fn recenter(&mut self, aim: Aim, robot: &Character) {
-        self.swing = shortest_turn(aim.yaw.to_radians(), robot.heading).to_degrees();
+        self.recenter_left = shortest_turn(aim.yaw.to_radians(), robot.heading).to_degrees();
     }
 
     /// Turns the camera, once for each display frame and before its ticks. `assist` scales the help
@@ -218,26 +233,27 @@ impl Controls {
     pub fn look(&mut self, aim: &mut Aim, robot: &Character, assist: f32, dt: f32) {
         let stick = self.pad_sticks().right();
         // Squaring gives fine aim near the centre.
-        let by_stick = stick * stick.length() * STICK_TURN * Vec2::new(1.0, -1.0) * self.options.stick_sensitivity * dt;
+        let by_stick =
+            stick * stick.length() * STICK_TURN * Vec2::new(1.0, -1.0) * self.settings.stick_sensitivity * dt;
         let by_keys = Vec2::X * self.axis(Action::LookLeft, Action::LookRight) * KEY_TURN * dt;
-        let by_mouse = std::mem::take(&mut self.mouse_travel) * MOUSE_TURN * self.options.mouse_sensitivity;
+        let by_mouse = std::mem::take(&mut self.mouse_travel) * MOUSE_TURN * self.settings.mouse_sensitivity;
         let flip = |is_inverted: bool| if is_inverted { -1.0 } else { 1.0 };
         let turn =
-            (by_stick + by_mouse) * Vec2::new(flip(self.options.invert_x), flip(self.options.invert_y)) + by_keys;
-        self.tapped.retain(|action| !matches!(action, Action::LookLeft | Action::LookRight));
-        if self.tapped.remove(&Action::Recenter) {
+            (by_stick + by_mouse) * Vec2::new(flip(self.settings.invert_x), flip(self.settings.invert_y)) + by_keys;
+        self.just_pressed.retain(|action| !matches!(action, Action::LookLeft | Action::LookRight));
+        if self.just_pressed.remove(&Action::Recenter) {
             self.recenter(*aim, robot);
         }
         self.since_look += dt;
 
         if turn != Vec2::ZERO {
-            (self.swing, self.since_look) = (0.0, 0.0);
+            (self.recenter_left, self.since_look) = (0.0, 0.0);
             aim.yaw -= turn.x;
-            aim.pitch = within(PITCH_RANGE, aim.pitch, aim.pitch + turn.y);
-        } else if self.swing.abs() > 0.05 {
-            let left = damp(self.swing, 0.0, RECENTER_LAG, dt);
-            aim.yaw += self.swing - left;
-            self.swing = left;
+            aim.pitch = clamp_keeping(PITCH_RANGE, aim.pitch, aim.pitch + turn.y);
+        } else if self.recenter_left.abs() > 0.05 {
+            let left = damp(self.recenter_left, 0.0, RECENTER_LAG, dt);
+            aim.yaw += self.recenter_left - left;
+            self.recenter_left = left;
         } else if self.device == Device::Pad && robot.ground.is_some() {
             let eased_in = (self.since_look - ASSIST_DELAY).clamp(0.0, 1.0);
             aim.yaw -= aim.to_stick(robot.own_velocity.xz()).x * ASSIST_TURN * eased_in * assist * dt;
@@ -246,14 +262,17 @@ impl Controls {
             aim.yaw %= 360.0;
         }
         if self.wheel != 0.0 {
-            aim.distance =
-                within(ZOOM_RANGE, aim.distance, aim.distance * ZOOM_STEP.powf(-std::mem::take(&mut self.wheel)));
+            aim.distance = clamp_keeping(
+                ZOOM_RANGE,
+                aim.distance,
+                aim.distance * ZOOM_STEP.powf(-std::mem::take(&mut self.wheel)),
+            );
         }
     }
 }
 
-/// A level may start its camera outside the player's range, and then it must not jump in.
-fn within((low, high): (f32, f32), now: f32, wanted: f32) -> f32 {
+/// Clamps to the range, widened to hold `now`: a level may start its camera outside it, and it must not jump in.
+fn clamp_keeping((low, high): (f32, f32), now: f32, wanted: f32) -> f32 {
     wanted.clamp(low.min(now), high.max(now))
 }
 
@@ -261,12 +280,12 @@ impl InputSource for Controls {
     fn command(&mut self, _: &Sim, _: &mut Aim) -> Option<Command> {
         let keys = Vec2::new(self.axis(Action::Left, Action::Right), self.axis(Action::Back, Action::Forward));
         let stick = if keys == Vec2::ZERO { self.left_stick() } else { keys.normalize() };
-        let respawn = self.tapped.contains(&Action::Respawn);
+        let respawn = self.just_pressed.contains(&Action::Respawn);
         // A fresh press while the last tick still had jump down waits a tick, so that both edges are seen.
-        let is_fresh = self.tapped.contains(&Action::Jump);
+        let is_fresh = self.just_pressed.contains(&Action::Jump);
         let must_wait = is_fresh && self.last_jump;
         self.last_jump = !must_wait && (is_fresh || self.is_held(Action::Jump));
-        self.tapped.retain(|&action| action == Action::Jump && must_wait);
+        self.just_pressed.retain(|&action| action == Action::Jump && must_wait);
         Some(Command { stick, jump: self.last_jump, respawn })
     }
 }

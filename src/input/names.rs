@@ -8,22 +8,22 @@ use super::{Action, Controls, Device};
 impl Controls {
     /// The letter on the key, once the keyboard has told us; until then, what a US layout has there.
     pub fn key_name(&self, key: KeyCode) -> String {
-        self.key_caps.get(&key).cloned().unwrap_or_else(|| {
+        self.key_labels.get(&key).cloned().unwrap_or_else(|| {
             let code = format!("{key:?}");
             code.trim_start_matches("Key").trim_start_matches("Digit").replace("Arrow", "")
         })
     }
 
-    pub fn name(&self, action: Action, device: Device) -> String {
+    pub fn control_name(&self, action: Action, device: Device) -> String {
         match device {
-            Device::Keyboard => self.key_name(self.options.bindings.key(action)),
-            Device::Pad => self.options.bindings.button(action).map_or("Stick".into(), button_name),
+            Device::Keyboard => self.key_name(self.settings.bindings.key(action)),
+            Device::Pad => self.settings.bindings.button(action).map_or("Stick".into(), button_name),
         }
     }
 
     /// Replaces `{jump}` and the like with what to press.
-    pub fn fill_in(&self, text: &str) -> String {
-        let name = |action: Action| self.name(action, self.device);
+    pub fn expand_prompts(&self, text: &str) -> String {
+        let name = |action: Action| self.control_name(action, self.device);
         let (run, look, accept, back, pause) = match self.device {
             Device::Keyboard => {
                 let keys = [Action::Forward, Action::Left, Action::Back, Action::Right].map(name).join(" ");

@@ -30,18 +30,18 @@ fn losing_focus_with_w_down_pauses_and_lets_go() {
     shell.lose_focus();
     let tick = shell.game.sim.tick;
     shell.pass(1.0);
-    assert_eq!((shell.screen(), shell.game.sim.tick, shell.is_animating()), (Screen::Away, tick, false));
-    shell.come_back();
+    assert_eq!((shell.screen(), shell.game.sim.tick, shell.is_animating()), (Screen::Unfocused, tick, false));
+    shell.regain_focus();
     assert_eq!(settled_run(&mut shell), Vec2::ZERO);
 }
 
 #[test]
 fn a_key_or_a_stick_goes_on_after_a_lost_focus_and_the_mouses_way_back_turns_nothing() {
-    let stick = Raw::Axis { pad: 0, axis: Axis::LeftStickY, value: 0.9499 };
+    let stick = InputEvent::Axis { pad: 0, axis: Axis::LeftStickY, value: 0.9499 };
     for raw in [key(KeyW, true), stick] {
         let mut shell = on_floor("");
         shell.lose_focus();
-        shell.input(&Raw::MouseMotion(vec2(700.0, 0.0)));
+        shell.input(&InputEvent::MouseMotion(vec2(700.0, 0.0)));
         shell.input(&raw);
         assert!(runs_ahead(&mut shell), "{raw:?}");
     }
@@ -69,7 +69,7 @@ fn equal_mouse_travel_and_equal_stick_time_turn_equally_at_any_rate() {
         let (mut mouse, mut pad) = (on_floor(""), on_floor(""));
         pad.tilt(0, [Axis::RightStickX, Axis::RightStickY], Vec2::X);
         for _ in 0..rate {
-            mouse.input(&Raw::MouseMotion(vec2(600.0 / rate as f32, 0.0)));
+            mouse.input(&InputEvent::MouseMotion(vec2(600.0 / rate as f32, 0.0)));
             [&mut mouse, &mut pad].into_iter().for_each(|shell| shell.update(1.0 / f64::from(rate)));
         }
         assert!((mouse.game.view.aim.yaw + 600.0 * MOUSE_TURN).abs() < 0.01, "at {rate} fps");
@@ -80,19 +80,19 @@ fn equal_mouse_travel_and_equal_stick_time_turn_equally_at_any_rate() {
 #[test]
 fn keys_go_by_place_whatever_their_letter_or_its_case() {
     let mut shell = on_floor("");
-    shell.input(&Raw::Key { code: KeyW, is_down: true, cap: Some("z".into()) });
+    shell.input(&InputEvent::Key { code: KeyW, is_down: true, label: Some("z".into()) });
     shell.input(&key(ShiftLeft, true));
     assert!(runs_ahead(&mut shell));
-    shell.input(&Raw::Key { code: KeyW, is_down: false, cap: Some("Z".into()) });
+    shell.input(&InputEvent::Key { code: KeyW, is_down: false, label: Some("Z".into()) });
     assert_eq!(settled_run(&mut shell), Vec2::ZERO);
-    assert_eq!(shell.controls.name(Action::Forward, Device::Keyboard), "Z");
+    assert_eq!(shell.controls.control_name(Action::Forward, Device::Keyboard), "Z");
 }
 
 #[test]
 fn absolute_positions_from_a_virtual_mouse_do_not_spin_the_camera() {
     let mut shell = on_floor("");
     for step in 0..100 {
-        shell.input(&Raw::MouseMotion(vec2(30_000.0 + 30.0 * step as f32, 41_000.0)));
+        shell.input(&InputEvent::MouseMotion(vec2(30_000.0 + 30.0 * step as f32, 41_000.0)));
         shell.pass(0.02);
     }
     // About 90 pixels to the right.
@@ -129,7 +129,7 @@ fn a_pad_unplugged_at_full_tilt_stops_the_robot() {
     let mut shell = on_floor("");
     shell.push_stick(0, Vec2::Y);
     assert!(runs_ahead(&mut shell));
-    shell.input(&Raw::Unplugged { pad: 0 });
+    shell.input(&InputEvent::Unplugged { pad: 0 });
     assert_eq!((settled_run(&mut shell), shell.controls.device), (Vec2::ZERO, Device::Keyboard));
 }
 
@@ -138,7 +138,7 @@ fn a_device_stuck_in_a_corner_is_ignored_until_it_is_really_used() {
     let mut shell = on_floor("");
     [Axis::LeftStickX, Axis::LeftStickY]
         .into_iter()
-        .for_each(|axis| shell.input(&Raw::Axis { pad: 3, axis, value: -1.0 }));
+        .for_each(|axis| shell.input(&InputEvent::Axis { pad: 3, axis, value: -1.0 }));
     assert_eq!((settled_run(&mut shell), shell.controls.device), (Vec2::ZERO, Device::Keyboard));
     shell.push_stick(3, Vec2::Y);
     assert!(runs_ahead(&mut shell));
@@ -150,7 +150,7 @@ fn the_pad_used_last_wins_and_an_idle_one_does_not() {
     shell.push_stick(0, Vec2::X);
     shell.push_stick(1, Vec2::Y);
     shell.push_stick(2, vec2(0.1, 0.0));
-    shell.input(&Raw::Unplugged { pad: 0 });
+    shell.input(&InputEvent::Unplugged { pad: 0 });
     assert!(runs_ahead(&mut shell) && shell.controls.pad == Some(1));
 }
 
@@ -191,23 +191,23 @@ fn a_pad_rumbles_on_hard_landings_and_in_water_but_not_in_menus() {
 
     let mut wet = on_floor("[[water]]\nposition = [0, 2, 0]\nsize = [4, 4, 4]\nflow = [0, -1, 0]\n");
     assert!(strongest(&mut wet, Button::North) > 0.0);
-    wet.controls.options.rumble = 0.0;
+    wet.controls.settings.rumble = 0.0;
     assert_eq!(wet.rumble(), 0.0);
-    wet.controls.options.rumble = 1.0;
+    wet.controls.settings.rumble = 1.0;
     assert_eq!(strongest(&mut wet, Button::Start), 0.0);
 }
 
 #[test]
 fn prompts_follow_the_device_and_its_bindings() {
     let mut controls = Controls::default();
-    assert_eq!(controls.fill_in("{move} {jump} {other}"), "[W A S D] [Space] {other}");
-    controls.options.bindings.bind_key(Action::Jump, KeyJ);
-    controls.options.bindings.bind_button(Action::Jump, Button::West);
-    controls.feed(&button(Button::North, true));
-    controls.feed(&Raw::MouseMotion(Vec2::ONE));
-    assert_eq!(controls.fill_in("{move} {jump}"), "[Left stick] [X]");
-    controls.feed(&Raw::MouseMotion(Vec2::X * 40.0));
-    assert_eq!(controls.fill_in("{jump}"), "[J]");
+    assert_eq!(controls.expand_prompts("{move} {jump} {other}"), "[W A S D] [Space] {other}");
+    controls.settings.bindings.bind_key(Action::Jump, KeyJ);
+    controls.settings.bindings.bind_button(Action::Jump, Button::West);
+    controls.handle_event(&button(Button::North, true));
+    controls.handle_event(&InputEvent::MouseMotion(Vec2::ONE));
+    assert_eq!(controls.expand_prompts("{move} {jump}"), "[Left stick] [X]");
+    controls.handle_event(&InputEvent::MouseMotion(Vec2::X * 40.0));
+    assert_eq!(controls.expand_prompts("{jump}"), "[J]");
 }
 
 #[test]

@@ -1,9 +1,12 @@
-//! What each menu holds. `ui` draws it, and `navigation` carries it out.
+//! What each menu holds. `ui` draws it, and the shell carries out its actions.
 
+use super::campaign::{Campaign, SUMMARIES};
+use super::rebinding::Rebinding;
 use super::settings::{SLIDERS, TOGGLES};
-use super::{Screen, Shell, clock};
-use crate::input::{Action, Device};
+use super::{Screen, format_time};
+use crate::input::{Action, Controls, Device};
 use crate::level::BUILT_IN;
+use crate::store::Settings;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Destination {
@@ -11,11 +14,11 @@ pub enum Destination {
     /// A built-in level, from where it was left if it was.
     Level(usize),
     /// The same level, from its start.
-    Again,
+    Restart,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Act {
+pub enum MenuAction {
     Open(Screen),
     Back,
     Go(Destination),
@@ -28,8 +31,9 @@ pub enum Act {
     ResetBindings,
 }
 
+/// What an item shows beside its label.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Detail {
+pub enum Widget {
     None,
     Text(String),
     Slider { share: f32, text: String },
@@ -38,10 +42,10 @@ pub enum Detail {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Item {
+pub struct MenuItem {
     pub label: String,
-    pub detail: Detail,
-    pub act: Act,
+    pub widget: Widget,
+    pub action: MenuAction,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,17 +53,17 @@ pub struct Menu {
     pub title: String,
     /// Lines under the title.
     pub notes: Vec<String>,
-    pub items: Vec<Item>,
+    pub items: Vec<MenuItem>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Group {
+pub enum SettingsPage {
     Camera,
     Sound,
     Display,
 }
 
-impl Group {
+impl SettingsPage {
     fn label(self) -> &'static str {
         match self {
             Self::Camera => "Camera and comfort",
@@ -69,29 +73,38 @@ impl Group {
     }
 }
 
-fn button(label: &str, act: Act) -> Item {
-    Item { label: label.into(), detail: Detail::None, act }
+fn button(label: &str, action: MenuAction) -> MenuItem {
+    MenuItem { label: label.into(), widget: Widget::None, action }
 }
 
-impl Shell {
-    pub fn menu(&self) -> Option<Menu> {
-        let open = |label: &str, screen: Screen| button(label, Act::Open(screen));
-        let back = || button("Back", Act::Back);
-        let leave = if self.is_campaign {
-            button("Title screen", Act::Go(Destination::Title))
+/// All that the menus show or depend on.
+pub(super) struct MenuBuilder<'a> {
+    pub campaign: &'a Campaign,
+    pub settings: &'a Settings,
+    pub controls: &'a Controls,
+    pub rebinding: Option<Rebinding>,
+    pub results: &'a [String],
+    pub is_level_finished: bool,
+}
+
+impl MenuBuilder<'_> {
+    pub fn build(&self, screen: Screen) -> Option<Menu> {
+        let open = |label: &str, screen: Screen| button(label, MenuAction::Open(screen));
+        let back = || button("Back", MenuAction::Back);
+        let leave = if self.campaign.is_active() {
+            button("Title screen", MenuAction::Go(Destination::Title))
         } else {
-            button("Quit", Act::Quit)
+            button("Quit", MenuAction::Quit)
         };
         let mut notes = Vec::new();
-        let (title, items): (&str, Vec<Item>) = match self.screen() {
-            Screen::Playing | Screen::Away => return None,
+        let (title, items): (&str, Vec<MenuItem>) = match screen {
+            Screen::Playing | Screen::Unfocused => return None,
             Screen::Title => {
-                let current = self.store.progress.value.current.as_deref();
-                let start = match BUILT_IN.iter().position(|&(name, _)| Some(name) == current) {
-                    Some(index) => button("Continue", Act::Go(Destination::Level(index))),
-                    None => button("Play", Act::Go(Destination::Level(0))),
+                let start = match self.campaign.level_to_continue() {
+                    Some(index) => button("Continue", MenuAction::Go(Destination::Level(index))),
+                    None => button("Play", MenuAction::Go(Destination::Level(0))),
                 };
-                let quit = button("Quit", Act::Quit);
+                let quit = button("Quit", MenuAction::Quit);
                 ("Inkfall", vec![start, open("Levels", Screen::Levels), open("Settings", Screen::Settings), quit])
             }
             Screen::Levels => {
@@ -99,38 +112,44 @@ impl Shell {
             }
             Screen::Paused => {
                 let rest = [
-                    button("Back to checkpoint", Act::Respawn),
-                    open("Start level again", Screen::Restart),
+                    button("Back to checkpoint", MenuAction::Respawn),
+                    open("Start level again", Screen::ConfirmRestart),
                     open("Settings", Screen::Settings),
                     leave,
                 ];
-                ("Paused", [button("Resume", Act::Back)].into_iter().chain(self.onward_item()).chain(rest).collect())
+                (
+                    "Paused",
+                    [button("Resume", MenuAction::Back)].into_iter().chain(self.onward_item()).chain(rest).collect(),
+                )
             }
-            Screen::Restart => {
+            Screen::ConfirmRestart => {
                 notes = vec!["Your sparks and checkpoint here will be lost.".into()];
-                ("Start again?", vec![back(), button("Start again", Act::Go(Destination::Again))])
+                ("Start again?", vec![back(), button("Start again", MenuAction::Go(Destination::Restart))])
             }
             Screen::Settings => {
-                let groups = [Group::Camera, Group::Sound, Group::Display]
-                    .map(|group| open(group.label(), Screen::Options(group)));
+                let pages = [SettingsPage::Camera, SettingsPage::Sound, SettingsPage::Display]
+                    .map(|page| open(page.label(), Screen::Options(page)));
                 let bindings = [("Keyboard", Device::Keyboard), ("Gamepad", Device::Pad)]
                     .map(|(label, device)| open(label, Screen::Bindings(device)));
-                ("Settings", groups.into_iter().chain(bindings).chain([back()]).collect())
+                ("Settings", pages.into_iter().chain(bindings).chain([back()]).collect())
             }
-            Screen::Options(group) => (group.label(), self.option_items(group).chain([back()]).collect()),
+            Screen::Options(page) => (page.label(), self.option_items(page).chain([back()]).collect()),
             Screen::Bindings(device) => {
                 let items =
-                    self.binding_items(device).chain([button("Reset all controls", Act::ResetBindings), back()]);
+                    self.binding_items(device).chain([button("Reset all controls", MenuAction::ResetBindings), back()]);
                 (if device == Device::Pad { "Gamepad" } else { "Keyboard" }, items.collect())
             }
             Screen::Results => {
-                notes = self.results.clone();
-                let rest =
-                    [button("Keep exploring", Act::Back), button("Play it again", Act::Go(Destination::Again)), leave];
+                notes = self.results.to_vec();
+                let rest = [
+                    button("Keep exploring", MenuAction::Back),
+                    button("Play it again", MenuAction::Go(Destination::Restart)),
+                    leave,
+                ];
                 ("Up and running!", self.onward_item().into_iter().chain(rest).collect())
             }
             Screen::Ending => {
-                notes = self.ending_notes();
+                notes = self.campaign.ending_notes();
                 ("The works sing", vec![leave])
             }
         };
@@ -138,58 +157,66 @@ impl Shell {
     }
 
     /// The way on from a finished level of the story.
-    fn onward_item(&self) -> Option<Item> {
-        match self.next_level() {
-            _ if !self.game.sim.finished => None,
-            Some(next) => Some(button("Next level", Act::Go(Destination::Level(next)))),
-            None => self.is_last_level().then(|| button("Onward", Act::Open(Screen::Ending))),
+    fn onward_item(&self) -> Option<MenuItem> {
+        match self.campaign.next_level() {
+            _ if !self.is_level_finished => None,
+            Some(next) => Some(button("Next level", MenuAction::Go(Destination::Level(next)))),
+            None => self.campaign.is_last_level().then(|| button("Onward", MenuAction::Open(Screen::Ending))),
         }
     }
 
-    fn level_item(&self, index: usize) -> Item {
-        let record = self.store.progress.value.levels.get(BUILT_IN[index].0).cloned().unwrap_or_default();
+    fn level_item(&self, index: usize) -> MenuItem {
+        let record = self.campaign.record(index).cloned().unwrap_or_default();
         let note = match record.best_seconds {
-            Some(seconds) => clock(seconds),
+            Some(seconds) => format_time(seconds),
             None if record.underway.is_some() => "begun".into(),
             None => "new".into(),
         };
-        let (label, of) = super::campaign::SUMMARIES[index].clone();
-        Item {
+        let (label, of) = SUMMARIES[index].clone();
+        MenuItem {
             label,
-            detail: Detail::Score { sparks: record.sparks, of, note },
-            act: Act::Go(Destination::Level(index)),
+            widget: Widget::Score { sparks: record.sparks, of, note },
+            action: MenuAction::Go(Destination::Level(index)),
         }
     }
 
-    fn option_items(&self, group: Group) -> impl Iterator<Item = Item> {
-        let mut settings = self.store.settings.value.clone();
-        let mut items: Vec<Item> = Vec::new();
-        for (index, slider) in SLIDERS.iter().enumerate().filter(|(_, slider)| slider.group == group) {
+    fn option_items(&self, page: SettingsPage) -> impl Iterator<Item = MenuItem> {
+        let mut settings = self.settings.clone();
+        let mut items: Vec<MenuItem> = Vec::new();
+        for (index, slider) in SLIDERS.iter().enumerate().filter(|(_, slider)| slider.page == page) {
             let value = *(slider.value)(&mut settings);
-            let detail = Detail::Slider { share: slider.share(value), text: slider.text(value) };
-            items.push(Item { label: slider.label.into(), detail, act: Act::Slide(index) });
+            let widget = Widget::Slider { share: slider.share(value), text: slider.text(value) };
+            items.push(MenuItem { label: slider.label.into(), widget, action: MenuAction::Slide(index) });
         }
-        for (index, toggle) in TOGGLES.iter().enumerate().filter(|(_, toggle)| toggle.group == group) {
-            items.push(Item {
+        for (index, toggle) in TOGGLES.iter().enumerate().filter(|(_, toggle)| toggle.page == page) {
+            items.push(MenuItem {
                 label: toggle.label.into(),
-                detail: Detail::Toggle(*(toggle.value)(&mut settings)),
-                act: Act::Toggle(index),
+                widget: Widget::Toggle(*(toggle.value)(&mut settings)),
+                action: MenuAction::Toggle(index),
             });
         }
         items.into_iter()
     }
 
-    fn binding_items(&self, device: Device) -> impl Iterator<Item = Item> {
+    fn binding_items(&self, device: Device) -> impl Iterator<Item = MenuItem> {
         let can_bind = move |action: &Action| {
-            device == Device::Keyboard || self.controls.options.bindings.button(*action).is_some()
+            device == Device::Keyboard || self.controls.settings.bindings.button(*action).is_some()
         };
         Action::all().filter(can_bind).map(move |action| {
-            let text = match self.listening {
-                Some((waiting, Device::Keyboard)) if waiting == action => "press a key...".into(),
-                Some((waiting, Device::Pad)) if waiting == action => "press a button...".into(),
-                _ => self.controls.name(action, device),
+            let text = match self.rebinding {
+                Some(Rebinding { action: waiting, device: Device::Keyboard }) if waiting == action => {
+                    "press a key...".into()
+                }
+                Some(Rebinding { action: waiting, device: Device::Pad }) if waiting == action => {
+                    "press a button...".into()
+                }
+                _ => self.controls.control_name(action, device),
             };
-            Item { label: action.label().into(), detail: Detail::Text(text), act: Act::Rebind(action, device) }
+            MenuItem {
+                label: action.label().into(),
+                widget: Widget::Text(text),
+                action: MenuAction::Rebind(action, device),
+            }
         })
     }
 }

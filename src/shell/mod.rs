@@ -1,240 +1,401 @@
-//! All of the program that is round the game but is not a device: screens, menus, settings and
-//! progress. The window feeds it input and time, and draws what it holds.
+//! Everything round the game that needs no device: screens, menus, settings and progress. Each has a small type
+//! of its own, and [`Shell`] wires them together. The window feeds it input and time, and draws what it holds.
 
+mod attract;
 mod campaign;
-mod curtain;
 pub mod menu;
-mod navigation;
+mod menu_input;
+mod notice;
+mod rebinding;
+mod replay;
+mod results;
+mod rumble;
+mod screen_fade;
+mod screens;
 mod settings;
-mod tape;
 #[cfg(test)]
 pub(crate) mod tests;
 
 use std::sync::Arc;
 
-use self::curtain::Curtain;
-use self::menu::{Destination, Group};
-pub use self::navigation::MenuInput;
-use self::navigation::Repeater;
-pub use self::tape::Tape;
+use winit::keyboard::KeyCode;
+
+use self::attract::AttractCamera;
+use self::campaign::Campaign;
+use self::menu::{Destination, Menu, MenuAction, MenuBuilder};
+pub use self::menu_input::MenuInput;
+use self::menu_input::{MenuControls, stick_in_menu};
+use self::notice::Notice;
+use self::rebinding::Rebinding;
+pub use self::replay::ReplayWriter;
+use self::results::Results;
+pub use self::results::{format_time, seconds_played};
+use self::rumble::Rumble;
+use self::screen_fade::ScreenFade;
+pub use self::screens::Screen;
+use self::screens::ScreenStack;
+use self::settings::{SLIDERS, TOGGLES};
 use crate::game::{Command, Game, InputSource, MAX_FRAME};
-use crate::input::{Action, Controls, Device};
+use crate::input::{Action, Bindings, Controls, Device, InputEvent, RebindOutcome};
 use crate::level::{Level, Report};
 use crate::scene::sound::{Cue, Soundscape};
 use crate::script::{Playback, Recorded};
-use crate::sim::water::is_player_in_water;
 use crate::sim::{Event, EventKind};
-use crate::store::{Settings, Store};
-use crate::view::camera::Aim;
-use crate::view::{Preferences, damp, hardness};
-
-/// Seconds from the goal to the results, and for which a notice stays.
-const RESULTS_DELAY: f32 = 0.9;
-const NOTICE_TIME: f32 = 8.0;
-/// Landings softer than this, on the scale of `hardness`, are not felt. A full jump is 0.45.
-const HARD_LANDING: f32 = 0.55;
-const WATER_RUMBLE: f32 = 0.18;
-/// Seconds.
-const RUMBLE_DECAY: f32 = 0.12;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Screen {
-    Title,
-    Levels,
-    Playing,
-    /// Paused because another window has the keyboard. No menu hides the level from its author.
-    Away,
-    Paused,
-    /// Asks before a run is thrown away.
-    Restart,
-    Settings,
-    Options(Group),
-    Bindings(Device),
-    Results,
-    Ending,
-}
+use crate::store::{Settings, Store, Stored};
+use crate::view::Preferences;
 
 pub struct Shell {
     pub game: Game,
     pub controls: Controls,
-    pub store: Store,
+    pub campaign: Campaign,
     /// Plays in place of the player until it runs out.
     pub script: Option<Playback>,
-    pub tape: Option<Tape>,
+    pub replay: Option<ReplayWriter>,
     /// What is wrong with the level file as it was last saved.
     pub problems: Option<Report>,
     pub shader_problems: Option<Report>,
-    /// A message, and the seconds that it has left.
-    pub notice: Option<(String, f32)>,
-    pub curtain: Curtain,
+    pub notice: Notice,
+    pub fade: ScreenFade,
     pub sparks_in_level: u32,
     pub shows_debug: bool,
     pub wants_quit: bool,
-    /// From the bottom up, each with its selected item.
-    screens: Vec<(Screen, usize)>,
-    /// Whether it began at the title screen, and which built-in level is being played if so.
-    is_campaign: bool,
-    level_index: Option<usize>,
-    listening: Option<(Action, Device)>,
-    repeater: Repeater,
-    results: Vec<String>,
-    until_results: Option<f32>,
-    cues: Vec<Cue>,
-    jolt: f32,
-}
-
-/// Minutes, seconds and tenths.
-pub fn clock(seconds: f32) -> String {
-    let tenths = (seconds * 10.0) as u32;
-    format!("{}:{:02}.{}", tenths / 600, tenths / 10 % 60, tenths % 10)
+    settings: Stored<Settings>,
+    screens: ScreenStack,
+    menu_controls: MenuControls,
+    rebinding: Option<Rebinding>,
+    results: Results,
+    rumble: Rumble,
+    menu_cues: Vec<Cue>,
 }
 
 impl Shell {
     pub fn at_title(store: Store) -> Self {
-        let mut shell = Self::playing(campaign::built_in(0), store);
-        shell.is_campaign = true;
-        shell.screens = vec![(Screen::Title, 0)];
-        shell.curtain.opacity = 1.0;
+        let mut shell = Self::new(campaign::built_in(0), store, Screen::Title);
+        shell.fade.cut();
         shell
     }
 
     /// One level by itself. It follows the player's settings, and leaves their progress alone.
     pub fn playing(level: Arc<Level>, store: Store) -> Self {
+        Self::new(level, store, Screen::Playing)
+    }
+
+    fn new(level: Arc<Level>, Store { mut settings, save }: Store, screen: Screen) -> Self {
+        settings::clamp_to_ranges(&mut settings.value);
         let mut shell = Self {
             sparks_in_level: campaign::sparks_in(&level),
             game: Game::new(level),
             controls: Controls::default(),
-            store,
+            campaign: Campaign::new(save, screen == Screen::Title),
             script: None,
-            tape: None,
+            replay: None,
             problems: None,
             shader_problems: None,
-            notice: None,
-            curtain: Curtain::default(),
+            notice: Notice::default(),
+            fade: ScreenFade::default(),
             shows_debug: false,
             wants_quit: false,
-            screens: vec![(Screen::Playing, 0)],
-            is_campaign: false,
-            level_index: None,
-            listening: None,
-            repeater: Repeater::default(),
-            results: Vec::new(),
-            until_results: None,
-            cues: Vec::new(),
-            jolt: 0.0,
+            settings,
+            screens: ScreenStack::new(screen),
+            menu_controls: MenuControls::default(),
+            rebinding: None,
+            results: Results::default(),
+            rumble: Rumble::default(),
+            menu_cues: Vec::new(),
         };
-        settings::keep_in_range(&mut shell.store.settings.value);
         shell.apply_settings();
         shell
     }
 
+    // What the window and the UI read.
+
     pub fn screen(&self) -> Screen {
-        self.screens.last().map_or(Screen::Playing, |&(screen, _)| screen)
+        self.screens.top()
     }
 
     pub fn selected(&self) -> usize {
-        self.screens.last().map_or(0, |&(_, selected)| selected)
+        self.screens.selected()
     }
 
     pub fn settings(&self) -> &Settings {
-        &self.store.settings.value
+        &self.settings.value
     }
 
-    fn is_showing(&self, screen: Screen) -> bool {
-        self.screens.iter().any(|&(shown, _)| shown == screen)
+    pub fn menu(&self) -> Option<Menu> {
+        let builder = MenuBuilder {
+            campaign: &self.campaign,
+            settings: self.settings(),
+            controls: &self.controls,
+            rebinding: self.rebinding,
+            results: &self.results.lines,
+            is_level_finished: self.game.sim.finished,
+        };
+        builder.build(self.screen())
     }
 
     pub fn is_paused(&self) -> bool {
-        (self.is_showing(Screen::Paused) || self.is_showing(Screen::Away)) && self.screen() != Screen::Ending
+        self.screens.is_paused()
     }
 
-    /// Whether the picture changes with no input. If not, the window need not draw.
-    pub fn is_animating(&self) -> bool {
-        let is_fading = self.curtain.opacity > 0.0 || self.curtain.is_closing();
-        !self.is_paused() || is_fading || self.is_repeating() || self.notice.is_some()
+    /// In play or paused, and not on the way out of the level.
+    pub fn is_in_level(&self) -> bool {
+        matches!(self.screen(), Screen::Playing | Screen::Unfocused | Screen::Paused) && !self.fade.is_fading_out()
     }
+
+    /// Whether a person, and not a script or a menu, has the robot.
+    pub fn is_player_in_control(&self) -> bool {
+        self.screen() == Screen::Playing && self.script.is_none()
+    }
+
+    /// Whether the next press is to be bound to an action.
+    pub fn is_rebinding(&self) -> bool {
+        self.rebinding.is_some()
+    }
+
+    /// Whether anything changes with no input. If not, the window need not draw.
+    pub fn is_animating(&self) -> bool {
+        !self.is_paused() || self.fade.is_active() || self.menu_controls.is_repeating() || self.notice.text().is_some()
+    }
+
+    /// How hard the pad should shake, from 0 to 1.
+    pub fn rumble(&self) -> f32 {
+        let is_felt = self.screen() == Screen::Playing && self.controls.device == Device::Pad;
+        if is_felt { self.rumble.strength(&self.game.sim) * self.controls.settings.rumble } else { 0.0 }
+    }
+
+    pub fn take_soundscape(&mut self) -> Soundscape {
+        let mut soundscape = self.game.view.soundscape(&self.game.sim);
+        soundscape.cues.append(&mut self.menu_cues);
+        soundscape
+    }
+
+    // Time.
+
+    /// Runs one display frame.
+    pub fn update(&mut self, seconds: f64) {
+        let dt = seconds.min(MAX_FRAME) as f32;
+        if let Some(destination) = self.fade.update(dt) {
+            self.go_to(destination);
+        }
+        if let Some(input) = self.menu_controls.repeat(dt) {
+            self.navigate(input);
+        }
+        self.notice.update(dt);
+        if let Some(warning) = self.settings.take_warning().or_else(|| self.campaign.save.take_warning()) {
+            self.notice.append(warning);
+        }
+        self.rumble.update(dt);
+
+        let seconds = if self.is_paused() { 0.0 } else { seconds };
+        if self.is_player_in_control() {
+            let assist = self.settings().motion;
+            self.controls.look(&mut self.game.view.aim, &self.game.sim.player().character, assist, dt);
+        } else if self.screen() != Screen::Playing && seconds > 0.0 {
+            self.attract_camera().update(&mut self.game, self.settings.value.motion, dt);
+        }
+        for event in self.advance_game(seconds) {
+            self.on_game_event(&event);
+        }
+        if self.is_player_in_control() && self.results.count_down(dt) {
+            self.open(Screen::Results);
+        }
+    }
+
+    fn attract_camera(&self) -> AttractCamera {
+        match (self.screens.contains(Screen::Title), self.campaign.is_last_level()) {
+            (true, _) => AttractCamera::Sway,
+            (false, false) => AttractCamera::Orbit,
+            (false, true) => AttractCamera::WideOrbit,
+        }
+    }
+
+    fn advance_game(&mut self, seconds: f64) -> Vec<Event> {
+        let source: &mut dyn InputSource = match &mut self.script {
+            Some(script) => script,
+            None if self.screens.top() == Screen::Playing => &mut self.controls,
+            None => &mut Command::default(),
+        };
+        let events = match &mut self.replay {
+            Some(replay) => {
+                replay.write_if_due(self.game.sim.tick);
+                self.game.advance(seconds, &mut Recorded(source, &mut replay.recording))
+            }
+            None => self.game.advance(seconds, source),
+        };
+        if let Some(script) = self.script.take_if(|script| !script.has_more(&self.game.sim, &mut self.game.view.aim)) {
+            let failure = script.failure().map(|report| report.to_string());
+            let why = failure.as_deref().and_then(|report| report.lines().next()).unwrap_or("The script has ended");
+            self.announce(format!("{why}\nOver to you"));
+            self.reset_input();
+        }
+        events
+    }
+
+    fn on_game_event(&mut self, event: &Event) {
+        let sim = &self.game.sim;
+        self.rumble.on_event(event);
+        match event.kind {
+            EventKind::Respawn => {
+                self.fade.cut();
+                self.controls.recenter(self.game.view.aim, &sim.player().character);
+            }
+            EventKind::Checkpoint | EventKind::Pickup => self.campaign.save_progress(sim),
+            EventKind::Goal => self.results = Results::new(sim, self.sparks_in_level, self.campaign.finish_level(sim)),
+            _ => {}
+        }
+    }
+
+    // Input: to the robot in play, and to the menu otherwise.
+
+    pub fn input(&mut self, event: &InputEvent) {
+        self.controls.handle_event(event);
+        if self.is_rebinding() {
+            return self.rebind(event);
+        }
+        match (self.screen(), event.pressed_key()) {
+            (_, Some(KeyCode::F3)) => self.shows_debug = !self.shows_debug,
+            (_, Some(KeyCode::F11)) => self.change_settings(|settings| settings.fullscreen = !settings.fullscreen),
+            (Screen::Playing | Screen::Unfocused, _) if event.is_pause() => self.pause(Screen::Paused),
+            (Screen::Unfocused, _) if self.resumes_play(event) => {
+                // Resuming clears the input, and so the mouse's way back to the window. This press still counts.
+                self.regain_focus();
+                self.controls.handle_event(event);
+            }
+            (Screen::Playing | Screen::Unfocused, _) => {}
+            (Screen::Paused, _) if event.is_pause() => self.navigate(MenuInput::Back),
+            _ => {
+                let selected = self.menu().and_then(|menu| Some(menu.items.get(self.selected())?.action));
+                let is_on_slider = matches!(selected, Some(MenuAction::Slide(_)));
+                if let Some(input) = self.menu_controls.translate(event, &self.controls, is_on_slider) {
+                    self.navigate(input);
+                }
+            }
+        }
+    }
+
+    fn resumes_play(&self, event: &InputEvent) -> bool {
+        event.pressed_key().is_some_and(|key| self.controls.settings.bindings.action_of_key(key).is_some())
+            || event.pressed_button().is_some()
+            || matches!(event, InputEvent::Axis { .. }) && stick_in_menu(self.controls.left_stick()).is_some()
+    }
+
+    pub fn navigate(&mut self, input: MenuInput) {
+        let Some(menu) = self.menu().filter(|_| !self.fade.is_fading_out()) else { return };
+        if self.is_rebinding() && matches!(input, MenuInput::Hover(_)) {
+            return;
+        }
+        let selected = input.select(self.selected(), menu.items.len());
+        if selected != self.selected() {
+            self.screens.select(selected);
+            self.menu_cues.push(Cue::MenuMove);
+        }
+        match (input, menu.items[selected].action) {
+            (MenuInput::Back, _) => self.perform(MenuAction::Back),
+            (MenuInput::Drag(_, share), MenuAction::Slide(index)) => {
+                self.change_settings(|settings| SLIDERS[index].set(settings, Some(share), 0.0))
+            }
+            (MenuInput::Left | MenuInput::Right, MenuAction::Slide(index)) => {
+                let steps = if input == MenuInput::Left { -1.0 } else { 1.0 };
+                self.change_settings(|settings| SLIDERS[index].set(settings, None, steps));
+            }
+            (MenuInput::Left | MenuInput::Right, action @ MenuAction::Toggle(_))
+            | (MenuInput::Accept | MenuInput::Click(_), action) => self.perform(action),
+            _ => {}
+        }
+    }
+
+    fn perform(&mut self, action: MenuAction) {
+        self.menu_cues.push(if action == MenuAction::Back { Cue::MenuBack } else { Cue::MenuAccept });
+        self.rebinding = None;
+        match action {
+            MenuAction::Open(screen) => self.open(screen),
+            MenuAction::Back => self.close(),
+            MenuAction::Go(destination) => self.fade.fade_out_to(destination),
+            MenuAction::Respawn => {
+                self.close();
+                self.controls.tap(Action::Respawn);
+            }
+            MenuAction::Quit => self.wants_quit = true,
+            MenuAction::Slide(_) => {}
+            MenuAction::Toggle(index) => self.change_settings(|settings| *(TOGGLES[index].value)(settings) ^= true),
+            MenuAction::Rebind(action, device) => self.rebinding = Some(Rebinding { action, device }),
+            MenuAction::ResetBindings => self.change_settings(|all| all.controls.bindings = Bindings::default()),
+        }
+    }
+
+    fn rebind(&mut self, event: &InputEvent) {
+        let is_press = event.pressed_key().is_some() || event.pressed_button().is_some();
+        let Some(rebinding) = self.rebinding.take_if(|_| is_press) else { return };
+        match self.change_settings(|settings| rebinding.bind(event, &mut settings.controls.bindings)) {
+            None | Some(RebindOutcome::Done) => {}
+            Some(RebindOutcome::Swapped(other)) => {
+                let control = self.controls.control_name(other, rebinding.device);
+                self.announce(format!("\"{}\" had that, and is now on {control}", other.label()));
+            }
+            Some(RebindOutcome::Reserved) => self.announce("The game keeps that one for itself".into()),
+        }
+    }
+
+    fn reset_input(&mut self) {
+        self.controls.release_all();
+        self.menu_controls = MenuControls::new(self.controls.left_stick());
+    }
+
+    // Screens and levels.
 
     fn open(&mut self, screen: Screen) {
-        self.screens.retain(|&(shown, _)| shown != Screen::Away);
-        self.screens.push((screen, 0));
-        self.let_go();
+        self.screens.push(screen);
+        self.reset_input();
     }
 
     fn close(&mut self) {
         let was_orbiting = matches!(self.screen(), Screen::Results | Screen::Ending);
-        self.screens.truncate(self.screens.len().max(2) - 1);
-        if was_orbiting && !self.is_showing(Screen::Results) {
-            self.game.view.aim = Aim { yaw: self.game.view.aim.yaw, ..Aim::at_start(&self.game.sim.level) };
+        self.screens.pop();
+        if was_orbiting && !self.screens.contains(Screen::Results) {
+            AttractCamera::stop(&mut self.game);
         }
-        self.let_go();
+        self.reset_input();
     }
 
-    fn let_go(&mut self) {
-        self.controls.let_go();
-        self.repeater = Repeater::at_rest(self.controls.left_stick());
-    }
-
-    fn pause(&mut self) {
-        self.open(Screen::Paused);
-        self.keep_safe();
+    fn pause(&mut self, screen: Screen) {
+        self.open(screen);
+        self.autosave();
     }
 
     pub fn lose_focus(&mut self) {
         // A level that is about to start must wait for its player too.
-        if let Some(destination) = self.curtain.close_at_once() {
-            self.go(destination);
+        if let Some(destination) = self.fade.skip() {
+            self.go_to(destination);
         }
-        if self.screen() == Screen::Playing && self.script.is_none() {
-            self.open(Screen::Away);
-            self.keep_safe();
+        if self.is_player_in_control() {
+            self.pause(Screen::Unfocused);
         }
-        self.let_go();
+        self.reset_input();
     }
 
-    /// A click in the window.
-    pub fn come_back(&mut self) {
-        if self.screen() == Screen::Away {
+    /// For a click in the window.
+    pub fn regain_focus(&mut self) {
+        if self.screen() == Screen::Unfocused {
             self.close();
         }
     }
 
-    /// Writes down all that would be lost if the program ended now.
-    pub fn keep_safe(&mut self) {
-        self.save_progress();
-        if let Some(tape) = &self.tape {
-            tape.write();
-        }
-    }
-
-    /// Returns once everything is on disk. Nothing is written after it.
-    pub fn shut_down(&mut self) {
-        self.keep_safe();
-        self.store.settings.finish();
-        self.store.progress.finish();
-        if let Some(tape) = &mut self.tape {
-            tape.writer.finish();
-        }
-    }
-
-    pub fn announce(&mut self, message: String) {
-        self.notice = Some((message, NOTICE_TIME));
-    }
-
-    fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
-        let before = self.settings().clone();
-        change(&mut self.store.settings.value);
-        if *self.settings() != before {
-            self.cues.push(Cue::MenuMove);
-            self.apply_settings();
-            self.store.settings.save();
-        }
-    }
-
-    fn apply_settings(&mut self) {
-        let settings = &self.store.settings.value;
-        self.controls.options = settings.controls.clone();
-        self.game.view.preferences =
-            Preferences { extra_fov: settings.fov - Settings::default().fov, liveliness: settings.motion };
+    fn go_to(&mut self, destination: Destination) {
+        self.campaign.save_progress(&self.game.sim);
+        self.end_recording("the level started again");
+        self.game = match destination {
+            Destination::Title => self.campaign.enter_title(),
+            Destination::Level(index) => self.campaign.enter_level(index),
+            Destination::Restart => Game::new(self.game.sim.level.clone()),
+        };
+        self.game.view.aim.yaw = self.game.sim.player().character.heading.to_degrees();
+        self.sparks_in_level = campaign::sparks_in(&self.game.sim.level);
+        self.screens =
+            ScreenStack::new(if destination == Destination::Title { Screen::Title } else { Screen::Playing });
+        (self.script, self.results) = (None, Results::default());
+        self.reset_input();
+        self.apply_settings();
+        self.campaign.save_progress(&self.game.sim);
     }
 
     /// Takes a newly saved level. A bad one leaves the last good one running.
@@ -250,139 +411,62 @@ impl Shell {
         }
     }
 
-    /// Plays on in a level that is now its author's, and so no part of the player's progress.
+    /// Plays on in an edited level, which no longer counts toward the player's progress.
     pub fn play_edited(&mut self, level: Arc<Level>) {
-        (self.is_campaign, self.level_index, self.script, self.listening) = (false, None, None, None);
-        (self.screens, self.curtain) = (vec![(Screen::Playing, 0)], Curtain::default());
-        self.let_go();
+        self.campaign.deactivate();
+        (self.script, self.rebinding) = (None, None);
+        (self.screens, self.fade) = (ScreenStack::new(Screen::Playing), ScreenFade::default());
+        self.reset_input();
         self.end_recording("edit mode was used");
         self.reload(Ok(level));
     }
 
-    /// A script could not reproduce what comes next, so the recording ends while it is still true.
+    pub fn announce(&mut self, message: String) {
+        self.notice.show(message);
+    }
+
+    // Files.
+
+    fn change_settings<T>(&mut self, change: impl FnOnce(&mut Settings) -> T) -> T {
+        let before = self.settings().clone();
+        let result = change(&mut self.settings.value);
+        if *self.settings() != before {
+            self.menu_cues.push(Cue::MenuMove);
+            self.apply_settings();
+            self.settings.write();
+        }
+        result
+    }
+
+    fn apply_settings(&mut self) {
+        let settings = &self.settings.value;
+        self.controls.settings = settings.controls.clone();
+        self.game.view.preferences =
+            Preferences { extra_fov: settings.fov - Settings::default().fov, liveliness: settings.motion };
+    }
+
+    /// For when a script could not reproduce what comes next.
     fn end_recording(&mut self, why: &str) {
-        if self.tape.take().is_some() {
+        if self.replay.take().is_some() {
             self.announce(format!("The recording is saved, and has ended because {why}"));
         }
     }
 
-    fn go(&mut self, destination: Destination) {
-        self.save_progress();
-        self.end_recording("the level started again");
-        (self.game, self.level_index) = match destination {
-            Destination::Title => (Game::new(campaign::built_in(0)), None),
-            Destination::Level(index) => (self.resumed(index), Some(index)),
-            Destination::Again => (Game::new(self.game.sim.level.clone()), self.level_index),
-        };
-        self.game.view.aim.yaw = self.game.sim.player().character.heading.to_degrees();
-        self.sparks_in_level = campaign::sparks_in(&self.game.sim.level);
-        self.screens = vec![(if destination == Destination::Title { Screen::Title } else { Screen::Playing }, 0)];
-        (self.script, self.until_results) = (None, None);
-        self.let_go();
-        self.apply_settings();
-        self.save_progress();
-    }
-
-    /// Runs one display frame.
-    pub fn update(&mut self, seconds: f64) {
-        let dt = seconds.min(MAX_FRAME) as f32;
-        if let Some(destination) = self.curtain.update(dt) {
-            self.go(destination);
-        }
-        self.repeat_held(dt);
-        self.notice = self.notice.take().map(|(message, left)| (message, left - dt)).filter(|(_, left)| *left > 0.0);
-        if let Some(trouble) = self.store.settings.take_trouble().or_else(|| self.store.progress.take_trouble()) {
-            let earlier = self.notice.take().map(|(message, _)| message + "\n");
-            self.announce(earlier.unwrap_or_default() + &trouble);
-        }
-        self.jolt = damp(self.jolt, 0.0, RUMBLE_DECAY, dt);
-
-        for event in self.advance_game(if self.is_paused() { 0.0 } else { seconds }, dt) {
-            self.react(&event);
-        }
-        if self.screen() == Screen::Playing && self.script.is_none() {
-            self.until_results = self.until_results.map(|left| left - dt);
-            if self.until_results.take_if(|left| *left <= 0.0).is_some() {
-                self.open(Screen::Results);
-            }
+    /// Writes all that would be lost if the program ended now.
+    pub fn autosave(&mut self) {
+        self.campaign.save_progress(&self.game.sim);
+        if let Some(replay) = &self.replay {
+            replay.write();
         }
     }
 
-    fn advance_game(&mut self, seconds: f64, dt: f32) -> Vec<Event> {
-        let is_in_control = self.screen() == Screen::Playing;
-        if is_in_control && self.script.is_none() {
-            let assist = self.settings().motion;
-            self.controls.look(&mut self.game.view.aim, &self.game.sim.player().character, assist, dt);
-        } else if !is_in_control && seconds > 0.0 {
-            self.show_off(dt);
+    /// Returns once everything is on disk. Nothing is written after it.
+    pub fn shut_down(&mut self) {
+        self.autosave();
+        self.settings.close();
+        self.campaign.save.close();
+        if let Some(replay) = &mut self.replay {
+            replay.close();
         }
-        let input_source: &mut dyn InputSource = match &mut self.script {
-            Some(script) => script,
-            None if is_in_control => &mut self.controls,
-            None => &mut Command::default(),
-        };
-        let events = match &mut self.tape {
-            Some(tape) => {
-                tape.keep_up(self.game.sim.tick);
-                self.game.advance(seconds, &mut Recorded(input_source, &mut tape.recording))
-            }
-            None => self.game.advance(seconds, input_source),
-        };
-        if let Some(script) = self.script.take_if(|script| !script.has_more(&self.game.sim, &mut self.game.view.aim)) {
-            let failure = script.failure().map(|report| report.to_string());
-            let why = failure.as_deref().and_then(|report| report.lines().next()).unwrap_or("The script has ended");
-            self.announce(format!("{why}\nOver to you"));
-            self.let_go();
-        }
-        events
-    }
-
-    /// Moves the camera behind the title and the results.
-    fn show_off(&mut self, dt: f32) {
-        /// Degrees, degrees a second, and metres.
-        const TITLE_SWAY: f32 = 14.0;
-        const ORBIT_SPEED: f32 = 9.0;
-        const FINALE: Aim = Aim { yaw: 0.0, pitch: 18.0, distance: 28.0 };
-        let (start, motion) = (Aim::at_start(&self.game.sim.level), self.settings().motion);
-        let (is_title, goal) = (self.is_showing(Screen::Title), if self.is_last_level() { FINALE } else { start });
-        let view = &mut self.game.view;
-        if is_title {
-            view.aim.yaw = start.yaw + TITLE_SWAY * motion * (view.time * 0.15).sin() as f32;
-        } else {
-            view.aim.yaw = (view.aim.yaw + ORBIT_SPEED * motion * dt) % 360.0;
-            view.aim.pitch = damp(view.aim.pitch, goal.pitch, 1.5, dt);
-            view.aim.distance = damp(view.aim.distance, goal.distance, 1.5, dt);
-        }
-    }
-
-    fn react(&mut self, event: &Event) {
-        match event.kind {
-            EventKind::Land { speed } if hardness(speed) > HARD_LANDING => self.jolt = hardness(speed),
-            EventKind::Respawn => {
-                self.curtain.opacity = 1.0;
-                self.controls.recenter(self.game.view.aim, &self.game.sim.player().character);
-            }
-            EventKind::Checkpoint | EventKind::Pickup => self.save_progress(),
-            EventKind::Goal => {
-                self.finish_level();
-                self.save_progress();
-                self.until_results = Some(RESULTS_DELAY);
-            }
-            _ => {}
-        }
-    }
-
-    /// How hard the pad should shake, from 0 to 1.
-    pub fn rumble(&self) -> f32 {
-        const TOO_FAINT: f32 = 0.05;
-        let strength = self.jolt.max(if is_player_in_water(&self.game.sim) { WATER_RUMBLE } else { 0.0 });
-        let is_felt = self.screen() == Screen::Playing && self.controls.device == Device::Pad && strength > TOO_FAINT;
-        if is_felt { strength * self.controls.options.rumble } else { 0.0 }
-    }
-
-    pub fn take_soundscape(&mut self) -> Soundscape {
-        let mut soundscape = self.game.view.soundscape(&self.game.sim);
-        soundscape.cues.append(&mut self.cues);
-        soundscape
     }
 }

@@ -1,11 +1,11 @@
 //! The settings that the menus offer, each with its range.
 
-use super::menu::Group;
+use super::menu::SettingsPage;
 use crate::store::Settings;
 
 pub struct Slider {
     pub label: &'static str,
-    pub group: Group,
+    pub page: SettingsPage,
     /// Least, most and step.
     range: [f32; 3],
     pub value: fn(&mut Settings) -> &mut f32,
@@ -13,35 +13,40 @@ pub struct Slider {
 
 pub struct Toggle {
     pub label: &'static str,
-    pub group: Group,
+    pub page: SettingsPage,
     pub value: fn(&mut Settings) -> &mut bool,
 }
 
-const SHARE: [f32; 3] = [0.0, 1.0, 0.1];
+const UNIT_RANGE: [f32; 3] = [0.0, 1.0, 0.1];
 const SENSITIVITY: [f32; 3] = [0.2, 3.0, 0.1];
 
-const fn slider(label: &'static str, group: Group, range: [f32; 3], value: fn(&mut Settings) -> &mut f32) -> Slider {
-    Slider { label, group, range, value }
+const fn slider(
+    label: &'static str,
+    page: SettingsPage,
+    range: [f32; 3],
+    value: fn(&mut Settings) -> &mut f32,
+) -> Slider {
+    Slider { label, page, range, value }
 }
 
 pub const SLIDERS: [Slider; 10] = [
-    slider("Mouse speed", Group::Camera, SENSITIVITY, |all| &mut all.controls.mouse_sensitivity),
-    slider("Stick speed", Group::Camera, SENSITIVITY, |all| &mut all.controls.stick_sensitivity),
-    slider("Field of view", Group::Camera, [45.0, 100.0, 5.0], |all| &mut all.fov),
-    slider("Ripple and sway", Group::Camera, SHARE, |all| &mut all.motion),
-    slider("Volume", Group::Sound, SHARE, |all| &mut all.volumes.master),
-    slider("Music", Group::Sound, SHARE, |all| &mut all.volumes.music),
-    slider("Effects", Group::Sound, SHARE, |all| &mut all.volumes.effects),
-    slider("Sea and water", Group::Sound, SHARE, |all| &mut all.volumes.ambience),
-    slider("Rumble", Group::Sound, SHARE, |all| &mut all.controls.rumble),
-    slider("Render scale", Group::Display, [0.5, 2.0, 0.25], |all| &mut all.render_scale),
+    slider("Mouse speed", SettingsPage::Camera, SENSITIVITY, |all| &mut all.controls.mouse_sensitivity),
+    slider("Stick speed", SettingsPage::Camera, SENSITIVITY, |all| &mut all.controls.stick_sensitivity),
+    slider("Field of view", SettingsPage::Camera, [45.0, 100.0, 5.0], |all| &mut all.fov),
+    slider("Ripple and sway", SettingsPage::Camera, UNIT_RANGE, |all| &mut all.motion),
+    slider("Volume", SettingsPage::Sound, UNIT_RANGE, |all| &mut all.volumes.master),
+    slider("Music", SettingsPage::Sound, UNIT_RANGE, |all| &mut all.volumes.music),
+    slider("Effects", SettingsPage::Sound, UNIT_RANGE, |all| &mut all.volumes.effects),
+    slider("Sea and water", SettingsPage::Sound, UNIT_RANGE, |all| &mut all.volumes.ambience),
+    slider("Rumble", SettingsPage::Sound, UNIT_RANGE, |all| &mut all.controls.rumble),
+    slider("Render scale", SettingsPage::Display, [0.5, 2.0, 0.25], |all| &mut all.render_scale),
 ];
 
 pub const TOGGLES: [Toggle; 4] = [
-    Toggle { label: "Invert left and right", group: Group::Camera, value: |all| &mut all.controls.invert_x },
-    Toggle { label: "Invert up and down", group: Group::Camera, value: |all| &mut all.controls.invert_y },
-    Toggle { label: "Fullscreen", group: Group::Display, value: |all| &mut all.fullscreen },
-    Toggle { label: "Vsync", group: Group::Display, value: |all| &mut all.vsync },
+    Toggle { label: "Invert left and right", page: SettingsPage::Camera, value: |all| &mut all.controls.invert_x },
+    Toggle { label: "Invert up and down", page: SettingsPage::Camera, value: |all| &mut all.controls.invert_y },
+    Toggle { label: "Fullscreen", page: SettingsPage::Display, value: |all| &mut all.fullscreen },
+    Toggle { label: "Vsync", page: SettingsPage::Display, value: |all| &mut all.vsync },
 ];
 
 impl Slider {
@@ -65,7 +70,7 @@ impl Slider {
 }
 
 /// Brings values from a file that was edited by hand back into range.
-pub fn keep_in_range(settings: &mut Settings) {
+pub fn clamp_to_ranges(settings: &mut Settings) {
     for Slider { range: [least, most, _], value, .. } in &SLIDERS {
         let value = value(settings);
         *value = value.max(*least).min(*most);

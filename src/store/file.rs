@@ -27,19 +27,19 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     std::fs::rename(file.into_temp_path(), path)
 }
 
-/// Shows that a file can be written, and leaves what it holds. A new one gets `blank`.
-pub fn claim(path: &Path, blank: String) -> io::Result<()> {
+/// Fails unless the file can be written. An old file keeps its contents, and a new one gets `blank`.
+pub fn ensure_writable(path: &Path, blank: String) -> io::Result<()> {
     write_atomically(path, &std::fs::read(path).unwrap_or(blank.into_bytes()))
 }
 
 /// Writes one file on a thread of its own, so that a slow disk never holds up a frame.
-pub struct Writer {
+pub struct BackgroundWriter {
     texts: Option<Sender<String>>,
     failures: Receiver<String>,
     thread: Option<JoinHandle<()>>,
 }
 
-impl Writer {
+impl BackgroundWriter {
     pub fn new(path: PathBuf) -> Self {
         let (texts, queued) = mpsc::channel::<String>();
         let (report, failures) = mpsc::channel();
@@ -67,7 +67,7 @@ impl Writer {
     }
 
     /// Waits for the last write, and takes no more.
-    pub fn finish(&mut self) {
+    pub fn close(&mut self) {
         self.texts = None;
         if let Some(thread) = self.thread.take() {
             thread.join().ok();
@@ -79,9 +79,9 @@ impl Writer {
     }
 }
 
-impl Drop for Writer {
+impl Drop for BackgroundWriter {
     fn drop(&mut self) {
-        self.finish();
+        self.close();
     }
 }
 
@@ -90,14 +90,14 @@ impl Drop for Writer {
 pub struct Stored<T> {
     pub value: T,
     /// None if there is no file, or one that must not be overwritten.
-    writer: Option<Writer>,
-    trouble: Option<String>,
+    writer: Option<BackgroundWriter>,
+    warning: Option<String>,
 }
 
 impl<T: Default + Serialize + DeserializeOwned> Stored<T> {
     /// A file that cannot be understood is moved aside, and the value starts afresh.
     pub fn open(path: PathBuf) -> Self {
-        let (value, trouble, may_write) = match std::fs::read(&path).map(|bytes| parse(&bytes)) {
+        let (value, warning, may_write) = match std::fs::read(&path).map(|bytes| parse(&bytes)) {
             Ok(Ok(value)) => (value, None, true),
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
                 (T::default(), None, true)
@@ -119,28 +119,28 @@ impl<T: Default + Serialize + DeserializeOwned> Stored<T> {
                 ),
             },
         };
-        if let Some(trouble) = &trouble {
-            eprintln!("warning: {} {trouble}", path.display());
+        if let Some(warning) = &warning {
+            eprintln!("warning: {} {warning}", path.display());
         }
-        let trouble =
-            trouble.map(|trouble| format!("Your {} {trouble}", path.file_name().unwrap_or_default().display()));
-        Self { value, writer: may_write.then(|| Writer::new(path)), trouble }
+        let warning =
+            warning.map(|warning| format!("Your {} {warning}", path.file_name().unwrap_or_default().display()));
+        Self { value, writer: may_write.then(|| BackgroundWriter::new(path)), warning }
     }
 
-    pub fn save(&self) {
+    pub fn write(&self) {
         if let (Some(writer), Ok(body)) = (&self.writer, toml::to_string(&self.value)) {
             writer.write(format!("version = {VERSION}\n{body}"));
         }
     }
 
-    /// Waits for the last save.
-    pub fn finish(&mut self) {
+    /// Waits for the last write, and makes no more.
+    pub fn close(&mut self) {
         self.writer = None;
     }
 
     /// Something that the player should be told, once.
-    pub fn take_trouble(&mut self) -> Option<String> {
-        self.trouble.take().or_else(|| self.writer.as_ref()?.failure())
+    pub fn take_warning(&mut self) -> Option<String> {
+        self.warning.take().or_else(|| self.writer.as_ref()?.failure())
     }
 }
 

@@ -10,7 +10,7 @@ use std::path::Path;
 use directories::ProjectDirs;
 use serde::{Deserialize, Serialize};
 
-pub use self::file::{Stored, Writer, claim, write_atomically};
+pub use self::file::{BackgroundWriter, Stored, ensure_writable, write_atomically};
 use crate::audio::Volumes;
 use crate::input;
 use crate::sim::snapshot::Snapshot;
@@ -30,7 +30,7 @@ pub struct Settings {
     /// Scales the water distortion and the camera's own motion, from 1 down to none.
     pub motion: f32,
     pub volumes: Volumes,
-    pub controls: input::Options,
+    pub controls: input::ControlSettings,
 }
 
 impl Default for Settings {
@@ -42,27 +42,27 @@ impl Default for Settings {
             fov: 60.0,
             motion: 1.0,
             volumes: Volumes::default(),
-            controls: input::Options::default(),
+            controls: input::ControlSettings::default(),
         }
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Progress {
+pub struct SaveData {
     /// The level that "Continue" goes to.
     pub current: Option<String>,
-    pub levels: BTreeMap<String, Record>,
+    pub levels: BTreeMap<String, LevelRecord>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Record {
-    /// The most gathered in one go.
+pub struct LevelRecord {
+    /// The most gathered in one run.
     pub sparks: u32,
     /// None until the level has been finished.
     pub best_seconds: Option<f32>,
-    /// A go that has been left part-way.
+    /// A run that was left part-way.
     pub underway: Option<Snapshot>,
 }
 
@@ -70,14 +70,14 @@ pub struct Record {
 #[derive(Default)]
 pub struct Store {
     pub settings: Stored<Settings>,
-    pub progress: Stored<Progress>,
+    pub save: Stored<SaveData>,
 }
 
 impl Store {
     pub fn open(config_folder: &Path, data_folder: &Path) -> Self {
         Self {
             settings: Stored::open(config_folder.join(SETTINGS_FILE)),
-            progress: Stored::open(data_folder.join(SAVE_FILE)),
+            save: Stored::open(data_folder.join(SAVE_FILE)),
         }
     }
 
@@ -86,7 +86,7 @@ impl Store {
         folders().map(|folders| Self::open(folders.config_dir(), folders.data_dir())).unwrap_or_default()
     }
 
-    /// Does not so much as read the save.
+    /// Never opens the save file.
     pub fn of_player_without_progress() -> Self {
         let settings = folders().map(|folders| Stored::open(folders.config_dir().join(SETTINGS_FILE)));
         Self { settings: settings.unwrap_or_default(), ..Self::default() }

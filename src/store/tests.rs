@@ -35,9 +35,9 @@ fn is_within(old: &toml::Value, new: &toml::Value) -> bool {
 fn the_first_releases_files_open_whole() {
     let folder = folder_with(&[(SETTINGS_FILE, SETTINGS.as_bytes()), (SAVE_FILE, SAVE.as_bytes())]);
     let mut store = open(&folder);
-    assert_eq!([store.settings.take_trouble(), store.progress.take_trouble()], [None, None]);
-    store.settings.save();
-    store.progress.save();
+    assert_eq!([store.settings.take_warning(), store.save.take_warning()], [None, None]);
+    store.settings.write();
+    store.save.write();
     drop(store);
     for (name, old) in [(SETTINGS_FILE, SETTINGS), (SAVE_FILE, SAVE)] {
         let new = fs::read_to_string(folder.path().join(name)).unwrap();
@@ -52,7 +52,7 @@ fn the_first_releases_snapshot_resumes_with_its_checkpoint_sparks_switches_and_c
         [[switch]]\nname = 'tap'\nkind = 'valve'\nposition = [20, 0, 0]\n\
         [[crate]]\nname = 'box'\nposition = [-5, 0.5, 0]\n";
     let store = open(&folder_with(&[(SAVE_FILE, SAVE.as_bytes())]));
-    let snapshot = store.progress.value.levels["planes"].underway.as_ref().unwrap();
+    let snapshot = store.save.value.levels["planes"].underway.as_ref().unwrap();
     let mut sim = Sim::resume(level([0.0; 3], &format!("{FLOOR}{objects}")), snapshot);
     assert_eq!((sim.tick, sim.pickups, &sim.snapshot()), (4321, 2, snapshot));
     sim.step(STILL);
@@ -75,13 +75,13 @@ fn a_damaged_empty_or_newer_file_is_kept_aside_and_reported_once() {
     for (number, (bytes, why)) in (1..).zip(cases) {
         fs::write(folder.path().join(SAVE_FILE), bytes).unwrap();
         let (mut store, kept) = (open(&folder), format!("save.kept-{number}.toml"));
-        let trouble = store.progress.take_trouble().unwrap();
-        assert!(trouble.contains(why) && trouble.contains(&kept), "{trouble}");
-        assert_eq!((store.progress.take_trouble(), &store.progress.value), (None, &Progress::default()));
-        store.progress.save();
+        let warning = store.save.take_warning().unwrap();
+        assert!(warning.contains(why) && warning.contains(&kept), "{warning}");
+        assert_eq!((store.save.take_warning(), &store.save.value), (None, &SaveData::default()));
+        store.save.write();
         drop(store);
         assert_eq!(fs::read(folder.path().join(kept)).unwrap(), bytes);
-        assert_eq!(open(&folder).progress.take_trouble(), None);
+        assert_eq!(open(&folder).save.take_warning(), None);
     }
 }
 
@@ -95,14 +95,14 @@ fn a_file_from_notepad_opens() {
 fn an_unwritable_folder_is_reported_and_the_value_lives_on() {
     // A file in the folder's place stops even root.
     let folder = folder_with(&[("blocked", b"")]);
-    let mut progress = Stored::<Progress>::open(folder.path().join("blocked").join(SAVE_FILE));
+    let mut progress = Stored::<SaveData>::open(folder.path().join("blocked").join(SAVE_FILE));
     progress.value.current = Some("tower".into());
-    progress.save();
-    let trouble = (0..6000).find_map(|_| {
+    progress.write();
+    let warning = (0..6000).find_map(|_| {
         std::thread::sleep(std::time::Duration::from_millis(10));
-        progress.take_trouble()
+        progress.take_warning()
     });
-    assert!(trouble.unwrap().starts_with("cannot write"));
+    assert!(warning.unwrap().starts_with("cannot write"));
     assert_eq!(progress.value.current.as_deref(), Some("tower"));
 }
 

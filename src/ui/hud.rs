@@ -4,8 +4,7 @@ use egui::{Align2, Color32, FontId, Painter, Rect, vec2};
 
 use super::style::{self, CORAL, GOLD, INK, PAPER, SAND, Text};
 use crate::level::Report;
-use crate::shell::{Screen, Shell, clock};
-use crate::sim::DT;
+use crate::shell::{Screen, Shell, format_time, seconds_played};
 
 /// Seconds for which a level's name stays up.
 const NAME_TIME: f32 = 3.5;
@@ -19,31 +18,31 @@ pub fn draw(painter: &Painter, screen: Rect, shell: &Shell) {
         let swell = ((sim.pickups as f32 - shown).clamp(0.0, 1.0) * std::f32::consts::PI).sin();
         style::spark(painter, screen.min + vec2(44.0, 42.0), 20.0 + 9.0 * swell, GOLD);
         let count = format!("{} / {}", sim.pickups, shell.sparks_in_level);
-        Text::inked(&count, 28.0, PAPER).paint(painter, Align2::LEFT_CENTER, screen.min + vec2(76.0, 42.0));
+        Text::outlined(&count, 28.0, PAPER).paint(painter, Align2::LEFT_CENTER, screen.min + vec2(76.0, 42.0));
     }
     if !sim.finished {
-        Text::inked(&clock(sim.tick as f32 * DT), 22.0, PAPER).paint(
+        Text::outlined(&format_time(seconds_played(sim)), 22.0, PAPER).paint(
             painter,
             Align2::LEFT_CENTER,
             screen.right_top() + vec2(-104.0, 42.0),
         );
     }
 
-    if shell.screen() == Screen::Away {
+    if shell.screen() == Screen::Unfocused {
         return caption(painter, screen.center_top() + vec2(0.0, 60.0), "Paused. Click or move to go on", screen);
     }
     // The name slides in from above and out again, since a see-through thick letter would blotch.
     let shown = (view.time as f32 * 3.0).min((NAME_TIME - view.time as f32) * 3.0).min(1.0);
     if shown > 0.0 {
         let drop = 110.0 - 170.0 * (1.0 - shown).powi(2);
-        Text::inked(&sim.level.settings.name, 50.0, PAPER).paint(
+        Text::outlined(&sim.level.settings.name, 50.0, PAPER).paint(
             painter,
             Align2::CENTER_CENTER,
             screen.center_top() + vec2(0.0, drop),
         );
     }
     if let Some(text) = view.sign(sim) {
-        caption(painter, screen.center_bottom() - vec2(0.0, 36.0), &shell.controls.fill_in(text), screen);
+        caption(painter, screen.center_bottom() - vec2(0.0, 36.0), &shell.controls.expand_prompts(text), screen);
     }
 }
 

@@ -33,7 +33,7 @@ pub fn draw(ui: &mut egui::Ui, sim: &Sim, camera: &Camera) {
         if let Some(at) = project(*position) {
             mark(painter, kind, at);
             if marks.len() <= MAX_LABELS {
-                Text::inked(label, 14.0, PAPER).paint(painter, Align2::CENTER_TOP, at + vec2(0.0, 13.0));
+                Text::outlined(label, 14.0, PAPER).paint(painter, Align2::CENTER_TOP, at + vec2(0.0, 13.0));
             }
         }
     }

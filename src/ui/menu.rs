@@ -1,17 +1,17 @@
-//! Draws a menu down the left of the picture, and turns the pointer into menu input.
+//! Draws a menu down the left of the screen, and turns the pointer into menu input.
 
 use egui::{Align2, Painter, Pos2, Rect, Sense, StrokeKind, pos2, vec2};
 
 use super::style::{self, CORAL, GOLD, INK, LINE, PAPER, SAND, TEAL, Text};
-use crate::shell::menu::{Detail, Item, Menu};
+use crate::shell::menu::{Menu, MenuItem, Widget};
 use crate::shell::{MenuInput, Screen, Shell};
 
 /// Points.
 const MARGIN: f32 = 56.0;
-const NARROW: f32 = 320.0;
+const NARROW_WIDTH: f32 = 320.0;
 /// Still clear of the robot on a wide screen.
-const WIDE: f32 = 500.0;
-const TRACK: f32 = 150.0;
+const WIDE_WIDTH: f32 = 500.0;
+const TRACK_WIDTH: f32 = 150.0;
 
 pub fn draw(ui: &mut egui::Ui, screen: Rect, shell: &Shell, menu: &Menu) -> Option<MenuInput> {
     let painter = ui.painter().clone();
@@ -19,7 +19,7 @@ pub fn draw(ui: &mut egui::Ui, screen: Rect, shell: &Shell, menu: &Menu) -> Opti
     shade_left(&painter, screen);
 
     let row = if menu.items.len() > 8 { 46.0 } else { 58.0 };
-    let title = Text::inked(&menu.title, if is_title { 132.0 } else { 52.0 }, PAPER);
+    let title = Text::outlined(&menu.title, if is_title { 132.0 } else { 52.0 }, PAPER);
     let height = title.extent(&painter).y + 24.0 + 34.0 * menu.notes.len() as f32 + row * menu.items.len() as f32;
     let mut cursor = pos2(MARGIN, (screen.height() - 40.0 - height) / 2.0);
     let heading = title.paint(&painter, Align2::LEFT_TOP, cursor);
@@ -28,24 +28,25 @@ pub fn draw(ui: &mut egui::Ui, screen: Rect, shell: &Shell, menu: &Menu) -> Opti
     }
     cursor.y = heading.bottom() + 8.0;
     for note in &menu.notes {
-        Text::inked(note, 24.0, PAPER).paint(&painter, Align2::LEFT_TOP, cursor);
+        Text::outlined(note, 24.0, PAPER).paint(&painter, Align2::LEFT_TOP, cursor);
         cursor.y += 34.0;
     }
     cursor.y += 16.0;
 
-    let width = if menu.items.iter().all(|item| item.detail == Detail::None) { NARROW } else { WIDE };
+    let width = if menu.items.iter().all(|item| item.widget == Widget::None) { NARROW_WIDTH } else { WIDE_WIDTH };
     let mut input = None;
     for (index, item) in menu.items.iter().enumerate() {
         let rect = Rect::from_min_size(cursor + vec2(0.0, row * index as f32), vec2(width, row - 11.0));
         draw_item(&painter, rect, item, index == shell.selected());
         input = pointer(ui, rect, index, item).or(input);
     }
-    let prompt = shell.controls.fill_in(if is_title { "{accept} Choose" } else { "{accept} Choose      {back} Back" });
-    Text::inked(&prompt, 18.0, PAPER).paint(&painter, Align2::LEFT_BOTTOM, pos2(MARGIN, screen.bottom() - 22.0));
+    let prompt =
+        shell.controls.expand_prompts(if is_title { "{accept} Choose" } else { "{accept} Choose      {back} Back" });
+    Text::outlined(&prompt, 18.0, PAPER).paint(&painter, Align2::LEFT_BOTTOM, pos2(MARGIN, screen.bottom() - 22.0));
     input
 }
 
-/// Dusk behind the menu, clearing toward the robot.
+/// A gradient that darkens the scene behind the menu.
 fn shade_left(painter: &Painter, screen: Rect) {
     let mut mesh = egui::Mesh::default();
     for (x, opacity) in [(0.0, 0.55), (760.0, 0.0)] {
@@ -58,17 +59,17 @@ fn shade_left(painter: &Painter, screen: Rect) {
 }
 
 fn track(rect: Rect) -> Rect {
-    Rect::from_center_size(rect.right_center() - vec2(96.0 + TRACK / 2.0, 0.0), vec2(TRACK, 10.0))
+    Rect::from_center_size(rect.right_center() - vec2(96.0 + TRACK_WIDTH / 2.0, 0.0), vec2(TRACK_WIDTH, 10.0))
 }
 
-fn pointer(ui: &mut egui::Ui, rect: Rect, index: usize, item: &Item) -> Option<MenuInput> {
+fn pointer(ui: &mut egui::Ui, rect: Rect, index: usize, item: &MenuItem) -> Option<MenuInput> {
     // No focus, so that egui leaves the keyboard to the game.
     let response = ui.interact(rect, ui.scope_id().with(index), Sense::CLICK | Sense::DRAG);
     // A drag that began on the track keeps hold of it, however far it strays.
     let began_at = ui.input(|input| input.pointer.press_origin());
     let held_at = response.interact_pointer_pos().filter(|&at| began_at.unwrap_or(at).x > track(rect).left() - 20.0);
-    match (&item.detail, held_at) {
-        (Detail::Slider { .. }, Some(at)) => Some(MenuInput::Drag(index, (at.x - track(rect).left()) / TRACK)),
+    match (&item.widget, held_at) {
+        (Widget::Slider { .. }, Some(at)) => Some(MenuInput::Drag(index, (at.x - track(rect).left()) / TRACK_WIDTH)),
         _ if response.clicked() || response.drag_stopped() && response.contains_pointer() => {
             Some(MenuInput::Click(index))
         }
@@ -78,7 +79,7 @@ fn pointer(ui: &mut egui::Ui, rect: Rect, index: usize, item: &Item) -> Option<M
     }
 }
 
-fn draw_item(painter: &Painter, rect: Rect, item: &Item, is_selected: bool) {
+fn draw_item(painter: &Painter, rect: Rect, item: &MenuItem, is_selected: bool) {
     style::card(
         painter,
         if is_selected { rect.expand2(vec2(8.0, 2.0)) } else { rect },
@@ -87,27 +88,27 @@ fn draw_item(painter: &Painter, rect: Rect, item: &Item, is_selected: bool) {
     Text::new(&item.label, 23.0).paint(painter, Align2::LEFT_CENTER, rect.left_center() + vec2(20.0, 0.0));
     let right = rect.right_center() - vec2(20.0, 0.0);
     let value = |text: &str, at: Pos2| Text::new(text, 21.0).paint(painter, Align2::RIGHT_CENTER, at);
-    match &item.detail {
-        Detail::None => {}
-        Detail::Text(text) => {
+    match &item.widget {
+        Widget::None => {}
+        Widget::Text(text) => {
             value(text, right);
         }
-        Detail::Slider { share, text } => {
+        Widget::Slider { share, text } => {
             let track = track(rect);
-            let knob = track.left_center() + vec2(TRACK * share, 0.0);
+            let knob = track.left_center() + vec2(TRACK_WIDTH * share, 0.0);
             painter.rect_filled(track, 5.0, SAND);
             painter.rect_filled(track.with_max_x(knob.x), 5.0, TEAL);
             painter.rect_stroke(track, 5.0, LINE, StrokeKind::Middle);
             painter.circle(knob, 10.0, CORAL, LINE);
             value(text, right);
         }
-        Detail::Toggle(is_on) => {
+        Widget::Toggle(is_on) => {
             let slot = Rect::from_center_size(right - vec2(102.0, 0.0), vec2(52.0, 24.0));
             painter.rect(slot, 12.0, if *is_on { TEAL } else { SAND }, LINE, StrokeKind::Middle);
             painter.circle(slot.center() + vec2(if *is_on { 14.0 } else { -14.0 }, 0.0), 9.0, PAPER, LINE);
             value(if *is_on { "On" } else { "Off" }, right);
         }
-        Detail::Score { sparks, of, note } => {
+        Widget::Score { sparks, of, note } => {
             value(note, right);
             value(&format!("{sparks} / {of}"), right - vec2(92.0, 0.0));
             style::spark(painter, right - vec2(184.0, 0.0), 13.0, if sparks >= of { CORAL } else { SAND });

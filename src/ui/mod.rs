@@ -1,4 +1,4 @@
-//! What is drawn over the picture, with egui. It is laid out in points, on a screen 720 high.
+//! What is drawn over the scene, with egui. It is laid out in points, on a screen 720 high.
 
 pub mod debug;
 mod hud;
@@ -21,7 +21,7 @@ pub fn pixels_per_point(window: UVec2) -> f32 {
     (window.as_vec2() / DESIGN_SIZE).min_element().max(0.25)
 }
 
-/// A frame's input for a picture of `size` pixels, with nothing pressed.
+/// A frame's input for an image of `size` pixels, with nothing pressed.
 pub fn input_for(size: UVec2, pixels_per_point: f32) -> egui::RawInput {
     let points = egui::vec2(size.x as f32, size.y as f32) / pixels_per_point;
     let mut input =
@@ -45,11 +45,11 @@ pub fn draw(ui: &mut egui::Ui, shell: &Shell, times: &FrameTimes) -> Option<Menu
             None
         }
     };
-    if let Some((message, _)) = &shell.notice {
+    if let Some(message) = shell.notice.text() {
         hud::notice(&painter, screen, message);
     }
-    if shell.curtain.opacity > 0.0 {
-        painter.rect_filled(screen, 0.0, style::INK.gamma_multiply(shell.curtain.opacity));
+    if shell.fade.opacity > 0.0 {
+        painter.rect_filled(screen, 0.0, style::INK.gamma_multiply(shell.fade.opacity));
     }
     if let Some(report) = shell.problems.as_ref().or(shell.shader_problems.as_ref()) {
         hud::problems(&painter, screen, report);

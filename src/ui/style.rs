@@ -30,18 +30,18 @@ pub struct Text<'a> {
     pub text: &'a str,
     pub size: f32,
     pub color: Color32,
-    /// An ink border, for text that stands on the picture itself.
-    pub is_inked: bool,
+    /// An ink border, for text that stands directly on the scene.
+    pub is_outlined: bool,
     pub wrap: f32,
 }
 
 impl<'a> Text<'a> {
     pub fn new(text: &'a str, size: f32) -> Self {
-        Self { text, size, color: INK, is_inked: false, wrap: f32::INFINITY }
+        Self { text, size, color: INK, is_outlined: false, wrap: f32::INFINITY }
     }
 
-    pub fn inked(text: &'a str, size: f32, color: Color32) -> Self {
-        Self { color, is_inked: true, ..Self::new(text, size) }
+    pub fn outlined(text: &'a str, size: f32, color: Color32) -> Self {
+        Self { color, is_outlined: true, ..Self::new(text, size) }
     }
 
     fn layout(&self, painter: &Painter) -> std::sync::Arc<egui::Galley> {
@@ -62,8 +62,8 @@ impl<'a> Text<'a> {
     pub fn paint(&self, painter: &Painter, anchor: Align2, position: Pos2) -> Rect {
         let galley = self.layout(painter);
         let rect = anchor.anchor_size(position, galley.size());
-        let weight = self.size * if self.is_inked { 0.025 } else { 0.012 };
-        if self.is_inked {
+        let weight = self.size * if self.is_outlined { 0.025 } else { 0.012 };
+        if self.is_outlined {
             thick_text(painter, rect.min, &galley, weight + 1.2 + self.size * 0.025, INK);
         }
         thick_text(painter, rect.min, &galley, weight, self.color);
@@ -71,7 +71,7 @@ impl<'a> Text<'a> {
     }
 }
 
-/// The spark, as a four-pointed star.
+/// The spark, as a four-pointer_input star.
 pub fn spark(painter: &Painter, centre: Pos2, radius: f32, fill: Color32) {
     let point = |index: u32| {
         centre + Vec2::angled(TAU * index as f32 / 8.0) * radius * if index.is_multiple_of(2) { 1.0 } else { 0.48 }

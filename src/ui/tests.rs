@@ -5,9 +5,9 @@ use glam::{UVec2, uvec2};
 
 use super::debug::FrameTimes;
 use crate::level::BUILT_IN;
-use crate::shell::menu::Act;
+use crate::shell::menu::MenuAction;
 use crate::shell::{MenuInput, Screen, Shell};
-use crate::store::{Record, Store};
+use crate::store::{LevelRecord, Store};
 
 struct Window {
     context: egui::Context,
@@ -23,9 +23,10 @@ impl Window {
     /// Draws a frame, and gives each piece of text with its place.
     fn frame(&mut self, events: Vec<Event>) -> Vec<(String, Rect)> {
         let input = egui::RawInput { events, ..super::input_for(self.size, super::pixels_per_point(self.size)) };
-        let mut pointed = None;
-        let output = self.context.run_ui(input, |ui| pointed = super::draw(ui, &self.shell, &FrameTimes::default()));
-        pointed.inspect(|&input| self.shell.navigate(input));
+        let mut pointer_input = None;
+        let output =
+            self.context.run_ui(input, |ui| pointer_input = super::draw(ui, &self.shell, &FrameTimes::default()));
+        pointer_input.inspect(|&input| self.shell.navigate(input));
         let texts = output.shapes.iter().filter_map(|clipped| match &clipped.shape {
             Shape::Text(text) => Some((text.galley.text().into(), Rect::from_min_size(text.pos, text.galley.size()))),
             _ => None,
@@ -68,7 +69,7 @@ impl Window {
             assert_eq!(overlap, None, "{text} at {}", self.size);
         }
         for item in self.shell.menu().unwrap().items {
-            if let Act::Open(inner) = item.act {
+            if let MenuAction::Open(inner) = item.action {
                 self.click(&item.label);
                 assert_eq!(self.shell.screen(), inner);
                 self.assert_all_fit();
@@ -87,16 +88,16 @@ impl Window {
 fn every_menu_opens_to_the_pointer_and_fits_any_screen() {
     for size in [uvec2(1280, 720), uvec2(3840, 2160), uvec2(911, 651), uvec2(600, 1300), uvec2(3440, 900)] {
         let mut window = Window::at_title(size);
-        let record = Record { sparks: 10, best_seconds: Some(1234.5), underway: None };
+        let record = LevelRecord { sparks: 10, best_seconds: Some(1234.5), underway: None };
         window
             .shell
-            .store
-            .progress
+            .campaign
+            .save
             .value
             .levels
             .extend(BUILT_IN.iter().map(|(name, _)| (name.to_string(), record.clone())));
         window.assert_all_fit();
-        window.shell.store.progress.value.current = Some(BUILT_IN[BUILT_IN.len() - 2].0.into());
+        window.shell.campaign.save.value.current = Some(BUILT_IN[BUILT_IN.len() - 2].0.into());
         window.shell.choose(&["Continue"]);
         window.shell.skip_to_results();
         window.assert_all_fit();

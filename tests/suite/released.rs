@@ -8,8 +8,8 @@ use glam::Vec3;
 use inkfall::game::Game;
 use inkfall::level::{BUILT_IN, Level, Source};
 use inkfall::script::Playback;
-use inkfall::shell::menu::Detail;
-use inkfall::shell::{MenuInput, Screen, Shell, clock};
+use inkfall::shell::menu::Widget;
+use inkfall::shell::{MenuInput, Screen, Shell, format_time};
 use inkfall::sim::body::Placed;
 use inkfall::sim::crates::Crate;
 use inkfall::sim::pickup::Pickup;
@@ -109,8 +109,8 @@ fn each_released_save_shows_the_best_times_and_sparks_of_its_finished_levels() {
         let folder = folder_with(save);
         let menu = at_level_list(&folder).menu().unwrap();
         for (index, level) in ORDER.into_iter().enumerate() {
-            let Detail::Score { sparks, note, .. } = &menu.items[row_of(level)].detail else { panic!("no score") };
-            let best = clock(routes[level].goal_tick as f32 * DT);
+            let Widget::Score { sparks, note, .. } = &menu.items[row_of(level)].widget else { panic!("no score") };
+            let best = format_time(routes[level].goal_tick as f32 * DT);
             if index < finished {
                 assert_eq!((*sparks, note), (routes[level].sparks, &best), "{level} in {save}");
             } else {

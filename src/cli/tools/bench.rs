@@ -36,12 +36,12 @@ pub struct Options {
 }
 
 /// Milliseconds, summed by what they were spent on.
-struct Laps {
+struct Timings {
     last: Instant,
     totals: BTreeMap<&'static str, f64>,
 }
 
-impl Laps {
+impl Timings {
     fn new() -> Self {
         Self { last: Instant::now(), totals: BTreeMap::new() }
     }
@@ -59,14 +59,14 @@ impl Laps {
 struct Bench {
     game: Game,
     input_source: Box<dyn InputSource>,
-    ticks_a_frame: f64,
+    ticks_per_frame: f64,
     /// Degrees.
-    turn_a_frame: f32,
+    turn_per_frame: f32,
     gpu: Gpu,
     renderer: Renderer,
     target: Offscreen,
     size: UVec2,
-    laps: Laps,
+    timings: Timings,
 }
 
 impl Bench {
@@ -81,7 +81,7 @@ impl Bench {
             (load(&options.level).map(Game::new), graphics.join().map_err(|_| anyhow!("the graphics driver failed")))
         });
         let (game, (gpu, renderer)) = (game?, graphics??);
-        let (input_source, ticks_a_frame, turn_a_frame): (Box<dyn InputSource>, f64, f32) = match &options.script {
+        let (input_source, ticks_per_frame, turn_per_frame): (Box<dyn InputSource>, f64, f32) = match &options.script {
             Some(path) => {
                 let script = Source::read(path)?;
                 let ticks = length_in_ticks(&game, Playback::parse(script.clone())?)?;
@@ -93,43 +93,43 @@ impl Bench {
         Ok(Self {
             game,
             input_source,
-            ticks_a_frame,
-            turn_a_frame,
+            ticks_per_frame,
+            turn_per_frame,
             gpu,
             renderer,
             target,
             size: options.size,
-            laps: Laps::new(),
+            timings: Timings::new(),
         })
     }
 
     fn play(&mut self) {
-        self.game.view.aim.yaw += self.turn_a_frame;
+        self.game.view.aim.yaw += self.turn_per_frame;
         // In parts, since the game cuts a long frame short.
-        let parts = self.ticks_a_frame.ceil();
-        let seconds = self.ticks_a_frame / parts / f64::from(TICK_RATE);
+        let parts = self.ticks_per_frame.ceil();
+        let seconds = self.ticks_per_frame / parts / f64::from(TICK_RATE);
         for _ in 0..parts as u32 {
-            self.game.advance_timed(seconds, &mut *self.input_source, &mut |name| self.laps.lap(name));
+            self.game.advance_timed(seconds, &mut *self.input_source, &mut |name| self.timings.lap(name));
         }
     }
 
     fn draw(&mut self) -> Stats {
         let frame = self.game.view.frame(&self.game.sim);
-        self.laps.lap("scene");
+        self.timings.lap("scene");
         let stats = self.renderer.draw(self.game.view.static_scene(), &frame, self.size, &self.target.view);
-        self.laps.lap("encode and submit");
+        self.timings.lap("encode and submit");
         stats
     }
 
     /// Waits for a submission, or for all, and gives the moment at which it was done.
     fn wait(&mut self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<Instant> {
         self.gpu.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
-        self.laps.lap("waiting for the GPU");
+        self.timings.lap("waiting for the GPU");
         Ok(Instant::now())
     }
 
     fn time_passes(&mut self) -> Result<BTreeMap<&'static str, f64>> {
-        let mut passes = Laps::new();
+        let mut passes = Timings::new();
         self.renderer.stopwatch = Stopwatch::new(&self.gpu);
         for _ in 0..FRAMES_FOR_PASSES {
             self.game.view.aim.yaw += 360.0 / FRAMES_FOR_PASSES as f32;
@@ -148,7 +148,7 @@ pub fn run(options: Options, started: Instant) -> Result<()> {
     let mut bench = Bench::new(&options)?;
     bench.draw();
     let mut completions = vec![bench.wait(None)?];
-    bench.laps = Laps::new();
+    bench.timings = Timings::new();
 
     // As in a window, the CPU works on one frame while the GPU draws the one before.
     let (mut in_flight, mut draw_calls, mut uploaded) = (None, 0, 0);
@@ -177,19 +177,19 @@ pub fn run(options: Options, started: Instant) -> Result<()> {
         "peak_rss_mb": peak_memory(),
         "draw_calls": draw_calls / u64::from(options.frames),
         "uploaded_bytes": uploaded / u64::from(options.frames),
-        "system_ms": bench.laps.per_frame(options.frames),
+        "system_ms": bench.timings.per_frame(options.frames),
         "pass_ms": bench.time_passes()?,
         "adapter": format!("{} ({})", adapter.name, adapter.backend),
     });
-    super::print(figures)
+    super::print_data(figures)
 }
 
 fn length_in_ticks(game: &Game, mut script: Playback) -> Result<u64> {
-    let mut rehearsal = Game::new(game.sim.level.clone());
-    while script.has_more(&rehearsal.sim, &mut rehearsal.view.aim) {
-        rehearsal.advance(0.25, &mut script);
+    let mut dry_run = Game::new(game.sim.level.clone());
+    while script.has_more(&dry_run.sim, &mut dry_run.view.aim) {
+        dry_run.advance(0.25, &mut script);
     }
-    script.failure().map_or(Ok(rehearsal.sim.tick), |report| Err(report.into()))
+    script.failure().map_or(Ok(dry_run.sim.tick), |report| Err(report.into()))
 }
 
 fn rounded(milliseconds: f64) -> f64 {

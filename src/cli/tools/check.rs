@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{load, say};
+use super::{load, print_message};
 use crate::check::{self, Progress};
 use crate::sim::Sim;
 
 /// Seconds before a search shows its progress.
-const PATIENCE: f32 = 1.0;
+const PROGRESS_BAR_DELAY: f32 = 1.0;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -32,7 +32,7 @@ fn passes(path: &Path, reach: bool) -> bool {
     let level = match load(path) {
         Ok(level) => level,
         Err(report) => {
-            say(format_args!("{report}\n"));
+            print_message(format_args!("{report}\n"));
             return false;
         }
     };
@@ -41,7 +41,7 @@ fn passes(path: &Path, reach: bool) -> bool {
         let style = ProgressStyle::with_template("{bar:30} {pos} of {len} places explored, {msg}");
         let bar = ProgressBar::no_length().with_style(style.expect("the template is well formed"));
         problems.extend(check::reach(level.clone(), &mut |Progress { explored, known, found, targets }| {
-            if bar.elapsed().as_secs_f32() > PATIENCE {
+            if bar.elapsed().as_secs_f32() > PROGRESS_BAR_DELAY {
                 bar.set_length(known as u64);
                 bar.set_position(explored as u64);
                 bar.set_message(format!("{found} of {targets} things reached"));
@@ -53,9 +53,13 @@ fn passes(path: &Path, reach: bool) -> bool {
     if problems.is_empty() {
         let reached = if reach { ", and all of it can be reached" } else { "" };
         let count = level.objects.len();
-        say(format_args!("{}: ok, {count} object{}{reached}", path.display(), if count == 1 { "" } else { "s" }));
+        print_message(format_args!(
+            "{}: ok, {count} object{}{reached}",
+            path.display(),
+            if count == 1 { "" } else { "s" }
+        ));
     } else {
-        say(format_args!("{}\n", level.source.report(problems)));
+        print_message(format_args!("{}\n", level.source.report(problems)));
     }
     passes
 }

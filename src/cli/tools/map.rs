@@ -9,7 +9,7 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::Aabb;
 
 use super::parse_size;
-use super::shot::{Shot, parse_output};
+use super::shot::{Screenshot, parse_output};
 use crate::game::Game;
 use crate::level::settings::Fog;
 use crate::level::{self, Kind, Level};
@@ -53,7 +53,7 @@ pub fn run(Options { level, output, size }: Options) -> Result<()> {
         frame.opaque.push(prop);
     }
 
-    let shot = Shot::draw(game.view.static_scene(), &frame, size, SHADOW_MAP)?;
+    let shot = Screenshot::draw(game.view.static_scene(), &frame, size, SHADOW_MAP)?;
     let context = egui::Context::default();
     let marks =
         context.run_ui(crate::ui::input_for(size, 1.0), |ui| crate::ui::map::draw(ui, &game.sim, &frame.camera));

@@ -14,10 +14,10 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use glam::UVec2;
 
-use super::{load, print, say, state};
+use super::{load, print_data, print_message, state};
 use crate::level;
 
-const MAX_PICTURE_SIDE: u32 = 16_384;
+const MAX_IMAGE_SIDE: u32 = 16_384;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -49,7 +49,7 @@ pub fn run(command: Command) -> Result<()> {
 fn new_level(path: &Path) -> Result<()> {
     let written = File::create_new(path).and_then(|mut file| file.write_all(level::TEMPLATE.as_bytes()));
     written.with_context(|| format!("cannot create {}", path.display()))?;
-    say(format_args!("Wrote {0}. Now try: inkfall play {0}", path.display()));
+    print_message(format_args!("Wrote {0}. Now try: inkfall play {0}", path.display()));
     Ok(())
 }
 
@@ -57,8 +57,8 @@ fn parse_size(text: &str) -> Result<UVec2> {
     let (width, height) = text.split_once(['x', 'X']).context("write it as WIDTHxHEIGHT, such as 1280x720")?;
     let size = UVec2::new(width.parse()?, height.parse()?);
     ensure!(
-        size.min_element() >= 1 && size.max_element() <= MAX_PICTURE_SIDE,
-        "each side must be from 1 to {MAX_PICTURE_SIDE}"
+        size.min_element() >= 1 && size.max_element() <= MAX_IMAGE_SIDE,
+        "each side must be from 1 to {MAX_IMAGE_SIDE}"
     );
     Ok(size)
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use glam::UVec2;
 
-use super::shot::{Shot, parse_output};
+use super::shot::{Screenshot, parse_output};
 use super::state::State;
 use super::{load, parse_size};
 use crate::game::Game;
@@ -79,7 +79,7 @@ pub fn run(options: Options) -> Result<()> {
     output.flush()?;
 
     if let Some(path) = &options.shot {
-        Shot::draw(game.view.static_scene(), &game.view.frame(&game.sim), options.size, DEFAULT_SHADOW_MAP)?
+        Screenshot::draw(game.view.static_scene(), &game.view.frame(&game.sim), options.size, DEFAULT_SHADOW_MAP)?
             .save_png(path)?;
     }
     playback.failure().map_or(Ok(()), |report| Err(report.into()))

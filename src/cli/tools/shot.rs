@@ -10,7 +10,7 @@ use image::{DynamicImage, ImageFormat};
 use crate::render::{Gpu, Offscreen, Renderer, Shaders};
 use crate::scene::{Frame, StaticScene};
 
-/// A slip on the command line must not put a picture in place of a level or a script.
+/// A typo on the command line must not write an image over a level or a script.
 pub fn parse_output(text: &str) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
     let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
@@ -18,16 +18,21 @@ pub fn parse_output(text: &str) -> Result<PathBuf, String> {
     if is_png || !holds_something { Ok(path) } else { Err("that file is there already, and is not a .png".into()) }
 }
 
-pub struct Shot {
+pub struct Screenshot {
     pub gpu: Gpu,
     pub target: Offscreen,
 }
 
-impl Shot {
-    pub fn draw(stage: &Arc<StaticScene>, frame: &Frame, size: UVec2, shadow_map: u32) -> Result<Self> {
+impl Screenshot {
+    pub fn draw(static_scene: &Arc<StaticScene>, frame: &Frame, size: UVec2, shadow_map: u32) -> Result<Self> {
         let gpu = Gpu::headless()?;
         let target = Offscreen::new(&gpu, size, Offscreen::FORMAT)?;
-        Renderer::new(&gpu, &Shaders::embedded(), Offscreen::FORMAT, shadow_map).draw(stage, frame, size, &target.view);
+        Renderer::new(&gpu, &Shaders::embedded(), Offscreen::FORMAT, shadow_map).draw(
+            static_scene,
+            frame,
+            size,
+            &target.view,
+        );
         Ok(Self { gpu, target })
     }
 

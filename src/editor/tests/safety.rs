@@ -141,7 +141,7 @@ fn a_built_in_level_is_copied_first_and_then_leaves_progress_alone() {
     shell.pass(1.0);
     shell.press(winit::keyboard::KeyCode::Enter);
     shell.pass(1.0);
-    let progress = |shell: &Shell| toml::to_string(&shell.store.progress.value).unwrap();
+    let progress = |shell: &Shell| toml::to_string(&shell.campaign.save.value).unwrap();
     let before = progress(&shell);
     let mut author = Author::at_f2(Editor::new(None), shell, path.clone(), folder);
     for name in [&taken, &path] {
@@ -153,6 +153,6 @@ fn a_built_in_level_is_copied_first_and_then_leaves_progress_alone() {
     assert_eq!(author.editor.file, Some(path));
     author.editor.toggle(&mut author.shell);
     author.shell.pass(1.0);
-    author.shell.keep_safe();
+    author.shell.autosave();
     assert_eq!(progress(&author.shell), before);
 }

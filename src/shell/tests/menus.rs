@@ -6,30 +6,30 @@ use tempfile::TempDir;
 use winit::keyboard::KeyCode::*;
 
 use super::{key, on_floor};
-use crate::input::{Action, Device, Raw};
+use crate::input::{Action, Device, InputEvent};
 use crate::level::Report;
-use crate::shell::menu::{Act, Detail};
+use crate::shell::menu::{MenuAction, Widget};
 use crate::shell::settings::{SLIDERS, TOGGLES};
 use crate::shell::{Screen, Shell};
 use crate::sim::fixture::{FLOOR, level};
 use crate::store::{Settings, Store};
 
 /// One device's way to go down, go right, accept and go back.
-type Hands = [fn(&mut Shell); 4];
+type MenuKeys = [fn(&mut Shell); 4];
 
 /// Opens every menu below this one and changes every setting, and gives how many it changed.
-fn tour(shell: &mut Shell, hands @ [down, right, accept, back]: Hands) -> usize {
+fn tour(shell: &mut Shell, menu_keys @ [down, right, accept, back]: MenuKeys) -> usize {
     let (screen, mut changed) = (shell.screen(), 0);
     for (index, item) in shell.menu().unwrap().items.into_iter().enumerate() {
         assert_eq!((shell.screen(), shell.selected()), (screen, index));
-        if let Act::Open(inner) = item.act {
+        if let MenuAction::Open(inner) = item.action {
             accept(shell);
             assert_eq!(shell.screen(), inner);
-            changed += tour(shell, hands);
+            changed += tour(shell, menu_keys);
             back(shell);
-        } else if let Act::Slide(_) | Act::Toggle(_) = item.act {
+        } else if let MenuAction::Slide(_) | MenuAction::Toggle(_) = item.action {
             right(shell);
-            changed += usize::from(shell.menu().unwrap().items[index].detail != item.detail);
+            changed += usize::from(shell.menu().unwrap().items[index].widget != item.widget);
         }
         down(shell);
     }
@@ -38,20 +38,20 @@ fn tour(shell: &mut Shell, hands @ [down, right, accept, back]: Hands) -> usize 
 
 #[test]
 fn keys_alone_or_a_pad_alone_reach_and_change_every_setting_and_a_restart_keeps_them() {
-    let keys: Hands = [|it| it.press(ArrowDown), |it| it.press(KeyD), |it| it.press(Enter), |it| it.press(Escape)];
-    let pad: Hands = [
+    let keys: MenuKeys = [|it| it.press(ArrowDown), |it| it.press(KeyD), |it| it.press(Enter), |it| it.press(Escape)];
+    let pad: MenuKeys = [
         |it| it.push_stick(0, Vec2::NEG_Y),
         |it| it.press_button(Button::DPadRight),
         |it| it.press_button(Button::South),
         |it| it.press_button(Button::East),
     ];
-    for hands in [keys, pad] {
+    for menu_keys in [keys, pad] {
         let folder = TempDir::new().unwrap();
         let open = || Store::open(folder.path(), folder.path());
         let mut store = open();
         SLIDERS.iter().for_each(|slider| slider.set(&mut store.settings.value, Some(0.0), 0.0));
         let mut shell = Shell::at_title(store);
-        assert_eq!(tour(&mut shell, hands), SLIDERS.len() + TOGGLES.len());
+        assert_eq!(tour(&mut shell, menu_keys), SLIDERS.len() + TOGGLES.len());
         let settings = shell.settings().clone();
         drop(shell);
         assert_eq!(open().settings.value, settings);
@@ -67,7 +67,7 @@ fn camera_settings_apply_at_once() {
         shell.choose(&["Settings", "Camera and comfort"]);
         shell.choose(path);
         [code, Escape, Escape, Escape].into_iter().for_each(|code| shell.press(code));
-        shell.input(&Raw::MouseMotion(vec2(100.0, 100.0)));
+        shell.input(&InputEvent::MouseMotion(vec2(100.0, 100.0)));
         shell.pass(0.1);
         let view = &shell.game.view;
         [view.aim.yaw - aim.yaw, view.aim.pitch - aim.pitch, view.camera.fov - fov, view.preferences.liveliness]
@@ -111,22 +111,22 @@ fn rebinding_swaps_on_a_conflict_refuses_reserved_keys_and_can_be_called_off() {
     shell.press(Escape);
     shell.choose(&["Settings", "Keyboard"]);
     let shown = |shell: &Shell| {
-        ["Jump", "Forward"].map(|label| shell.menu().unwrap().items[shell.index_of(label)].detail.clone())
+        ["Jump", "Forward"].map(|label| shell.menu().unwrap().items[shell.index_of(label)].widget.clone())
     };
     for code in [KeyW, F3, Escape] {
         shell.choose(&["Jump"]);
         shell.press(code);
-        assert_eq!(shown(&shell), ["W", "Space"].map(|name| Detail::Text(name.into())));
-        assert_eq!(shell.notice.take().is_some(), code != Escape);
+        assert_eq!(shown(&shell), ["W", "Space"].map(|name| Widget::Text(name.into())));
+        assert_eq!(std::mem::take(&mut shell.notice).text().is_some(), code != Escape);
     }
     shell.choose(&["Back", "Gamepad", "Jump"]);
     shell.press_button(Button::East);
     assert_eq!(
-        (shell.screen(), shell.controls.name(Action::Jump, Device::Pad)),
+        (shell.screen(), shell.controls.control_name(Action::Jump, Device::Pad)),
         (Screen::Bindings(Device::Pad), "B".into())
     );
     shell.choose(&["Reset all controls"]);
-    assert_eq!(shell.controls.options, Default::default());
+    assert_eq!(shell.controls.settings, Default::default());
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn a_stick_still_pushed_at_the_goal_does_not_move_the_selection() {
     let mut shell = on_floor("[[goal]]\nposition = [0, 0, -3]\n");
     shell.push_stick(0, Vec2::Y);
     shell.pass(2.0);
-    shell.input(&Raw::Axis { pad: 0, axis: gilrs::Axis::LeftStickY, value: 0.9 });
+    shell.input(&InputEvent::Axis { pad: 0, axis: gilrs::Axis::LeftStickY, value: 0.9 });
     assert_eq!((shell.screen(), shell.selected()), (Screen::Results, 0));
 }
 
@@ -161,7 +161,7 @@ fn a_bad_save_is_shown_until_a_good_one_and_a_notice_goes_even_while_paused() {
     while shell.is_animating() {
         shell.update(0.1);
     }
-    assert_eq!(shell.notice, None);
+    assert_eq!(shell.notice.text(), None);
 }
 
 #[test]
@@ -181,16 +181,16 @@ fn a_failed_script_says_why_and_leaves_nothing_over_the_game() {
     let script = crate::level::Source::new("far.toml", "steps = [{ seconds = 0.1, to = [0, -9] }]");
     shell.script = Some(crate::script::Playback::parse(script).unwrap());
     shell.pass(0.5);
-    assert!(shell.notice.as_ref().unwrap().0.contains("far.toml:1:"));
+    assert!(shell.notice.text().unwrap().contains("far.toml:1:"));
     shell.pass(9.0);
-    assert_eq!((shell.notice, shell.problems), (None, None));
+    assert_eq!((shell.notice.text(), &shell.problems), (None, &None));
 }
 
 #[test]
 fn a_camera_that_starts_beyond_the_players_range_does_not_jump_into_it() {
     let mut shell = on_floor("[camera]\ndistance = 30\npitch = 88");
-    shell.input(&Raw::Wheel(-1.0));
-    shell.input(&Raw::MouseMotion(vec2(20.0, 0.0)));
+    shell.input(&InputEvent::Wheel(-1.0));
+    shell.input(&InputEvent::MouseMotion(vec2(20.0, 0.0)));
     shell.pass(0.1);
     let aim = shell.game.view.aim;
     assert!(aim.yaw != 0.0 && (aim.distance, aim.pitch) == (30.0, 88.0));
@@ -203,7 +203,7 @@ fn starting_again_asks_first_and_a_second_press_says_no() {
     shell.press(Escape);
     shell.choose(&["Start level again"]);
     shell.press(Enter);
-    assert_eq!((shell.screen(), shell.curtain.is_closing(), shell.game.sim.pickups), (Screen::Paused, false, 1));
+    assert_eq!((shell.screen(), shell.fade.is_fading_out(), shell.game.sim.pickups), (Screen::Paused, false, 1));
     let before = shell.game.sim.tick;
     shell.choose(&["Start level again", "Start again"]);
     assert!(shell.screen() == Screen::Playing && shell.game.sim.tick < before);

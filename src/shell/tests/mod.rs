@@ -1,4 +1,4 @@
-//! A player's hands, for the tests of the shell, the input and the menus.
+//! Simulated input, for the tests of the shell, the input and the menus.
 
 mod menus;
 mod progress;
@@ -8,17 +8,17 @@ use glam::Vec2;
 use winit::keyboard::KeyCode;
 
 use super::Shell;
-use crate::input::Raw;
+use crate::input::InputEvent;
 use crate::sim::fixture::{FLOOR, level};
 use crate::sim::ticks;
 use crate::store::Store;
 
-pub fn key(code: KeyCode, is_down: bool) -> Raw {
-    Raw::Key { code, is_down, cap: None }
+pub fn key(code: KeyCode, is_down: bool) -> InputEvent {
+    InputEvent::Key { code, is_down, label: None }
 }
 
-pub fn button(button: Button, is_down: bool) -> Raw {
-    Raw::Button { pad: 0, button, is_down }
+pub fn button(button: Button, is_down: bool) -> InputEvent {
+    InputEvent::Button { pad: 0, button, is_down }
 }
 
 pub fn on_floor(objects: &str) -> Shell {
@@ -43,7 +43,7 @@ impl Shell {
         for values in [Vec2::ZERO, tilt] {
             axes.into_iter()
                 .zip(values.to_array())
-                .for_each(|(axis, value)| self.input(&Raw::Axis { pad, axis, value }));
+                .for_each(|(axis, value)| self.input(&InputEvent::Axis { pad, axis, value }));
         }
     }
 
@@ -68,7 +68,7 @@ impl Shell {
             (0..self.index_of(label) + self.labels().len() - self.selected())
                 .for_each(|_| self.press(KeyCode::ArrowDown));
             self.press(KeyCode::Enter);
-            while self.curtain.is_closing() {
+            while self.fade.is_fading_out() {
                 self.update(0.1);
             }
         }
@@ -78,7 +78,7 @@ impl Shell {
     pub fn skip_to_results(&mut self) {
         use crate::sim::{Event, EventKind};
         self.game.sim.finished = true;
-        self.react(&Event { kind: EventKind::Goal, entity: None, name: None });
+        self.on_game_event(&Event { kind: EventKind::Goal, entity: None, name: None });
         (0..5).for_each(|_| self.update(0.2));
     }
 }

@@ -9,7 +9,7 @@ use super::{key, on_floor};
 use crate::level::{BUILT_IN, Source};
 use crate::script::Playback;
 use crate::shell::campaign::{SUMMARIES, built_in};
-use crate::shell::{Screen, Shell, clock};
+use crate::shell::{Screen, Shell, format_time};
 use crate::sim::Sim;
 use crate::sim::pickup::gather;
 use crate::store::Store;
@@ -21,7 +21,7 @@ fn the_story_runs_from_the_title_through_every_level_to_the_ending() {
     let story = &BUILT_IN[..BUILT_IN.len() - 1];
     for (index, (name, _)) in story.iter().enumerate() {
         assert_eq!(shell.game.sim.level.settings.name, SUMMARIES[index].0);
-        assert_eq!(shell.store.progress.value.current.as_deref(), Some(*name));
+        assert_eq!(shell.campaign.save.value.current.as_deref(), Some(*name));
         shell.skip_to_results();
         assert_eq!(shell.menu().unwrap().notes[1], format!("Sparks  0 of {}", SUMMARIES[index].1));
         // Staying a while does not lose the way on.
@@ -32,15 +32,15 @@ fn the_story_runs_from_the_title_through_every_level_to_the_ending() {
         shell.choose(&[if index + 1 < story.len() { "Next level" } else { "Onward" }]);
     }
     assert_eq!((shell.screen(), shell.is_paused()), (Screen::Ending, false));
-    let shows_total = |shell: &Shell| shell.ending_notes().iter().any(|note| note.starts_with("Best times"));
+    let shows_total = |shell: &Shell| shell.campaign.ending_notes().iter().any(|note| note.starts_with("Best times"));
     assert!(shows_total(&shell) && !shows_total(&Shell::at_title(Store::default())));
     shell.choose(&["Title screen"]);
     assert_eq!((shell.screen(), shell.labels()[0].as_str()), (Screen::Title, "Play"));
-    assert!(story.iter().all(|(name, _)| shell.store.progress.value.levels[*name].best_seconds.is_some()));
+    assert!(story.iter().all(|(name, _)| shell.campaign.save.value.levels[*name].best_seconds.is_some()));
 }
 
 #[test]
-fn only_a_faster_go_replaces_the_best_time() {
+fn only_a_faster_run_replaces_the_best_time() {
     let mut shell = Shell::at_title(Store::default());
     shell.choose(&["Play"]);
     for (seconds, line) in
@@ -51,7 +51,7 @@ fn only_a_faster_go_replaces_the_best_time() {
         assert_eq!(shell.menu().unwrap().notes[2], line);
         shell.choose(&["Play it again"]);
     }
-    assert_eq!(clock(599.99), "9:59.9");
+    assert_eq!(format_time(599.99), "9:59.9");
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn a_level_waits_for_a_player_who_left_during_the_fade_into_it() {
     shell.pass(0.1);
     shell.lose_focus();
     shell.pass(2.0);
-    assert_eq!((shell.screen(), shell.game.sim.tick, shell.curtain.opacity), (Screen::Away, 0, 0.0));
+    assert_eq!((shell.screen(), shell.game.sim.tick, shell.fade.opacity), (Screen::Unfocused, 0, 0.0));
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn the_save_is_on_disk_once_the_shell_has_shut_down() {
     shell.choose(&["Play"]);
     shell.pass(1.0);
     shell.shut_down();
-    assert_eq!(open().progress.value.levels[BUILT_IN[0].0].underway, Some(shell.game.sim.snapshot()));
+    assert_eq!(open().save.value.levels[BUILT_IN[0].0].underway, Some(shell.game.sim.snapshot()));
 }
 
 #[test]
@@ -123,16 +123,16 @@ fn a_level_played_by_itself_shows_results_and_leaves_progress_alone() {
     shell.pass(2.5);
     assert!(shell.menu().unwrap().notes.contains(&"Sparks  1 of 1   Every one!".into()));
     shell.choose(&["Quit"]);
-    shell.keep_safe();
-    assert!(shell.wants_quit && shell.store.progress.value == Default::default());
+    shell.autosave();
+    assert!(shell.wants_quit && shell.campaign.save.value == Default::default());
 }
 
 #[test]
-fn trouble_with_both_files_is_shown_and_play_goes_on() {
+fn warnings_about_both_files_are_shown_and_play_goes_on() {
     let folder = TempDir::new().unwrap();
     ["settings.toml", "save.toml"].into_iter().for_each(|name| std::fs::write(folder.path().join(name), "?").unwrap());
     let mut shell = Shell::at_title(Store::open(folder.path(), folder.path()));
     shell.choose(&["Play"]);
     shell.pass(0.1);
-    assert_eq!((shell.screen(), shell.notice.as_ref().unwrap().0.matches("is damaged").count()), (Screen::Playing, 2));
+    assert_eq!((shell.screen(), shell.notice.text().unwrap().matches("is damaged").count()), (Screen::Playing, 2));
 }

@@ -6,25 +6,25 @@ use anyhow::{Context, Result};
 
 use crate::script::Recording;
 use crate::sim::TICK_RATE;
-use crate::store::{Writer, claim};
+use crate::store::{BackgroundWriter, ensure_writable};
 
-pub struct Tape {
+pub struct ReplayWriter {
     pub recording: Recording,
-    pub(super) writer: Writer,
+    writer: BackgroundWriter,
     next_write: u64,
 }
 
-impl Tape {
+impl ReplayWriter {
     /// Fails now, rather than after the play, if the file cannot be written.
     pub fn create(path: &Path) -> Result<Self> {
         let recording = Recording::default();
         // An earlier recording stays until there is a new one to take its place.
-        claim(path, recording.to_script()).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Self { recording, writer: Writer::new(path.into()), next_write: 0 })
+        ensure_writable(path, recording.to_script()).with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(Self { recording, writer: BackgroundWriter::new(path.into()), next_write: 0 })
     }
 
     /// Writes every half second at first, and less often as the file grows, so that a crash loses little.
-    pub fn keep_up(&mut self, tick: u64) {
+    pub fn write_if_due(&mut self, tick: u64) {
         if tick >= self.next_write {
             self.next_write = tick + (tick / 100).max(u64::from(TICK_RATE) / 2);
             self.write();
@@ -36,9 +36,14 @@ impl Tape {
             self.writer.write(self.recording.to_script());
         }
     }
+
+    /// Waits for the last write, and makes no more.
+    pub fn close(&mut self) {
+        self.writer.close();
+    }
 }
 
-impl Drop for Tape {
+impl Drop for ReplayWriter {
     fn drop(&mut self) {
         self.write();
     }

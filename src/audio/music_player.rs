@@ -16,12 +16,12 @@ const FADE_IN: Tween = Tween { start_time: StartTime::Immediate, duration: CROSS
 const FADE_OUT: Tween = Tween { easing: Easing::InPowi(4), ..FADE_IN };
 
 #[derive(Default)]
-pub struct Jukebox {
+pub struct MusicPlayer {
     playing: Option<(Music, StaticSoundHandle)>,
     composing: Option<(Music, JoinHandle<StaticSoundData>)>,
 }
 
-impl Jukebox {
+impl MusicPlayer {
     pub fn playing(&self) -> Option<Music> {
         self.playing.as_ref().map(|(music, _)| *music)
     }
