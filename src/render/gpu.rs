@@ -77,8 +77,12 @@ impl Gpu {
     }
 
     pub fn write(&self, buffer: &wgpu::Buffer, bytes: &[u8]) {
+        self.write_at(buffer, 0, bytes);
+    }
+
+    pub fn write_at(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) {
         self.uploaded.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-        self.queue.write_buffer(buffer, 0, bytes);
+        self.queue.write_buffer(buffer, offset, bytes);
     }
 
     /// Bytes sent to buffers since this was last asked.
@@ -247,5 +251,38 @@ impl<T: Pod> Uniform<T> {
 
     pub fn set(&self, gpu: &Gpu, value: &T) {
         gpu.write(&self.0, bytemuck::bytes_of(value));
+    }
+}
+
+/// A buffer of `T`s that grows like a `Vec`. What it holds already is never sent again.
+pub struct AppendBuffer<T> {
+    pub buffer: wgpu::Buffer,
+    used_bytes: u64,
+    item: PhantomData<T>,
+}
+
+impl<T: Pod> AppendBuffer<T> {
+    pub fn new(gpu: &Gpu, usage: wgpu::BufferUsages) -> Self {
+        Self { buffer: gpu.empty_buffer(usage | wgpu::BufferUsages::COPY_SRC, 0), used_bytes: 0, item: PhantomData }
+    }
+
+    pub fn count(&self) -> u32 {
+        (self.used_bytes / size_of::<T>() as u64) as u32
+    }
+
+    pub fn append(&mut self, gpu: &Gpu, items: &[T]) {
+        let needed = self.used_bytes + size_of_val(items) as u64;
+        if needed > self.buffer.size() {
+            let doubled = (2 * self.buffer.size()).min(gpu.device.limits().max_buffer_size / 4 * 4);
+            let larger = gpu.empty_buffer(self.buffer.usage(), needed.max(doubled));
+            if self.used_bytes > 0 {
+                let mut encoder = gpu.device.create_command_encoder(&Default::default());
+                encoder.copy_buffer_to_buffer(&self.buffer, 0, &larger, 0, self.used_bytes);
+                gpu.queue.submit([encoder.finish()]);
+            }
+            self.buffer = larger;
+        }
+        gpu.write_at(&self.buffer, self.used_bytes, bytemuck::cast_slice(items));
+        self.used_bytes = needed;
     }
 }

@@ -5,51 +5,77 @@ use std::ops::Range;
 use glam::{Vec3, Vec3A, vec3};
 
 use super::cull::{Bounds, Detail, Extent};
-use super::gpu::Gpu;
+use super::gpu::{AppendBuffer, Gpu};
 use crate::level::mesh::{Mesh, Vertex};
 use crate::level::shape::Form;
 use crate::scene::{Instance, MeshId, SceneAssets};
 
-pub struct Meshes {
-    vertices: wgpu::Buffer,
-    indices: wgpu::Buffer,
-    entries: Vec<Entry>,
-    /// A unit square facing Z, and a unit cube, for the blended layers.
-    pub square: MeshId,
-    pub cube: MeshId,
+/// A place in [`Meshes`], which holds the built-in meshes and every LOD as well as the scene's own meshes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MeshHandle(u32);
+
+impl MeshHandle {
+    /// A unit square facing Z.
+    pub const QUAD: Self = Self(0);
+    pub const CUBE: Self = Self(1);
 }
 
-pub struct Entry {
+pub struct Meshes {
+    vertices: AppendBuffer<Vertex>,
+    indices: AppendBuffer<u32>,
+    meshes: Vec<GpuMesh>,
+    /// By [`MeshId`].
+    handles: Vec<MeshHandle>,
+}
+
+pub struct GpuMesh {
     pub indices: Range<u32>,
     bounds: Bounds,
-    rough: Option<MeshId>,
+    rough: Option<MeshHandle>,
     pub paint: Option<wgpu::BindGroup>,
     /// Whether its paint cuts holes in it.
     pub has_holes: bool,
 }
 
 impl Meshes {
-    pub fn new(gpu: &Gpu, stage: &SceneAssets, paint_layout: &wgpu::BindGroupLayout) -> Self {
-        let mut square = Mesh::default();
+    pub fn new(gpu: &Gpu, paint_layout: &wgpu::BindGroupLayout) -> Self {
+        let mut quad = Mesh::default();
         let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)];
-        square.add_polygon(corners.map(|(x, y)| Vertex::new(vec3(x, y, 0.0), Vec3::Z)));
-        let cube = Form::Box.mesh();
-        let sampler = gpu.sampler(wgpu::AddressMode::Repeat, None);
+        quad.add_polygon(corners.map(|(x, y)| Vertex::new(vec3(x, y, 0.0), Vec3::Z)));
+        let mut meshes = Self {
+            vertices: AppendBuffer::new(gpu, wgpu::BufferUsages::VERTEX),
+            indices: AppendBuffer::new(gpu, wgpu::BufferUsages::INDEX),
+            meshes: Vec::new(),
+            handles: Vec::new(),
+        };
+        meshes.upload(gpu, &[&quad, &Form::Box.mesh()], paint_layout);
+        meshes
+    }
 
-        let mut vertices: Vec<Vertex> = Vec::new();
-        let mut indices: Vec<u32> = Vec::new();
-        let mut entries = Vec::new();
-        let fine = || stage.meshes.iter().map(|mesh| &**mesh).chain([&square, &cube]);
-        let mut rough_ids = stage.meshes.len() as MeshId + 2..;
-        for mesh in fine().chain(fine().filter_map(|mesh| mesh.lod.as_deref())) {
-            let first = indices.len() as u32;
-            // Offset here, since not every GL can do it when drawing.
-            indices.extend(mesh.triangles.iter().flatten().map(|index| index + vertices.len() as u32));
+    /// Uploads those of the scene's meshes that are new since the last call.
+    pub fn sync(&mut self, gpu: &Gpu, assets: &SceneAssets, paint_layout: &wgpu::BindGroupLayout) {
+        let new: Vec<&Mesh> = assets.meshes.iter().skip(self.handles.len()).map(|mesh| &**mesh).collect();
+        if !new.is_empty() {
+            self.handles.extend((self.meshes.len() as u32..).take(new.len()).map(MeshHandle));
+            self.upload(gpu, &new, paint_layout);
+        }
+    }
+
+    /// Appends `new`, and then their LODs.
+    fn upload(&mut self, gpu: &Gpu, new: &[&Mesh], paint_layout: &wgpu::BindGroupLayout) {
+        let sampler = gpu.sampler(wgpu::AddressMode::Repeat, None);
+        let (mut vertices, mut indices) = (Vec::<Vertex>::new(), Vec::<u32>::new());
+        let mut lod_handles = ((self.meshes.len() + new.len()) as u32..).map(MeshHandle);
+        for mesh in new.iter().copied().chain(new.iter().filter_map(|mesh| mesh.lod.as_deref())) {
+            let first_index = self.indices.count() + indices.len() as u32;
+            // Added here, since not every GL can draw with a base vertex.
+            let base_vertex = self.vertices.count() + vertices.len() as u32;
+            indices.extend(mesh.triangles.iter().flatten().map(|index| base_vertex + index));
             vertices.extend_from_slice(&mesh.vertices);
             let (low, high) = mesh.bounds();
-            entries.push(Entry {
-                indices: first..indices.len() as u32,
-                rough: mesh.lod.as_ref().and_then(|_| rough_ids.next()),
+            self.meshes.push(GpuMesh {
+                indices: first_index..self.indices.count() + indices.len() as u32,
+                rough: mesh.lod.as_ref().and_then(|_| lod_handles.next()),
                 bounds: Bounds::between(low.into(), high.into()),
                 has_holes: mesh.texture.is_some() && mesh.vertices.iter().any(|vertex| vertex.color[3] > 0),
                 paint: mesh
@@ -58,36 +84,35 @@ impl Meshes {
                     .map(|picture| gpu.bind(paint_layout, 0, &[&gpu.picture(picture), &sampler])),
             });
         }
-        Self {
-            vertices: gpu.buffer(wgpu::BufferUsages::VERTEX, &vertices),
-            indices: gpu.buffer(wgpu::BufferUsages::INDEX, &indices),
-            entries,
-            square: stage.meshes.len() as MeshId,
-            cube: stage.meshes.len() as MeshId + 1,
-        }
+        self.vertices.append(gpu, &vertices);
+        self.indices.append(gpu, &indices);
     }
 
-    pub fn get(&self, mesh: MeshId) -> &Entry {
-        &self.entries[mesh as usize]
+    pub fn handle(&self, mesh: MeshId) -> MeshHandle {
+        self.handles[mesh as usize]
     }
 
-    pub fn bounds(&self, mesh: MeshId, instance: &Instance) -> Bounds {
+    pub fn get(&self, mesh: MeshHandle) -> &GpuMesh {
+        &self.meshes[mesh.0 as usize]
+    }
+
+    pub fn bounds(&self, mesh: MeshHandle, instance: &Instance) -> Bounds {
         self.get(mesh).bounds.transformed(instance.transform())
     }
 
-    pub fn extent(&self, mesh: MeshId, instance: &Instance) -> Extent {
+    pub fn extent(&self, mesh: MeshHandle, instance: &Instance) -> Extent {
         let axes = instance.transform().matrix3;
         let scale = Vec3A::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
         let sides = 2.0 * self.get(mesh).bounds.half * scale;
         Extent { longest: sides.max_element(), girth: sides.element_sum() - sides.max_element() - sides.min_element() }
     }
 
-    pub fn has_rough(&self, mesh: MeshId) -> bool {
+    pub fn has_rough(&self, mesh: MeshHandle) -> bool {
         self.get(mesh).rough.is_some()
     }
 
     /// The mesh to draw in place of `mesh`, if any.
-    pub fn at(&self, mesh: MeshId, detail: Detail) -> Option<MeshId> {
+    pub fn at(&self, mesh: MeshHandle, detail: Detail) -> Option<MeshHandle> {
         match detail {
             Detail::Unseen => None,
             Detail::Rough => self.get(mesh).rough.or(Some(mesh)),
@@ -96,7 +121,7 @@ impl Meshes {
     }
 
     pub fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
-        pass.set_vertex_buffer(0, self.vertices.slice(..));
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+        pass.set_vertex_buffer(0, self.vertices.buffer.slice(..));
+        pass.set_index_buffer(self.indices.buffer.slice(..), wgpu::IndexFormat::Uint32);
     }
 }

@@ -124,6 +124,10 @@ impl Renderer {
         self.uploaded.take_if(|uploaded| !Arc::ptr_eq(&uploaded.stage, stage));
         let targets = self.targets.get_or_insert_with(|| Targets::new(gpu, &passes.layouts, size));
         let uploaded = self.uploaded.get_or_insert_with(|| passes.upload(gpu, stage, &frame.assets));
+        uploaded.meshes.sync(gpu, &frame.assets, &passes.layouts.picture);
+        let new_lenses = frame.assets.lenses.iter().skip(uploaded.lenses.len());
+        uploaded.lenses.extend(new_lenses.map(|lens| passes.lenses.material(gpu, lens)));
+        uploaded.remove_despawned(gpu, &frame.despawned);
 
         let cascades = passes.shadows.cascades(&stage.settings.sun, frame);
         // Drivers compile at first use. The first frame goes out as soon as it can, and the second
@@ -166,7 +170,8 @@ struct Job<'a> {
 
 impl Passes {
     fn upload(&self, gpu: &Gpu, stage: &Arc<StaticScene>, assets: &crate::scene::SceneAssets) -> Uploaded {
-        let meshes = Meshes::new(gpu, assets, &self.layouts.picture);
+        let mut meshes = Meshes::new(gpu, &self.layouts.picture);
+        meshes.sync(gpu, assets, &self.layouts.picture);
         let mut instances: Vec<Instance> = Vec::with_capacity(stage.opaque.len() + stage.hidden.len());
         Uploaded {
             stage: stage.clone(),
@@ -174,10 +179,12 @@ impl Passes {
             hidden: Chunks::new(&stage.hidden, &meshes, &mut instances),
             instances: gpu.buffer(wgpu::BufferUsages::VERTEX, &instances),
             meshes,
-            lenses: assets.lenses.iter().map(|look| self.lenses.material(gpu, look)).collect(),
+            lenses: Vec::new(),
             normal_map: self.distortion.bind(gpu, stage.normal_map.as_deref()),
             cascades: None,
             casters: Vec::new(),
+            removed: [0; 2],
+            removed_casters: Vec::new(),
             frames_drawn: 0,
         }
     }

@@ -7,12 +7,13 @@ use bytemuck::Zeroable;
 
 use super::batches::{Chunks, Draw, Moving};
 use super::cull::Frustum;
+use super::gpu::Gpu;
 use super::lens::Material;
-use super::meshes::Meshes;
+use super::meshes::{MeshHandle, Meshes};
 use super::shadow::{Cascade, Redraw};
 use super::sheets::Sheet;
 use super::stale::{self, Patch};
-use crate::scene::{Frame, Instance, MeshId, MeshInstance, StaticScene, Transparent};
+use crate::scene::{Despawned, Frame, Instance, MeshId, MeshInstance, StaticScene, Transparent};
 
 /// A [`StaticScene`] on the GPU.
 pub struct Uploaded {
@@ -26,20 +27,36 @@ pub struct Uploaded {
     /// What the shadow maps hold now: where they lie, and the props beyond the stage's own.
     pub cascades: Option<[Cascade; 2]>,
     pub casters: Vec<MeshInstance>,
+    /// How many of [`Frame::despawned`] have been removed: opaque, then hidden.
+    pub removed: [usize; 2],
+    /// Removed instances that the shadow maps still hold.
+    pub removed_casters: Vec<MeshInstance>,
     pub frames_drawn: u64,
 }
 
 impl Uploaded {
+    pub fn remove_despawned(&mut self, gpu: &Gpu, despawned: &Despawned) {
+        for &index in despawned.opaque.iter().skip(self.removed[0]) {
+            self.props.remove(gpu, &self.instances, index);
+            self.removed_casters.push(self.stage.opaque[index as usize]);
+        }
+        for &index in despawned.hidden.iter().skip(self.removed[1]) {
+            self.hidden.remove(gpu, &self.instances, index);
+        }
+        self.removed = [despawned.opaque.len(), despawned.hidden.len()];
+    }
+
     fn update_shadows(&mut self, frame: &Frame, cascades: [Cascade; 2], moving: &mut Moving) -> Vec<Redraw> {
         let before = std::mem::replace(&mut self.casters, [frame.opaque.as_slice(), &frame.faded].concat());
+        let removed = std::mem::take(&mut self.removed_casters);
         let held = self.cascades.replace(cascades);
         let redraws = [self.casters.as_slice(), &[]].into_iter().enumerate().map(|(map, casters)| {
             let cascade = cascades[map];
             let patches = match held {
                 Some(held) if held[map] == cascade && map == 0 => {
-                    stale::patches(&before, casters, &self.meshes, cascade)
+                    stale::patches(stale::changed(&before, casters).chain(&removed), &self.meshes, cascade)
                 }
-                Some(held) if held[map] == cascade => Vec::new(),
+                Some(held) if held[map] == cascade => stale::patches(removed.iter(), &self.meshes, cascade),
                 _ => vec![cascade.whole()],
             };
             let with_casters = |patch: Patch| {
@@ -103,10 +120,11 @@ impl Plan {
     pub fn rehearsal(uploaded: &Uploaded, stage: &crate::scene::SceneAssets, moving: &mut Moving) -> Self {
         let Uploaded { meshes, .. } = uploaded;
         let nothing = Instance::zeroed();
-        let painted = stage.meshes.iter().position(|mesh| mesh.texture.is_some()).map(|index| index as MeshId);
+        let painted =
+            stage.meshes.iter().position(|mesh| mesh.texture.is_some()).map(|index| meshes.handle(index as MeshId));
         let solids: Vec<Draw> =
-            painted.into_iter().chain([meshes.cube]).map(|mesh| moving.add(mesh, nothing)).collect();
-        let square = moving.add(meshes.square, nothing);
+            painted.into_iter().chain([MeshHandle::CUBE]).map(|mesh| moving.add(mesh, nothing)).collect();
+        let square = moving.add(MeshHandle::QUAD, nothing);
         let mut blends = vec![Blend::Faded(0..solids.len())];
         blends.extend([Sheet::Dots, Sheet::Stream, Sheet::Sprite].map(|sheet| Blend::Sheet(sheet, square.clone())));
         blends.extend((0..stage.lenses.len()).map(|look| Blend::Lens(look, square.clone())));
@@ -123,15 +141,15 @@ impl Plan {
     }
 
     fn add_layer(&mut self, layer: &Transparent, frame: &Frame, meshes: &Meshes, view: &Frustum, moving: &mut Moving) {
-        let mut place = |mesh: MeshId, instance: &Instance| {
+        let mut place = |mesh: MeshHandle, instance: &Instance| {
             view.sees(meshes.bounds(mesh, instance)).then(|| moving.add(mesh, *instance))
         };
         let (sheet, draw) = match layer {
-            Transparent::Dots(instance) => (Sheet::Dots, place(meshes.square, instance)),
-            Transparent::Water(instance) => (Sheet::Stream, place(meshes.cube, instance)),
-            Transparent::Sprite(instance) => (Sheet::Sprite, place(meshes.square, instance)),
+            Transparent::Dots(instance) => (Sheet::Dots, place(MeshHandle::QUAD, instance)),
+            Transparent::Water(instance) => (Sheet::Stream, place(MeshHandle::CUBE, instance)),
+            Transparent::Sprite(instance) => (Sheet::Sprite, place(MeshHandle::QUAD, instance)),
             Transparent::Lens { material: look, instance } => {
-                if let Some(draw) = place(meshes.square, instance) {
+                if let Some(draw) = place(MeshHandle::QUAD, instance) {
                     self.panes.push(*instance);
                     self.blends.push(Blend::Lens(*look, draw));
                 }

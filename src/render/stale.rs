@@ -28,16 +28,19 @@ impl Patch {
     }
 }
 
-/// Patches that cover every prop that differs between two frames, both where it was and where it is.
-pub fn patches(before: &[MeshInstance], now: &[MeshInstance], meshes: &Meshes, cascade: Cascade) -> Vec<Patch> {
+/// Every instance that differs between two frames, both where it was and where it is.
+pub fn changed<'a>(before: &'a [MeshInstance], now: &'a [MeshInstance]) -> impl Iterator<Item = &'a MeshInstance> {
     let shape = |prop: Option<&MeshInstance>| prop.map(|prop| (prop.mesh, prop.instance.transform()));
     let pairs = (0..before.len().max(now.len())).map(|index| [before.get(index), now.get(index)]);
-    let changed = pairs.filter(|[was, is]| shape(*was) != shape(*is)).flatten().flatten();
+    pairs.filter(move |[was, is]| shape(*was) != shape(*is)).flatten().flatten()
+}
 
+/// Patches that cover the shadows of `changed`.
+pub fn patches<'a>(changed: impl Iterator<Item = &'a MeshInstance>, meshes: &Meshes, cascade: Cascade) -> Vec<Patch> {
     let (into_map, size) = (glam::Affine3A::from_mat4(cascade.into_map()), cascade.size as f32);
     let mut patches: Vec<Patch> = Vec::new();
     for prop in changed {
-        let bounds = meshes.bounds(prop.mesh, &prop.instance).transformed(into_map);
+        let bounds = meshes.bounds(meshes.handle(prop.mesh), &prop.instance).transformed(into_map);
         let corner = |side: f32| {
             let texel = (bounds.centre + bounds.half * side).truncate() * size + 1.5 * side;
             texel.clamp(Vec2::ZERO, Vec2::splat(size)).as_uvec2()

@@ -7,4 +7,5 @@ mod fade;
 mod lens;
 mod outline;
 mod renderer;
+mod spawning;
 mod studio;
