@@ -1,8 +1,9 @@
-// What every shader starts with: the camera, the sky, and how an instance is placed.
+// What most shaders include: the frame's uniforms, the vertex and instance attributes, fog and noise.
+// `src/render/shaders.rs` lists what each file includes.
 
-struct Frame {
+struct FrameUniform {
     view_projection: mat4x4f,
-    // From the world into the fine and the coarse shadow map.
+    // From the world into the near and the far shadow cascade.
     shadow_near: mat4x4f,
     shadow_far: mat4x4f,
     eye: vec3f,
@@ -27,14 +28,14 @@ struct Frame {
     sea_height: f32,
     sea_color: vec3f,
     // In metres.
-    near_texel: f32,
+    near_texel_size: f32,
     sea_foam: vec3f,
-    far_texel: f32,
+    far_texel_size: f32,
     // In pixels.
     size: vec2f,
 }
 
-@group(0) @binding(0) var<uniform> frame: Frame;
+@group(0) @binding(0) var<uniform> frame: FrameUniform;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -53,12 +54,13 @@ struct Instance {
 
 const TAU = 6.2831853;
 
-fn transform(instance: Instance, point: vec4f) -> vec3f {
+// A `w` of 0 makes it a direction.
+fn to_world(instance: Instance, point: vec4f) -> vec3f {
     return vec3f(dot(instance.row_x, point), dot(instance.row_y, point), dot(instance.row_z, point));
 }
 
 // The instance's extents, in metres.
-fn size_of(instance: Instance) -> vec3f {
+fn instance_scale(instance: Instance) -> vec3f {
     let x = instance.row_x.xyz;
     let y = instance.row_y.xyz;
     let z = instance.row_z.xyz;
@@ -76,8 +78,8 @@ fn view_ray(pixel: vec2f) -> vec3f {
     return frame.forward + frame.right * screen.x - frame.up * screen.y;
 }
 
-// Metres along the view axis, from a depth-buffer value.
-fn view_depth(depth: f32) -> f32 {
+// Metres along the view axis, from a value of the depth buffer. That is reverse-Z: near / distance.
+fn linear_depth(depth: f32) -> f32 {
     return frame.near / max(depth, 1e-9);
 }
 
@@ -97,7 +99,7 @@ fn fog_amount(distance: f32) -> f32 {
     return along * (0.7 + 0.3 * along);
 }
 
-fn fogged(color: vec3f, from_eye: vec3f) -> vec3f {
+fn apply_fog(color: vec3f, from_eye: vec3f) -> vec3f {
     let distance = length(from_eye);
     return mix(color, sky_gradient(from_eye.y / distance), fog_amount(distance));
 }
@@ -109,6 +111,7 @@ fn hash(cell: vec2f) -> f32 {
     return f32(((mixed ^ (mixed >> 13u)) * 0xc2b2ae3du) >> 8u) / 16777216.0;
 }
 
+// Value noise, from 0 to 1.
 fn noise(point: vec2f) -> f32 {
     let cell = floor(point);
     let share = smoothstep(vec2f(0.0), vec2f(1.0), point - cell);
@@ -117,13 +120,12 @@ fn noise(point: vec2f) -> f32 {
     return mix(low, high, share.y);
 }
 
-// 1 where `inside` is positive and 0 elsewhere, with one pixel of blend between.
+// An anti-aliased step: 1 where `inside` is positive and 0 elsewhere, with one pixel of blend between.
 fn coverage(inside: f32) -> f32 {
     return saturate(inside / max(fwidth(inside), 1e-6) + 0.5);
 }
 
-// One triangle that covers the screen, at the depth of the sky.
-@vertex
-fn whole_screen(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return vec4f(f32(index & 1u) * 4.0 - 1.0, f32(index & 2u) * 2.0 - 1.0, 0.0, 1.0);
+// The corners, in clip space, of one triangle that covers the screen.
+fn fullscreen_triangle(index: u32) -> vec2f {
+    return vec2f(f32(index & 1u) * 4.0 - 1.0, f32(index & 2u) * 2.0 - 1.0);
 }

@@ -1,4 +1,4 @@
-// A plane of dots with no texture.
+// A plane of procedural dots.
 // params: the spacing in metres, the fill, and how far the pattern's origin lies along the plane's y.
 
 @group(2) @binding(0) var scene_depth: texture_2d<f32>;
@@ -9,7 +9,7 @@ const MEAN_ALPHA = 0.033;
 const RIM_WIDTH = 0.04;
 const FILL_COLOR = vec3f(0.04, 0.09, 0.2);
 
-struct Plane {
+struct DotsVarying {
     @builtin(position) clip: vec4f,
     @location(0) world: vec3f,
     // Metres from the centre, in the plane's own frame, so that dots never stretch.
@@ -20,10 +20,10 @@ struct Plane {
 }
 
 @vertex
-fn place_plane(vertex: Vertex, instance: Instance) -> Plane {
-    let world = transform(instance, vec4f(vertex.position, 1.0));
-    let size = size_of(instance).xy;
-    return Plane(to_clip(world), world, vertex.position.xy * size, size / 2.0, instance.color, instance.params);
+fn vs_main(vertex: Vertex, instance: Instance) -> DotsVarying {
+    let world = to_world(instance, vec4f(vertex.position, 1.0));
+    let size = instance_scale(instance).xy;
+    return DotsVarying(to_clip(world), world, vertex.position.xy * size, size / 2.0, instance.color, instance.params);
 }
 
 fn dot_alpha(angle: vec2f) -> f32 {
@@ -31,7 +31,7 @@ fn dot_alpha(angle: vec2f) -> f32 {
     return saturate(1.0 - 5.0 * (wave.x + wave.y));
 }
 
-// Four samples across the pixel, giving way to the mean as dots close to two pixels apart.
+// Rotated-grid supersampling, which gives way to the mean as dots close to two pixels apart.
 fn filtered_dots(angle: vec2f) -> f32 {
     let across = dpdx(angle);
     let down = dpdy(angle);
@@ -43,13 +43,13 @@ fn filtered_dots(angle: vec2f) -> f32 {
 }
 
 @fragment
-fn dots(in: Plane) -> @location(0) vec4f {
+fn fs_main(in: DotsVarying) -> @location(0) vec4f {
     let pattern = filtered_dots((in.local - vec2f(0.0, in.params.z)) * TAU / in.params.x);
     // The rim stays at least a pixel wide, so that a far plane can still be aimed at.
     let pixel = fwidth(in.local) + 1e-6;
     let rims = saturate((max(vec2f(RIM_WIDTH), pixel * 1.2) - in.half_size + abs(in.local)) / pixel + 0.5);
     let line = max(pattern, max(rims.x, rims.y));
-    // The margin lets a plane that lies flush on a floor show.
+    // The depth test. Its bias lets a plane that lies flush on a floor show.
     if in.clip.z * 1.0005 < load_depth(scene_depth, vec2i(in.clip.xy)) {
         discard;
     }

@@ -1,24 +1,27 @@
-// A faded object: lit and inked as ever, but blended, and only its nearest surface.
+// A faded object: lit and outlined like an opaque one, but blended, and only its nearest surface.
 
-// The object's own depth, drawn just before.
-@group(2) @binding(1) var own_depth: texture_2d<f32>;
+@group(2) @binding(0) var scene_depth: texture_2d<f32>;
+// The object's own depth, from the pre-pass.
+@group(2) @binding(1) var faded_depth: texture_2d<f32>;
+@group(3) @binding(0) var<uniform> fade_outline: OutlineUniform;
 
-// Allows for rounding between the two drawings.
+// Allows for rounding between the two passes.
 const SAME_DEPTH = 0.99995;
 
+// The depth pre-pass, with an alpha test.
 @fragment
-fn cut_out(in: Surface) {
-    if TEXTURED && textureSample(paint, paint_sampler, in.uv).a < in.finish.z {
+fn fs_fade_depth(in: SurfaceVarying) {
+    if TEXTURED && textureSample(albedo_texture, albedo_sampler, in.uv).a < in.finish.z {
         discard;
     }
 }
 
 @fragment
-fn faded(in: Surface) -> @location(0) vec4f {
-    let color = shade(in);
+fn fs_fade(in: SurfaceVarying) -> @location(0) vec4f {
+    let color = shade_surface(in);
     let pixel = vec2i(in.clip.xy);
-    if in.clip.z < load_depth(own_depth, pixel) * SAME_DEPTH || in.clip.z * SAME_DEPTH < load_depth(scene_depth, pixel) {
+    if in.clip.z < load_depth(faded_depth, pixel) * SAME_DEPTH || in.clip.z * SAME_DEPTH < load_depth(scene_depth, pixel) {
         discard;
     }
-    return vec4f(mix(color, outline.color, ink(own_depth, pixel)), 1.0) * in.opacity;
+    return vec4f(mix(color, fade_outline.color, outline_coverage(fade_outline, faded_depth, pixel)), 1.0) * in.opacity;
 }

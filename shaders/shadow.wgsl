@@ -1,40 +1,40 @@
-// Depth as the sun sees it.
+// Shadow maps: depth as the sun sees it.
 
 @group(0) @binding(0) var<uniform> sun_view_projection: mat4x4f;
 
-fn place(vertex: Vertex, instance: Instance) -> vec4f {
-    return sun_view_projection * vec4f(transform(instance, vec4f(vertex.position, 1.0)), 1.0);
+fn to_sun_clip(vertex: Vertex, instance: Instance) -> vec4f {
+    return sun_view_projection * vec4f(to_world(instance, vec4f(vertex.position, 1.0)), 1.0);
 }
 
 @vertex
-fn from_sun(vertex: Vertex, instance: Instance) -> @builtin(position) vec4f {
-    return place(vertex, instance);
+fn vs_shadow(vertex: Vertex, instance: Instance) -> @builtin(position) vec4f {
+    return to_sun_clip(vertex, instance);
 }
 
-@group(1) @binding(0) var paint: texture_2d<f32>;
-@group(1) @binding(1) var paint_sampler: sampler;
+@group(1) @binding(0) var albedo_texture: texture_2d<f32>;
+@group(1) @binding(1) var albedo_sampler: sampler;
 
 // A leaf or a fence, whose texture cuts holes in it.
-struct Cutout {
+struct AlphaTestVarying {
     @builtin(position) clip: vec4f,
     @location(0) uv: vec2f,
     @location(1) @interpolate(flat) cutoff: f32,
 }
 
 @vertex
-fn place_cutout(vertex: Vertex, instance: Instance) -> Cutout {
-    return Cutout(place(vertex, instance), vertex.uv, vertex.color.a);
+fn vs_alpha_test(vertex: Vertex, instance: Instance) -> AlphaTestVarying {
+    return AlphaTestVarying(to_sun_clip(vertex, instance), vertex.uv, vertex.color.a);
 }
 
 @fragment
-fn cut_out(in: Cutout) {
-    if textureSample(paint, paint_sampler, in.uv).a < in.cutoff {
+fn fs_alpha_test(in: AlphaTestVarying) {
+    if textureSample(albedo_texture, albedo_sampler, in.uv).a < in.cutoff {
         discard;
     }
 }
 
-// Wipes what the scissor rectangle holds.
+// Clears the scissor rectangle, which a load op cannot do.
 @vertex
-fn erase(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return vec4f(f32(index & 1u) * 4.0 - 1.0, f32(index & 2u) * 2.0 - 1.0, 1.0, 1.0);
+fn vs_clear(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return vec4f(fullscreen_triangle(index), 1.0, 1.0);
 }

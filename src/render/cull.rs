@@ -1,18 +1,19 @@
-//! Bounding boxes, and how well a camera or the sun can see them.
+//! Frustum culling and LOD selection, for the camera and for the sun.
 
 use glam::{Affine3A, Mat4, Vec2, Vec3A, Vec4};
 
 use crate::scene::Camera;
 
+/// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug)]
-pub struct Bounds {
+pub struct Aabb {
     pub centre: Vec3A,
     pub half: Vec3A,
 }
 
-impl Bounds {
-    pub fn between(low: Vec3A, high: Vec3A) -> Self {
-        Self { centre: (low + high) / 2.0, half: (high - low) / 2.0 }
+impl Aabb {
+    pub fn from_min_max(min: Vec3A, max: Vec3A) -> Self {
+        Self { centre: (min + max) / 2.0, half: (max - min) / 2.0 }
     }
 
     pub fn transformed(self, transform: Affine3A) -> Self {
@@ -20,8 +21,8 @@ impl Bounds {
     }
 
     pub fn union(self, other: Self) -> Self {
-        let low = (self.centre - self.half).min(other.centre - other.half);
-        Self::between(low, (self.centre + self.half).max(other.centre + other.half))
+        let min = (self.centre - self.half).min(other.centre - other.half);
+        Self::from_min_max(min, (self.centre + self.half).max(other.centre + other.half))
     }
 
     pub fn distance(self, point: Vec3A) -> f32 {
@@ -29,39 +30,46 @@ impl Bounds {
     }
 }
 
-/// Pixels. Anything shorter than this is left out.
-const SMALLEST_SEEN: f32 = 0.75;
-/// Pixels across under which a rough mesh will do. Its facets would be inked if they could be made
+/// Pixels. Anything shorter than this is culled.
+const MIN_SCREEN_SIZE: f32 = 0.75;
+/// Pixels across under which the low LOD is drawn. The outline would ink its facets if they could be made
 /// out, but in a shadow they move the edge by only a texel or so.
-const ROUGH_IN_VIEW: f32 = 12.0;
-const ROUGH_IN_SHADOW: f32 = 80.0;
+const CAMERA_LOD_THRESHOLD: f32 = 12.0;
+const SHADOW_LOD_THRESHOLD: f32 = 80.0;
 
-/// Metres.
+/// An instance's size, in metres.
 #[derive(Clone, Copy, Debug)]
 pub struct Extent {
-    pub longest: f32,
-    /// The middle of its three sides, which for a rod or a disc is the diameter.
-    pub girth: f32,
+    /// The longest of its three sides.
+    pub length: f32,
+    /// The second longest, which for a rod or a disc is the diameter.
+    pub width: f32,
 }
 
+impl Extent {
+    pub fn max(self, other: Self) -> Self {
+        Self { length: self.length.max(other.length), width: self.width.max(other.width) }
+    }
+}
+
+/// Level of detail.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Detail {
-    Unseen,
-    Rough,
-    Fine,
+pub enum Lod {
+    Low,
+    High,
 }
 
 #[derive(Clone, Copy)]
 pub struct Frustum {
-    sides: [Vec4; 4],
+    side_planes: [Vec4; 4],
     pub eye: Vec3A,
     range: f32,
     /// The metres that a pixel covers: at the eye, and more for each metre beyond it.
-    pixel: [f32; 2],
-    rough_under: f32,
+    pixel_size: [f32; 2],
+    lod_threshold: f32,
 }
 
-fn sides(view_projection: Mat4) -> [Vec4; 4] {
+fn side_planes(view_projection: Mat4) -> [Vec4; 4] {
     let [x, y, w] = [0, 1, 3].map(|row| view_projection.row(row));
     [w + x, w - x, w + y, w - y]
 }
@@ -69,37 +77,38 @@ fn sides(view_projection: Mat4) -> [Vec4; 4] {
 impl Frustum {
     pub fn of_camera(camera: &Camera, size: Vec2) -> Self {
         let (aspect, eye) = (size.x / size.y, camera.position.into());
-        let pixel = [0.0, 2.0 * camera.spread(aspect).y / size.y];
-        Self { sides: sides(camera.view_projection(aspect)), eye, range: camera.far, pixel, rough_under: ROUGH_IN_VIEW }
+        let pixel_size = [0.0, 2.0 * camera.spread(aspect).y / size.y];
+        Self {
+            side_planes: side_planes(camera.view_projection(aspect)),
+            eye,
+            range: camera.far,
+            pixel_size,
+            lod_threshold: CAMERA_LOD_THRESHOLD,
+        }
     }
 
-    pub fn of_sun(view_projection: Mat4, texel: f32) -> Self {
+    pub fn of_sun(view_projection: Mat4, texel_size: f32) -> Self {
         Self {
-            sides: sides(view_projection),
+            side_planes: side_planes(view_projection),
             eye: Vec3A::ZERO,
             range: f32::MAX,
-            pixel: [texel, 0.0],
-            rough_under: ROUGH_IN_SHADOW,
+            pixel_size: [texel_size, 0.0],
+            lod_threshold: SHADOW_LOD_THRESHOLD,
         }
     }
 
-    /// How finely to draw things of `extent` that lie within `bounds`.
-    pub fn detail(&self, bounds: Bounds, extent: Extent) -> Detail {
-        let pixel = self.pixel[0] + self.pixel[1] * bounds.distance(self.eye);
-        if extent.longest < SMALLEST_SEEN * pixel || !self.sees(bounds) {
-            Detail::Unseen
-        } else if extent.girth < self.rough_under * pixel {
-            Detail::Rough
-        } else {
-            Detail::Fine
-        }
+    /// The LOD for things of `extent` that lie within `bounds`, or `None` if they are culled.
+    pub fn select_lod(&self, bounds: Aabb, extent: Extent) -> Option<Lod> {
+        let pixel_size = self.pixel_size[0] + self.pixel_size[1] * bounds.distance(self.eye);
+        let is_culled = extent.length < MIN_SCREEN_SIZE * pixel_size || !self.intersects(bounds);
+        (!is_culled).then_some(if extent.width < self.lod_threshold * pixel_size { Lod::Low } else { Lod::High })
     }
 
-    pub fn sees(&self, bounds: Bounds) -> bool {
+    pub fn intersects(&self, bounds: Aabb) -> bool {
         let reaches_inside = |plane: &Vec4| {
             let normal = Vec3A::from_vec4(*plane);
             normal.dot(bounds.centre) + normal.abs().dot(bounds.half) + plane.w >= 0.0
         };
-        self.sides.iter().all(reaches_inside) && bounds.distance(self.eye) <= self.range
+        self.side_planes.iter().all(reaches_inside) && bounds.distance(self.eye) <= self.range
     }
 }

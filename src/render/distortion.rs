@@ -1,87 +1,79 @@
-//! The last pass, with and without the water distortion. See `present.wgsl` and `distortion.wgsl`;
-//! `view/wetness.rs` sets the intensity.
+//! The water distortion: a post-process that runs in place of the plain one while the screen is wet.
+//! See `distortion.wgsl`. `view/distortion.rs` sets the intensity.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 use image::RgbaImage;
 
-use super::gpu::{Gpu, Slot, Uniform};
-use super::pipeline::{Geometry, Output, Pipeline, Recipe, Shaders, Switch};
-use super::recorder::Pass;
-use super::shared::{Groups, Layouts, Targets};
-use crate::level::assets::decode_texture;
-use crate::level::settings;
-use crate::scene::Frame;
+use super::bind_groups::{Binding, Layouts};
+use super::encoder::PassEncoder;
+use super::gpu::Gpu;
+use super::pipeline::{Geometry, Output, Pipeline, PipelineDesc, ShaderFlag};
+use super::post_process::output_flags;
+use super::resources::{SamplerKind, UniformBuffer};
+use super::shaders::Shaders;
+use crate::level::settings::Distortion;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct DistortionUniform {
-    tiling: Vec2,
-    scroll: f32,
-    amount: f32,
+    pub tiling: Vec2,
+    pub scroll: f32,
+    pub amount: f32,
 }
 
-pub struct Distortion {
-    switches: [Switch; 1],
-    dry: Pipeline,
-    wet: Pipeline,
+pub struct DistortionPass {
+    pipeline: Pipeline,
+    flags: [ShaderFlag; 1],
     layout: wgpu::BindGroupLayout,
-    uniform: Uniform<DistortionUniform>,
-    ripples: wgpu::TextureView,
+    uniform: UniformBuffer<DistortionUniform>,
+    default_normal_map: wgpu::TextureView,
 }
 
-impl Distortion {
+impl DistortionPass {
     pub fn new(gpu: &Gpu, shaders: &Shaders, layouts: &Layouts, format: wgpu::TextureFormat) -> Self {
-        let layout = gpu.layout(0, &[Slot::Uniform, Slot::Picture, Slot::Sampler]);
-        let groups = [&layouts.frame, &layouts.picture, &layout];
-        let wet = Recipe {
-            module: &shaders.module(gpu, &["present", "distortion"]),
-            vertex: "place_screen",
-            fragment: Some("present_rippled"),
-            groups: &groups,
-            geometry: Geometry::Generated,
-            output: Output::Window(format),
+        let layout = gpu.bind_group_layout("distortion", &[Binding::Uniform, Binding::Texture, Binding::Sampler]);
+        let desc = PipelineDesc {
+            label: "distortion",
+            module: &shaders.module(gpu, "distortion"),
+            vertex: "vs_post_process",
+            fragment: Some("fs_distortion"),
+            groups: &[&layouts.frame, &layouts.texture, &layout],
+            geometry: Geometry::Procedural,
+            output: Output::Final(format),
         };
-        let dry = Recipe { fragment: Some("present"), groups: &groups[..2], ..wet };
-        let [dry, wet] = [dry, wet].map(|recipe| recipe.build(gpu));
-        let ripples =
-            decode_texture(include_bytes!("../../assets/ripples.png")).expect("a test keeps this picture sound");
+        let ripples = image::load_from_memory(include_bytes!("../../assets/ripples.png")).expect("a test checks it");
         Self {
-            switches: [("DECODE_SRGB", format.is_srgb())],
-            dry,
-            wet,
+            pipeline: desc.build(gpu),
+            flags: output_flags(format),
             layout,
-            uniform: Uniform::new(gpu),
-            ripples: gpu.picture(&ripples),
+            uniform: UniformBuffer::new(gpu, "distortion"),
+            default_normal_map: gpu.texture("ripples", &ripples.into_rgba8()),
         }
     }
 
-    /// The bind group for a level's own normal map, or for the built-in one.
-    pub fn bind(&self, gpu: &Gpu, normal_map: Option<&RgbaImage>) -> wgpu::BindGroup {
-        let normal_map = normal_map.map_or(self.ripples.clone(), |picture| gpu.picture(picture));
-        gpu.bind(&self.layout, 0, &[&self.uniform, &normal_map, &gpu.sampler(wgpu::AddressMode::Repeat, None)])
+    /// With a level's own normal map, or else with the built-in one.
+    pub fn bind_group(&self, gpu: &Gpu, normal_map: Option<&RgbaImage>) -> wgpu::BindGroup {
+        let normal_map = normal_map.map_or(self.default_normal_map.clone(), |image| gpu.texture("normal map", image));
+        gpu.bind_group("distortion", &self.layout, &[&self.uniform, &normal_map, &gpu.sampler(SamplerKind::Repeat)])
     }
 
-    pub fn prepare(&self, gpu: &Gpu, settings: &settings::Distortion, frame: &Frame) {
-        let scroll = (frame.time * f64::from(settings.speed * settings.tiling.y)).fract() as f32;
-        self.uniform.set(
-            gpu,
-            &DistortionUniform { tiling: settings.tiling, scroll, amount: frame.distortion * settings.strength },
-        );
+    /// `time` is in seconds, and `intensity` from 0 to 1.
+    pub fn prepare(&self, gpu: &Gpu, settings: &Distortion, time: f64, intensity: f32) {
+        let scroll = (time * f64::from(settings.speed * settings.tiling.y)).fract() as f32;
+        let amount = intensity * settings.strength;
+        self.uniform.write(gpu, &DistortionUniform { tiling: settings.tiling, scroll, amount });
     }
 
-    /// With no `normal_map`, nothing of the effect runs.
+    /// `distortion` is from [`Self::bind_group`].
     pub fn draw(
         &self,
-        pass: &mut Pass<'_>,
-        groups: Groups<'_>,
-        targets: &Targets,
-        normal_map: Option<&wgpu::BindGroup>,
+        pass: &mut PassEncoder<'_>,
+        frame: &wgpu::BindGroup,
+        scene_color: &wgpu::BindGroup,
+        distortion: &wgpu::BindGroup,
     ) {
-        match normal_map {
-            Some(normal_map) => pass.set(&self.wet, &self.switches, &[groups.frame, &targets.color_group, normal_map]),
-            None => pass.set(&self.dry, &self.switches, &[groups.frame, &targets.color_group]),
-        }
+        pass.set_pipeline(&self.pipeline, &self.flags, &[frame, scene_color, distortion]);
         pass.draw_triangles(1);
     }
 }

@@ -1,41 +1,54 @@
-//! Draws a faded object as one layer: its depth first, then only the surface that is nearest.
-//! `view/fade.rs` decides what fades.
+//! The occluder fade. A depth pre-pass of the faded object lets only its nearest surface be blended.
+//! See `fade.wgsl`. `view/fade.rs` decides what fades.
 
 use super::batches::Draw;
+use super::bind_groups::{Layouts, SharedGroups};
+use super::encoder::{Attachments, CLEAR_DEPTH, FrameEncoder, PassEncoder};
 use super::gpu::Gpu;
 use super::opaque::draw_surfaces;
-use super::outline::Outline;
-use super::pipeline::{Geometry, Output, Pipeline, Recipe, Shaders};
-use super::recorder::{Canvas, NO_DEPTH, Pass, Recorder};
-use super::shared::{Groups, Layouts, Targets};
+use super::outline::OutlinePass;
+use super::pipeline::{Geometry, Output, Pipeline, PipelineDesc};
+use super::shaders::Shaders;
 
-pub struct Fade {
+pub struct FadePass {
     depth: Pipeline,
     color: Pipeline,
 }
 
-impl Fade {
+impl FadePass {
     pub fn new(gpu: &Gpu, shaders: &Shaders, layouts: &Layouts) -> Self {
-        let groups = [&layouts.frame, &layouts.picture, &layouts.depths, &layouts.uniform];
-        let color = Recipe {
-            module: &shaders.module(gpu, &["surface", "outline", "fade"]),
-            vertex: "place_surface",
-            fragment: Some("faded"),
-            groups: &groups,
-            geometry: Geometry::Solids,
-            output: Output::Blended,
+        let color = PipelineDesc {
+            label: "fade",
+            module: &shaders.module(gpu, "fade"),
+            vertex: "vs_surface",
+            fragment: Some("fs_fade"),
+            groups: &[&layouts.frame, &layouts.texture, &layouts.depths, &layouts.uniform],
+            geometry: Geometry::Meshes,
+            output: Output::Transparent,
         };
-        let depth = Recipe { fragment: Some("cut_out"), groups: &groups[..2], output: Output::DepthOnly, ..color };
+        let depth = PipelineDesc {
+            label: "fade depth",
+            fragment: Some("fs_fade_depth"),
+            groups: &[&layouts.frame, &layouts.texture],
+            output: Output::DepthOnly,
+            ..color
+        };
         Self { depth: depth.build(gpu), color: color.build(gpu) }
     }
 
-    pub fn draw_depth(&self, recorder: &mut Recorder<'_>, targets: &Targets, groups: Groups<'_>, parts: &[Draw]) {
-        let mut pass = recorder.pass("fade depth", Canvas::Depth(&targets.faded_depth, NO_DEPTH));
-        draw_surfaces(&mut pass, &self.depth, &[], &[groups.frame, groups.no_picture], parts);
+    pub fn draw_depth(
+        &self,
+        encoder: &mut FrameEncoder<'_>,
+        faded_depth: &wgpu::TextureView,
+        groups: SharedGroups<'_>,
+        parts: &[Draw],
+    ) {
+        let mut pass = encoder.begin_pass("fade depth", Attachments::DepthOnly(faded_depth, CLEAR_DEPTH));
+        draw_surfaces(&mut pass, &self.depth, &[], &[groups.frame, groups.no_texture], parts);
     }
 
-    pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, outline: &Outline, parts: &[Draw]) {
-        let groups = [groups.frame, groups.no_picture, groups.depths, &outline.group];
-        draw_surfaces(pass, &self.color, &outline.switches, &groups, parts);
+    pub fn draw(&self, pass: &mut PassEncoder<'_>, groups: SharedGroups<'_>, outline: &OutlinePass, parts: &[Draw]) {
+        let groups = [groups.frame, groups.no_texture, groups.depths, &outline.group];
+        draw_surfaces(pass, &self.color, &outline.flags, &groups, parts);
     }
 }

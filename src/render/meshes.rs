@@ -1,11 +1,12 @@
-//! All of a stage's meshes, in one vertex buffer and one index buffer.
+//! All of a scene's meshes, in one vertex buffer and one index buffer.
 
 use std::ops::Range;
 
 use glam::{Vec3, Vec3A, vec3};
 
-use super::cull::{Bounds, Detail, Extent};
-use super::gpu::{AppendBuffer, Gpu};
+use super::cull::{Aabb, Extent, Lod};
+use super::gpu::Gpu;
+use super::resources::{AppendBuffer, SamplerKind};
 use crate::level::mesh::{Mesh, Vertex};
 use crate::level::shape::Form;
 use crate::scene::{Instance, MeshId, SceneAssets};
@@ -30,40 +31,40 @@ pub struct Meshes {
 
 pub struct GpuMesh {
     pub indices: Range<u32>,
-    bounds: Bounds,
-    rough: Option<MeshHandle>,
-    pub paint: Option<wgpu::BindGroup>,
-    /// Whether its paint cuts holes in it.
-    pub has_holes: bool,
+    bounds: Aabb,
+    low_lod: Option<MeshHandle>,
+    pub albedo: Option<wgpu::BindGroup>,
+    /// Whether its texture's alpha cuts holes in it.
+    pub is_alpha_tested: bool,
 }
 
 impl Meshes {
-    pub fn new(gpu: &Gpu, paint_layout: &wgpu::BindGroupLayout) -> Self {
+    pub fn new(gpu: &Gpu, texture_layout: &wgpu::BindGroupLayout) -> Self {
         let mut quad = Mesh::default();
         let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)];
         quad.add_polygon(corners.map(|(x, y)| Vertex::new(vec3(x, y, 0.0), Vec3::Z)));
         let mut meshes = Self {
-            vertices: AppendBuffer::new(gpu, wgpu::BufferUsages::VERTEX),
-            indices: AppendBuffer::new(gpu, wgpu::BufferUsages::INDEX),
+            vertices: AppendBuffer::new(gpu, "vertices", wgpu::BufferUsages::VERTEX),
+            indices: AppendBuffer::new(gpu, "indices", wgpu::BufferUsages::INDEX),
             meshes: Vec::new(),
             handles: Vec::new(),
         };
-        meshes.upload(gpu, &[&quad, &Form::Box.mesh()], paint_layout);
+        meshes.upload(gpu, &[&quad, &Form::Box.mesh()], texture_layout);
         meshes
     }
 
     /// Uploads those of the scene's meshes that are new since the last call.
-    pub fn sync(&mut self, gpu: &Gpu, assets: &SceneAssets, paint_layout: &wgpu::BindGroupLayout) {
+    pub fn sync(&mut self, gpu: &Gpu, assets: &SceneAssets, texture_layout: &wgpu::BindGroupLayout) {
         let new: Vec<&Mesh> = assets.meshes.iter().skip(self.handles.len()).map(|mesh| &**mesh).collect();
         if !new.is_empty() {
             self.handles.extend((self.meshes.len() as u32..).take(new.len()).map(MeshHandle));
-            self.upload(gpu, &new, paint_layout);
+            self.upload(gpu, &new, texture_layout);
         }
     }
 
     /// Appends `new`, and then their LODs.
-    fn upload(&mut self, gpu: &Gpu, new: &[&Mesh], paint_layout: &wgpu::BindGroupLayout) {
-        let sampler = gpu.sampler(wgpu::AddressMode::Repeat, None);
+    fn upload(&mut self, gpu: &Gpu, new: &[&Mesh], texture_layout: &wgpu::BindGroupLayout) {
+        let sampler = gpu.sampler(SamplerKind::Repeat);
         let (mut vertices, mut indices) = (Vec::<Vertex>::new(), Vec::<u32>::new());
         let mut lod_handles = ((self.meshes.len() + new.len()) as u32..).map(MeshHandle);
         for mesh in new.iter().copied().chain(new.iter().filter_map(|mesh| mesh.lod.as_deref())) {
@@ -72,16 +73,16 @@ impl Meshes {
             let base_vertex = self.vertices.count() + vertices.len() as u32;
             indices.extend(mesh.triangles.iter().flatten().map(|index| base_vertex + index));
             vertices.extend_from_slice(&mesh.vertices);
-            let (low, high) = mesh.bounds();
+            let (min, max) = mesh.bounds();
             self.meshes.push(GpuMesh {
                 indices: first_index..self.indices.count() + indices.len() as u32,
-                rough: mesh.lod.as_ref().and_then(|_| lod_handles.next()),
-                bounds: Bounds::between(low.into(), high.into()),
-                has_holes: mesh.texture.is_some() && mesh.vertices.iter().any(|vertex| vertex.color[3] > 0),
-                paint: mesh
+                low_lod: mesh.lod.as_ref().and_then(|_| lod_handles.next()),
+                bounds: Aabb::from_min_max(min.into(), max.into()),
+                is_alpha_tested: mesh.texture.is_some() && mesh.vertices.iter().any(|vertex| vertex.color[3] > 0),
+                albedo: mesh
                     .texture
                     .as_ref()
-                    .map(|picture| gpu.bind(paint_layout, 0, &[&gpu.picture(picture), &sampler])),
+                    .map(|image| gpu.bind_group("albedo", texture_layout, &[&gpu.texture("albedo", image), &sampler])),
             });
         }
         self.vertices.append(gpu, &vertices);
@@ -96,7 +97,7 @@ impl Meshes {
         &self.meshes[mesh.0 as usize]
     }
 
-    pub fn bounds(&self, mesh: MeshHandle, instance: &Instance) -> Bounds {
+    pub fn bounds(&self, mesh: MeshHandle, instance: &Instance) -> Aabb {
         self.get(mesh).bounds.transformed(instance.transform())
     }
 
@@ -104,19 +105,17 @@ impl Meshes {
         let axes = instance.transform().matrix3;
         let scale = Vec3A::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
         let sides = 2.0 * self.get(mesh).bounds.half * scale;
-        Extent { longest: sides.max_element(), girth: sides.element_sum() - sides.max_element() - sides.min_element() }
+        Extent { length: sides.max_element(), width: sides.element_sum() - sides.max_element() - sides.min_element() }
     }
 
-    pub fn has_rough(&self, mesh: MeshHandle) -> bool {
-        self.get(mesh).rough.is_some()
+    pub fn has_lod(&self, mesh: MeshHandle) -> bool {
+        self.get(mesh).low_lod.is_some()
     }
 
-    /// The mesh to draw in place of `mesh`, if any.
-    pub fn at(&self, mesh: MeshHandle, detail: Detail) -> Option<MeshHandle> {
-        match detail {
-            Detail::Unseen => None,
-            Detail::Rough => self.get(mesh).rough.or(Some(mesh)),
-            Detail::Fine => Some(mesh),
+    pub fn at_lod(&self, mesh: MeshHandle, lod: Lod) -> MeshHandle {
+        match lod {
+            Lod::Low => self.get(mesh).low_lod.unwrap_or(mesh),
+            Lod::High => mesh,
         }
     }
 

@@ -1,4 +1,4 @@
-//! A picture to draw on with no window, and to read back.
+//! A render target that stands in for a window, and can be read back.
 
 use anyhow::{Context, Result, ensure};
 use glam::UVec2;
@@ -7,12 +7,11 @@ use image::RgbaImage;
 use super::gpu::Gpu;
 
 pub struct Offscreen {
-    texture: wgpu::Texture,
     pub view: wgpu::TextureView,
 }
 
 impl Offscreen {
-    pub const FORMAT: wgpu::TextureFormat = super::pipeline::COLOR;
+    pub const FORMAT: wgpu::TextureFormat = super::targets::COLOR_FORMAT;
 
     /// `format` must have the layout of [`Self::FORMAT`].
     pub fn new(gpu: &Gpu, size: UVec2, format: wgpu::TextureFormat) -> Result<Self> {
@@ -25,23 +24,22 @@ impl Offscreen {
             size.x,
             size.y
         );
-        let texture = gpu.target(size, 1, format);
-        Ok(Self { view: texture.create_view(&Default::default()), texture })
+        Ok(Self { view: gpu.render_target("offscreen", size, 1, format) })
     }
 
     pub fn read(&self, gpu: &Gpu) -> Result<RgbaImage> {
-        let size = self.texture.size();
+        let size = self.view.texture().size();
         let row = row_bytes(size.width);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
         let bytes = gpu.read_back(u64::from(row) * u64::from(size.height), |encoder, buffer| {
             encoder.copy_texture_to_buffer(
-                self.texture.as_image_copy(),
+                self.view.texture().as_image_copy(),
                 wgpu::TexelCopyBufferInfo { buffer, layout },
                 size,
             );
         })?;
         let pixels = bytes.chunks(row as usize).flat_map(|row| &row[..4 * size.width as usize]).copied().collect();
-        RgbaImage::from_raw(size.width, size.height, pixels).context("the picture came back short")
+        RgbaImage::from_raw(size.width, size.height, pixels).context("the image came back short")
     }
 }
 

@@ -1,69 +1,76 @@
-//! Lit surfaces, then the sea and sky wherever those left room.
+//! The opaque pass: lit meshes, then the sea and the sky where those left room. See `opaque.wgsl` and `backdrop.wgsl`.
 
 use super::batches::Draw;
+use super::bind_groups::{Layouts, SharedGroups};
+use super::encoder::PassEncoder;
 use super::gpu::Gpu;
-use super::pipeline::{Geometry, Output, Pipeline, Recipe, Shaders, Switch};
-use super::recorder::Pass;
-use super::shared::{Groups, Layouts};
+use super::pipeline::{Geometry, Output, Pipeline, PipelineDesc, ShaderFlag};
+use super::shaders::Shaders;
 use crate::level::settings::Settings;
 
-/// Draws with a pipeline built on `surface.wgsl`, putting each textured mesh's texture in group 1.
+/// Draws with a pipeline built on `opaque.wgsl`, putting each textured mesh's albedo in group 1.
 pub fn draw_surfaces(
-    pass: &mut Pass<'_>,
+    pass: &mut PassEncoder<'_>,
     pipeline: &Pipeline,
-    switches: &[Switch],
+    flags: &[ShaderFlag],
     groups: &[&wgpu::BindGroup],
     draws: &[Draw],
 ) {
     let meshes = pass.meshes;
-    let paint = |draw: &Draw| meshes.get(draw.mesh).paint.as_ref();
-    for alike in draws.chunk_by(|a, b| paint(a) == paint(b)) {
-        pass.set(pipeline, &[switches, &[("TEXTURED", paint(&alike[0]).is_some())]].concat(), groups);
-        if let Some(paint) = paint(&alike[0]) {
-            pass.raw.set_bind_group(1, paint, &[]);
+    let albedo = |draw: &Draw| meshes.get(draw.mesh).albedo.as_ref();
+    for run in draws.chunk_by(|a, b| albedo(a) == albedo(b)) {
+        pass.set_pipeline(pipeline, &[flags, &[("TEXTURED", albedo(&run[0]).is_some())]].concat(), groups);
+        if let Some(albedo) = albedo(&run[0]) {
+            pass.raw.set_bind_group(1, albedo, &[]);
         }
-        alike.iter().for_each(|draw| pass.draw(draw));
+        run.iter().for_each(|draw| pass.draw(draw));
     }
 }
 
-pub struct Opaque {
+pub struct OpaquePass {
     surfaces: Pipeline,
     sea: Pipeline,
     sky: Pipeline,
 }
 
-impl Opaque {
+impl OpaquePass {
     pub fn new(gpu: &Gpu, shaders: &Shaders, layouts: &Layouts) -> Self {
-        let surfaces = Recipe {
-            module: &shaders.module(gpu, &["surface", "backdrop"]),
-            vertex: "place_surface",
-            fragment: Some("opaque"),
-            groups: &[&layouts.frame, &layouts.picture],
-            geometry: Geometry::Solids,
+        let surfaces = PipelineDesc {
+            label: "opaque",
+            // It includes `opaque.wgsl`, so one module serves all three.
+            module: &shaders.module(gpu, "backdrop"),
+            vertex: "vs_surface",
+            fragment: Some("fs_opaque"),
+            groups: &[&layouts.frame, &layouts.texture],
+            geometry: Geometry::Meshes,
             output: Output::Opaque,
         };
-        let sea = Recipe {
-            vertex: "place_sea",
-            fragment: Some("sea"),
+        let sea = PipelineDesc {
+            label: "sea",
+            vertex: "vs_sea",
+            fragment: Some("fs_sea"),
             groups: &[&layouts.frame],
-            geometry: Geometry::Generated,
+            geometry: Geometry::Procedural,
             ..surfaces
         };
-        let sky = Recipe { vertex: "whole_screen", fragment: Some("sky"), output: Output::Behind, ..sea };
+        let sky = PipelineDesc {
+            label: "sky",
+            vertex: "vs_sky",
+            fragment: Some("fs_sky"),
+            output: Output::Background,
+            ..sea
+        };
         Self { surfaces: surfaces.build(gpu), sea: sea.build(gpu), sky: sky.build(gpu) }
     }
 
-    pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, draws: &[Draw], settings: &Settings) {
-        draw_surfaces(pass, &self.surfaces, &[], &[groups.frame, groups.no_picture], draws);
+    pub fn draw(&self, pass: &mut PassEncoder<'_>, groups: SharedGroups<'_>, draws: &[Draw], settings: &Settings) {
+        draw_surfaces(pass, &self.surfaces, &[], &[groups.frame, groups.no_texture], draws);
         if settings.sea.is_some() {
-            pass.set(&self.sea, &[], &[groups.frame]);
+            pass.set_pipeline(&self.sea, &[], &[groups.frame]);
             pass.draw_triangles(2);
         }
-        pass.set(
-            &self.sky,
-            &[("CLOUDS", settings.sky.clouds > 0.0), ("STARS", settings.sky.stars > 0.0)],
-            &[groups.frame],
-        );
+        let flags = [("CLOUDS", settings.sky.clouds > 0.0), ("STARS", settings.sky.stars > 0.0)];
+        pass.set_pipeline(&self.sky, &flags, &[groups.frame]);
         pass.draw_triangles(1);
     }
 }

@@ -1,13 +1,17 @@
-//! The depth outline: one pass over the screen that lays ink on the picture. See `outline.wgsl`.
+//! The depth outline: a full-screen pass that blends ink over the opaque scene. See `outline.wgsl`, and
+//! `examples/outline.rs` for the same shader without this renderer.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
-use super::gpu::{Gpu, Uniform};
-use super::pipeline::{Geometry, Output, Pipeline, Recipe, Shaders, Switch};
-use super::recorder::Pass;
-use super::shared::{Groups, Layouts};
-use crate::level::settings::{self, OutlineMethod};
+use super::bind_groups::Layouts;
+use super::encoder::PassEncoder;
+use super::frame_uniform::FrameUniform;
+use super::gpu::Gpu;
+use super::pipeline::{Geometry, Output, Pipeline, PipelineDesc, ShaderFlag};
+use super::resources::UniformBuffer;
+use super::shaders::Shaders;
+use crate::level::settings::{Outline, OutlineMethod};
 
 /// Pixels. `thickness` is meant for a window of this height.
 const REFERENCE_HEIGHT: f32 = 720.0;
@@ -17,61 +21,75 @@ const SPILL: f32 = 0.45;
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct OutlineUniform {
-    color: Vec3,
-    threshold: f32,
-    reach: i32,
-    wide_reach: i32,
-    weight: f32,
-    wide_weight: f32,
-    far_weight: f32,
-    padding: [f32; 3],
+    pub color: Vec3,
+    pub threshold: f32,
+    pub size: Vec2,
+    pub focal_length: f32,
+    pub near: f32,
+    pub far: f32,
+    pub fog_start: f32,
+    pub fog_end: f32,
+    pub radius: i32,
+    pub wide_radius: i32,
+    pub weight: f32,
+    pub wide_weight: f32,
+    pub far_weight: f32,
 }
 
-pub struct Outline {
+pub struct OutlinePass {
     pipeline: Pipeline,
-    pub switches: [Switch; 2],
-    uniform: Uniform<OutlineUniform>,
+    uniform: UniformBuffer<OutlineUniform>,
+    /// A faded object draws its own outline, with these two.
+    pub flags: [ShaderFlag; 2],
     pub group: wgpu::BindGroup,
 }
 
-impl Outline {
+impl OutlinePass {
     pub fn new(gpu: &Gpu, shaders: &Shaders, layouts: &Layouts) -> Self {
-        let recipe = Recipe {
-            module: &shaders.module(gpu, &["outline"]),
-            vertex: "whole_screen",
-            fragment: Some("draw_outline"),
-            groups: &[&layouts.frame, &layouts.picture, &layouts.depths, &layouts.uniform],
-            geometry: Geometry::Generated,
-            output: Output::Blended,
+        let desc = PipelineDesc {
+            label: "outline",
+            module: &shaders.module(gpu, "outline"),
+            vertex: "vs_outline",
+            fragment: Some("fs_outline"),
+            groups: &[&layouts.uniform, &layouts.depths],
+            geometry: Geometry::Procedural,
+            output: Output::Transparent,
         };
-        let (uniform, group) = layouts.bound_uniform(gpu);
-        Self { pipeline: recipe.build(gpu), switches: Default::default(), uniform, group }
+        let (uniform, group) = layouts.uniform_group(gpu, "outline");
+        Self { pipeline: desc.build(gpu), uniform, flags: Default::default(), group }
     }
 
-    pub fn prepare(&mut self, gpu: &Gpu, settings: &settings::Outline, height: u32) {
-        let pixels = settings.thickness * height as f32 / REFERENCE_HEIGHT;
-        let reach = match settings.method {
+    pub fn prepare(&mut self, gpu: &Gpu, settings: &Outline, frame: &FrameUniform) {
+        let &FrameUniform { size, focal_length, near, far, fog_start, fog_end, .. } = frame;
+        let pixels = settings.thickness * size.y / REFERENCE_HEIGHT;
+        let radius = match settings.method {
             OutlineMethod::Planar => pixels * SPILL,
             OutlineMethod::Roberts => settings.thickness,
         };
-        let reach = reach.round().max(1.0);
+        let radius = radius.round().max(1.0);
         let uniform = OutlineUniform {
             color: settings.color.rgb(),
             threshold: settings.threshold(),
-            reach: reach as i32,
-            wide_reach: pixels.round().max(2.0) as i32,
+            size,
+            focal_length,
+            near,
+            far,
+            fog_start,
+            fog_end,
+            radius: radius as i32,
+            wide_radius: pixels.round().max(2.0) as i32,
             weight: pixels.min(1.0),
             wide_weight: (pixels - 1.0).min(1.0),
-            far_weight: (pixels.max(1.0) * SPILL / reach).min(1.0),
-            padding: [0.0; 3],
+            far_weight: (pixels.max(1.0) * SPILL / radius).min(1.0),
         };
-        self.uniform.set(gpu, &uniform);
-        self.switches = [("ROBERTS", settings.method == OutlineMethod::Roberts), ("WIDE", pixels > 1.0)];
+        self.uniform.write(gpu, &uniform);
+        self.flags = [("ROBERTS", settings.method == OutlineMethod::Roberts), ("WIDE", pixels > 1.0)];
     }
 
-    pub fn draw(&self, pass: &mut Pass<'_>, groups: Groups<'_>, settings: &settings::Outline) {
+    /// `depths` has the scene's depth buffer at binding 0.
+    pub fn draw(&self, pass: &mut PassEncoder<'_>, depths: &wgpu::BindGroup, settings: &Outline) {
         if settings.thickness > 0.0 {
-            pass.set(&self.pipeline, &self.switches, &[groups.frame, groups.no_picture, groups.depths, &self.group]);
+            pass.set_pipeline(&self.pipeline, &self.flags, &[&self.group, depths]);
             pass.draw_triangles(1);
         }
     }

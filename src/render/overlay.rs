@@ -1,4 +1,4 @@
-//! Paints egui's output over a finished picture.
+//! Draws egui's output, the HUD and menus, over a finished frame.
 
 use super::gpu::Gpu;
 
@@ -20,7 +20,7 @@ impl Overlay {
             pixels_per_point: output.pixels_per_point,
         };
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
-        let mut encoder = device.create_command_encoder(&Default::default());
+        let mut encoder = gpu.command_encoder("overlay");
         self.0.update_buffers(device, queue, &mut encoder, &shapes, &screen);
         let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
         let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

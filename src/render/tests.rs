@@ -1,56 +1,123 @@
-//! What can be known of the pictures with no GPU.
+//! What can be checked with no GPU.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use wgpu::naga;
 
-use super::pipeline::Shaders;
-use super::{distortion, lens, outline, shared};
+use super::distortion::DistortionUniform;
+use super::frame_uniform::FrameUniform;
+use super::lens::{LensUniform, PanesUniform, TriplanarAxis};
+use super::outline::OutlineUniform;
+use super::shaders::{FILES, Shaders};
 
-/// The files of each module that the passes build.
-const MODULES: [&[&str]; 9] = [
-    &["shadow"],
-    &["surface", "backdrop"],
-    &["outline"],
-    &["surface", "outline", "fade"],
-    &["dots"],
-    &["stream"],
-    &["sprite"],
-    &["lens"],
-    &["present", "distortion"],
-];
+fn in_checkout(folder: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)
+}
 
-fn parse(names: &[&str]) -> naga::Module {
-    let source = Shaders::embedded().source(names);
-    naga::front::wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{names:?}: {}", error.emit_to_string(&source)))
+/// The text of each file in `folder`, other than tests, by its name with no extension.
+fn sources(folder: &str) -> BTreeMap<String, String> {
+    let paths = fs::read_dir(in_checkout(folder)).unwrap().map(|file| file.unwrap().path());
+    let named =
+        paths.map(|path| (path.file_stem().unwrap().to_str().unwrap().to_owned(), fs::read_to_string(path).unwrap()));
+    named.filter(|(name, _)| name != "tests").collect()
 }
 
 #[test]
-fn the_shaders_of_all_pictures_are_valid() {
-    for names in MODULES {
-        let mut validator = naga::valid::Validator::new(Default::default(), naga::valid::Capabilities::empty());
-        validator.validate(&parse(names)).unwrap_or_else(|error| panic!("{names:?}: {error:?}"));
-    }
-    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap() {
-        let path = file.unwrap().path();
-        let name = path.file_stem().unwrap().to_str().unwrap();
-        assert!(name == "common" || MODULES.concat().contains(&name), "add {name} to MODULES");
+fn every_shader_is_listed_and_valid() {
+    Shaders::read(&in_checkout("shaders")).unwrap_or_else(|error| panic!("{error:#}"));
+    for name in sources("shaders").keys() {
+        assert!(FILES.iter().any(|file| file.name == name), "add {name} to FILES");
     }
 }
 
 #[test]
-fn the_uniforms_of_all_pictures_are_the_same_size_in_rust_and_wgsl() {
-    for module in MODULES.map(parse) {
-        for (_, global) in module.global_variables.iter().filter(|(_, it)| it.space == naga::AddressSpace::Uniform) {
-            let name = global.name.as_deref().unwrap();
-            let in_rust = match name {
-                "frame" => size_of::<shared::FrameUniform>(),
-                "sun_view_projection" => size_of::<glam::Mat4>(),
-                "outline" => size_of::<outline::OutlineUniform>(),
-                "lens" => size_of::<lens::LensUniform>(),
-                "panes" => size_of::<lens::PanesUniform>(),
-                "distortion" => size_of::<distortion::DistortionUniform>(),
-                _ => panic!("add {name} to this test"),
-            };
-            assert_eq!(module.types[global.ty].inner.size(module.to_ctx()) as usize, in_rust, "{name}");
+fn a_mistake_in_any_shader_is_reported_at_its_own_file_and_line() {
+    let (folder, shaders) = (tempfile::tempdir().unwrap(), sources("shaders"));
+    let write = |name: &str, text: &str| fs::write(folder.path().join(format!("{name}.wgsl")), text).unwrap();
+    shaders.iter().for_each(|(name, text)| write(name, text));
+    for (name, text) in &shaders {
+        // The parser finds the first, and only the validator the second.
+        for mistake in ["fn broken() { let a = ; }", "fn broken() -> f32 { return; }"] {
+            write(name, &format!("{text}{mistake}"));
+            let error = Shaders::read(folder.path()).err().unwrap().to_string();
+            assert!(error.contains(&format!("{name}.wgsl:{}:", text.lines().count() + 1)), "{name}: {error}");
+        }
+        write(name, text);
+    }
+}
+
+/// A struct's name, then its size and the offset of each field.
+macro_rules! layout {
+    ($type:ident: $($field:ident)*) => {
+        (stringify!($type), (size_of::<$type>(), vec![$((stringify!($field), std::mem::offset_of!($type, $field))),*]))
+    };
+}
+
+#[test]
+fn every_field_of_a_uniform_has_the_same_offset_in_rust_and_wgsl() {
+    let in_rust = BTreeMap::from([
+        layout!(FrameUniform: view_projection shadow_near shadow_far eye time right near up far forward focal_length
+            to_sun fog_start sun_color fog_end shade_color clouds zenith stars horizon sea_height sea_color
+            near_texel_size sea_foam far_texel_size size),
+        layout!(OutlineUniform: color threshold size focal_length near far fog_start fog_end radius wide_radius
+            weight wide_weight far_weight),
+        layout!(DistortionUniform: tiling scroll amount),
+        layout!(LensUniform: axes color interval hidden_color sharpness backdrop range show),
+        layout!(TriplanarAxis: scroll emission texture_bits),
+        layout!(PanesUniform: world_to_pane count),
+    ]);
+    for file in FILES {
+        let module = Shaders::embedded().validate(file.name, file.name).unwrap();
+        let uniforms = module.global_variables.iter().filter(|(_, global)| global.space == naga::AddressSpace::Uniform);
+        let mut types: Vec<&naga::Type> = uniforms.map(|(_, global)| &module.types[global.ty]).collect();
+        while let Some(ty) = types.pop() {
+            match &ty.inner {
+                naga::TypeInner::Array { base, .. } => types.push(&module.types[*base]),
+                naga::TypeInner::Struct { members, span } => {
+                    let name = ty.name.as_deref().unwrap();
+                    let fields = members.iter().map(|field| (field.name.as_deref().unwrap(), field.offset as usize));
+                    assert_eq!(in_rust.get(name), Some(&(*span as usize, fields.collect())), "{name}");
+                    types.extend(members.iter().map(|field| &module.types[field.ty]));
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+#[test]
+fn the_files_import_one_another_without_a_cycle() {
+    let files = sources("src/render");
+    let mut imports: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for (name, text) in files.iter().filter(|(name, _)| *name != "mod") {
+        for path in text.split("super::").skip(1).chain(text.split("crate::render::").skip(1)) {
+            let used = path.split(|letter: char| !(letter.is_alphanumeric() || letter == '_')).next().unwrap();
+            // `mod.rs` imports every file, so to use an item of it closes a cycle. A group could hide one.
+            assert!(files.contains_key(used), "{name}.rs must name the file that it imports from");
+            imports.entry(name).or_default().push(used);
+        }
+    }
+    assert!(imports["passes"].contains(&"shadow"));
+    // Take away the files that import none of those left, until only cycles and their users remain.
+    while let Some((&leaf, _)) = imports.iter().find(|(_, used)| used.iter().all(|file| !imports.contains_key(file))) {
+        imports.remove(leaf);
+    }
+    assert!(imports.is_empty(), "there is a cycle among {:?}", imports.keys());
+}
+
+#[test]
+fn every_gpu_resource_has_a_label() {
+    for (name, text) in sources("src/render") {
+        let lines: Vec<&str> = text.lines().collect();
+        for (index, line) in lines.iter().enumerate() {
+            let is_descriptor = line.contains("Descriptor {") && line.contains("wgpu::") && !line.contains("egui_wgpu");
+            let is_labelled =
+                line.contains("label: Some(") || lines.get(index + 1).is_some_and(|next| next.contains("label: Some("));
+            let needs_label =
+                is_descriptor && !line.contains("InstanceDescriptor") || line.contains("(&Default::default())");
+            assert!(is_labelled || !needs_label, "{name}.rs:{}", index + 1);
         }
     }
 }

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::{load, parse_size};
 use crate::game::{Command, Game, InputSource};
 use crate::level::Source;
-use crate::render::{DEFAULT_SHADOW_MAP, Gpu, Offscreen, Renderer, Shaders, Stats, Stopwatch};
+use crate::render::{DEFAULT_SHADOW_MAP, Gpu, GpuTimer, Offscreen, Renderer, Shaders, Stats};
 use crate::script::Playback;
 use crate::sim::TICK_RATE;
 
@@ -130,13 +130,13 @@ impl Bench {
 
     fn time_passes(&mut self) -> Result<BTreeMap<&'static str, f64>> {
         let mut passes = Timings::new();
-        self.renderer.stopwatch = Stopwatch::new(&self.gpu);
+        self.renderer.timer = GpuTimer::new(&self.gpu);
         for _ in 0..FRAMES_FOR_PASSES {
             self.game.view.aim.yaw += 360.0 / FRAMES_FOR_PASSES as f32;
             self.game.advance(0.25, &mut Command::default());
             self.draw();
-            let Some(stopwatch) = &mut self.renderer.stopwatch else { break };
-            for (name, time) in stopwatch.read(&self.gpu)? {
+            let Some(timer) = &mut self.renderer.timer else { break };
+            for (name, time) in timer.read(&self.gpu)? {
                 *passes.totals.entry(name).or_default() += time;
             }
         }

@@ -23,7 +23,7 @@ fn square(material: Value, keys: &str, level: &str) -> Shot {
         "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
         "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "TEXCOORD_0": 1 }, "material": 0 }] }],
         "materials": [material],
-        "images": [{ "uri": "paint.png" }, { "uri": "half.png" }], "textures": [{ "source": 0 }, { "source": 1 }],
+        "images": [{ "uri": "albedo.png" }, { "uri": "half.png" }], "textures": [{ "source": 0 }, { "source": 1 }],
         "buffers": [{ "uri": "square.bin", "byteLength": 120 }],
         "bufferViews": [{ "buffer": 0, "byteLength": 72 }, { "buffer": 0, "byteOffset": 72, "byteLength": 48 }],
         "accessors": [
@@ -37,7 +37,7 @@ fn square(material: Value, keys: &str, level: &str) -> Shot {
     let files = [
         ("square.gltf", model.to_string().into_bytes()),
         ("square.bin", bytemuck::cast_slice(&data).to_vec()),
-        ("paint.png", png(quarters)),
+        ("albedo.png", png(quarters)),
         ("half.png", half.into_inner()),
     ];
     let level = format!("{level}[[model]]\nfile = 'square.gltf'\nposition = [0, 2, 0]\n{keys}");
@@ -46,15 +46,15 @@ fn square(material: Value, keys: &str, level: &str) -> Shot {
 
 #[test]
 fn a_textured_model_is_lit_casts_a_shadow_and_fades() {
-    let painted = || json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } });
+    let textured = || json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } });
     let level = "sun = { elevation = 90, color = '#fc9', shade = '#888' }\n".to_owned() + &FLOOR.with("color = '#fff'");
-    let [mut opaque, mut faded] = [(); 2].map(|()| square(painted(), "tags = ['fade']", &level));
+    let [mut opaque, mut faded] = [(); 2].map(|()| square(textured(), "tags = ['fade']", &level));
     faded = faded.faded();
     for (shot, opacity) in [(&mut opaque, 1.0), (&mut faded, 0.25)] {
         let (picture, sun) = (shot.take(), rgb(0xffcc99));
         for (x, z) in [(-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5), (0.5, 0.5)] {
-            let paint = quarters((Vec2::new(x, -z) + 1.0) / 2.0);
-            picture.assert_at(shot.pixel_of(vec3(x, 2.0, z)), sun.lerp(paint * sun, opacity), 2.0 * LEVEL);
+            let albedo = quarters((Vec2::new(x, -z) + 1.0) / 2.0);
+            picture.assert_at(shot.pixel_of(vec3(x, 2.0, z)), sun.lerp(albedo * sun, opacity), 2.0 * LEVEL);
         }
         picture.assert_at(shot.pixel_of(vec3(0.0, 0.0, 0.6)), rgb(SHADE), 0.05);
         picture.assert_at(shot.pixel_of(vec3(1.5, 0.0, 0.6)), sun, LEVEL);
@@ -144,7 +144,7 @@ fn a_steady_frame_costs_no_more_for_more_still_blocks() {
         };
         let mut shot = Shot::of(&(row([0.0, 0.0, -5.0], in_view, 0.005) + &row([0.0, 0.0, 100.0], out_of_view, 1.0)));
         let frame = shot.frame();
-        // One turn for both frames, or another test's stage might come between them.
+        // One turn for both frames, or another test's scene might come between them.
         let Studio { gpu, renderer } = &mut *studio();
         let target = Offscreen::new(gpu, shot.size, Offscreen::FORMAT).unwrap();
         renderer.draw(shot.game.view.static_scene(), &frame, shot.size, &target.view);

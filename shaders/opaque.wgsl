@@ -1,0 +1,120 @@
+// Toon-shaded surfaces: flat colour in the sun, a cool tint in the shade, and fog.
+// params.x is the finish, a procedural pattern. 0 is plain.
+
+override TEXTURED = false;
+
+const FINISH_TILES = 1u;
+const FINISH_BRICKS = 2u;
+const FINISH_STRIPES = 3u;
+const FINISH_GLOW = 4u;
+
+@group(0) @binding(1) var shadow_maps: texture_depth_2d_array;
+@group(0) @binding(2) var shadow_sampler: sampler_comparison;
+@group(1) @binding(0) var albedo_texture: texture_2d<f32>;
+@group(1) @binding(1) var albedo_sampler: sampler;
+
+// All that is linear across a triangle is worked out per vertex.
+struct SurfaceVarying {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) from_eye: vec3f,
+    // Its two tones, and the cosine of the angle to the sun.
+    @location(1) lit_color: vec3f,
+    @location(2) shadow_color: vec3f,
+    @location(3) n_dot_l: f32,
+    @location(4) near_shadow_coords: vec3f,
+    @location(5) far_shadow_coords: vec3f,
+    // A texture's coordinates, or else those of the finish, in cells.
+    @location(6) uv: vec2f,
+    // The finish's stagger, chequer and joint strengths, or in z a texture's alpha cutoff.
+    @location(7) @interpolate(flat) finish: vec3f,
+    @location(8) @interpolate(flat) opacity: f32,
+}
+
+@vertex
+fn vs_surface(vertex: Vertex, instance: Instance) -> SurfaceVarying {
+    let size = instance_scale(instance);
+    let local = vertex.position * size;
+    let world = to_world(instance, vec4f(vertex.position, 1.0));
+    let normal = normalize(to_world(instance, vec4f(vertex.normal / (size * size), 0.0)));
+    let finish = u32(instance.params.x);
+    var out: SurfaceVarying;
+    out.clip = to_clip(world);
+    out.from_eye = world - frame.eye;
+    out.near_shadow_coords = shadow_coords(frame.shadow_near, frame.near_texel_size, world, normal);
+    out.far_shadow_coords = shadow_coords(frame.shadow_far, frame.far_texel_size, world, normal);
+    out.n_dot_l = dot(normal, frame.to_sun);
+    out.opacity = instance.color.a;
+
+    // Slight grades within each tone keep neighbouring faces apart.
+    let albedo = vertex.color.rgb * instance.color.rgb;
+    let glows = finish == FINISH_GLOW;
+    out.lit_color = albedo * select(frame.sun_color * min(0.9 + 0.15 * out.n_dot_l, 1.0), vec3f(1.0), glows);
+    out.shadow_color = albedo * select(frame.shade_color * (0.97 + 0.06 * normal.y + 0.05 * out.n_dot_l), vec3f(1.0), glows);
+
+    // The first term runs along a flat wall, and the second round a curved one.
+    let side = vertex.normal.xz + vec2f(1e-6, 0.0);
+    let along = dot(local.xz, vec2f(-side.y, side.x)) + abs(atan2(side.y, side.x)) * size.x / 2.0;
+    let is_top = abs(vertex.normal.y) > 0.6;
+    out.uv = vec2f(0.5);
+    if TEXTURED {
+        out.uv = vertex.uv;
+        out.finish.z = vertex.color.a;
+    } else if finish == FINISH_TILES && is_top {
+        out.uv = local.xz / 2.0;
+        out.finish = vec3f(0.0, 0.045, 0.04);
+    } else if finish == FINISH_BRICKS && !is_top {
+        out.uv = vec2f(along / 1.2, (local.y + size.y / 2.0) / 0.5);
+        out.finish = vec3f(0.5, 0.0, 0.13);
+    } else if finish == FINISH_STRIPES && !is_top {
+        out.uv.x = along / 0.22;
+        out.finish = vec3f(0.0, 0.07, 0.0);
+    }
+    return out;
+}
+
+// Normal offset bias: looking up a little way off the surface prevents shadow acne.
+fn shadow_coords(world_to_map: mat4x4f, texel_size: f32, world: vec3f, normal: vec3f) -> vec3f {
+    return (world_to_map * vec4f(world + normal * texel_size * 1.5, 1.0)).xyz;
+}
+
+// 1 in the sun and 0 in shadow, from the coordinates in each cascade.
+fn sun_visibility(near: vec3f, far: vec3f) -> f32 {
+    let is_near = all(abs(near - 0.5) < vec3f(0.499));
+    let at = select(far, near, is_near);
+    let lit = textureSampleCompare(shadow_maps, shadow_sampler, at.xy, i32(!is_near), at.z);
+    return select(1.0, smoothstep(0.15, 0.85, lit), all(abs(at - 0.5) < vec3f(0.499)));
+}
+
+// How much the finish darkens this pixel.
+fn finish_darkening(uv: vec2f, finish: vec3f) -> f32 {
+    let pixel = fwidth(uv) + 1e-5;
+    let staggered = vec2f(uv.x + floor(uv.y) * finish.x, uv.y);
+    let cell = floor(staggered);
+    let to_joint = 0.5 - abs(staggered - cell - 0.5);
+    let joints = saturate((vec2f(0.012, 0.012 + finish.x * 0.03) - to_joint) / pixel + 0.5);
+    let chequer = fract((cell.x + cell.y) / 2.0) * 2.0;
+    let wear = fract(dot(cell, vec2f(0.618, 0.414)) + cell.x * cell.y * 0.173) * 0.35;
+    let detail = chequer * finish.y + (max(joints.x, joints.y) + wear) * finish.z;
+    // Cells a few pixels across would shimmer, so they fade to their mean.
+    return mix(detail, finish.y / 2.0 + finish.z / 4.0, saturate(max(pixel.x, pixel.y) * 4.0));
+}
+
+fn shade_surface(in: SurfaceVarying) -> vec3f {
+    let lit = smoothstep(0.04, 0.12, in.n_dot_l) * sun_visibility(in.near_shadow_coords, in.far_shadow_coords);
+    var color = mix(in.shadow_color, in.lit_color, lit);
+    if TEXTURED {
+        let texel = textureSample(albedo_texture, albedo_sampler, in.uv);
+        color *= texel.rgb;
+        if texel.a < in.finish.z {
+            discard;
+        }
+    } else {
+        color *= 1.0 - finish_darkening(in.uv, in.finish);
+    }
+    return apply_fog(color, in.from_eye);
+}
+
+@fragment
+fn fs_opaque(in: SurfaceVarying) -> @location(0) vec4f {
+    return vec4f(shade_surface(in), 1.0);
+}

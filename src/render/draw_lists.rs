@@ -1,0 +1,136 @@
+//! Culls and batches a frame into the lists that the passes draw, before any pass begins.
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+
+use super::batches::{Draw, DynamicInstances};
+use super::cascade::Cascades;
+use super::cull::Frustum;
+use super::gpu_scene::GpuScene;
+use super::meshes::{MeshHandle, Meshes};
+use super::shadow::ShadowUpdate;
+use crate::scene::{Frame, Instance, MeshId, SceneAssets, Transparent};
+
+pub enum TransparentDraw {
+    /// Some of [`DrawLists::faded`].
+    Faded(Range<usize>),
+    Dots(Draw),
+    Water(Draw),
+    Sprites(Draw),
+    Lens {
+        material: usize,
+        draw: Draw,
+    },
+}
+
+#[derive(Default)]
+pub struct DrawLists {
+    pub shadows: Vec<ShadowUpdate>,
+    pub opaque: Vec<Draw>,
+    pub hidden: Vec<Draw>,
+    /// The lenses in view, from back to front.
+    pub panes: Vec<Instance>,
+    pub faded: Vec<Draw>,
+    /// From back to front.
+    pub transparent: Vec<TransparentDraw>,
+    pub has_distortion: bool,
+}
+
+impl DrawLists {
+    pub fn new(
+        scene: &mut GpuScene,
+        frame: &Frame,
+        frustum: &Frustum,
+        cascades: Cascades,
+        dynamic: &mut DynamicInstances,
+    ) -> Self {
+        let meshes = &scene.meshes;
+        let mut lists = Self {
+            shadows: scene.shadow_cache.update(frame, cascades, meshes, &scene.opaque, dynamic),
+            has_distortion: frame.distortion > 0.0,
+            ..Self::default()
+        };
+        dynamic.add_visible(&frame.opaque, meshes, frustum, &mut lists.opaque);
+        scene.opaque.add_visible(meshes, frustum, &frame.omitted, &mut lists.opaque);
+        for item in &frame.transparent {
+            if let Some(draw) = lists.cull_transparent(item, frame, meshes, frustum, dynamic) {
+                lists.push_transparent(draw);
+            }
+        }
+        if !lists.panes.is_empty() {
+            dynamic.add_visible(&frame.hidden, meshes, frustum, &mut lists.hidden);
+            scene.hidden.add_visible(meshes, frustum, &[], &mut lists.hidden);
+        }
+        lists
+    }
+
+    /// One invisible draw with each pipeline that the scene may come to need.
+    pub fn warm_up(scene: &GpuScene, assets: &SceneAssets, dynamic: &mut DynamicInstances) -> Self {
+        let invisible = Instance::zeroed();
+        let textured = assets.meshes.iter().position(|mesh| mesh.texture.is_some());
+        let textured = textured.map(|id| scene.meshes.handle(id as MeshId));
+        let surfaces: Vec<Draw> =
+            textured.into_iter().chain([MeshHandle::CUBE]).map(|mesh| dynamic.add(mesh, invisible)).collect();
+        let quad = dynamic.add(MeshHandle::QUAD, invisible);
+        let mut transparent = vec![
+            TransparentDraw::Faded(0..surfaces.len()),
+            TransparentDraw::Dots(quad.clone()),
+            TransparentDraw::Water(quad.clone()),
+            TransparentDraw::Sprites(quad.clone()),
+        ];
+        transparent
+            .extend((0..assets.lenses.len()).map(|material| TransparentDraw::Lens { material, draw: quad.clone() }));
+        Self {
+            shadows: Vec::new(),
+            opaque: surfaces.clone(),
+            hidden: surfaces.clone(),
+            faded: surfaces,
+            panes: assets.lenses.iter().take(1).map(|_| invisible).collect(),
+            transparent,
+            has_distortion: true,
+        }
+    }
+
+    /// The draw for `item`, unless it is out of view.
+    fn cull_transparent(
+        &mut self,
+        item: &Transparent,
+        frame: &Frame,
+        meshes: &Meshes,
+        frustum: &Frustum,
+        dynamic: &mut DynamicInstances,
+    ) -> Option<TransparentDraw> {
+        let mut if_visible = |mesh: MeshHandle, instance: &Instance| {
+            frustum.intersects(meshes.bounds(mesh, instance)).then(|| dynamic.add(mesh, *instance))
+        };
+        match item {
+            Transparent::Dots(instance) => if_visible(MeshHandle::QUAD, instance).map(TransparentDraw::Dots),
+            Transparent::Water(instance) => if_visible(MeshHandle::CUBE, instance).map(TransparentDraw::Water),
+            Transparent::Sprite(instance) => if_visible(MeshHandle::QUAD, instance).map(TransparentDraw::Sprites),
+            Transparent::Lens { material, instance } => {
+                let draw = if_visible(MeshHandle::QUAD, instance)?;
+                self.panes.push(*instance);
+                Some(TransparentDraw::Lens { material: *material, draw })
+            }
+            Transparent::Faded(parts) => {
+                let first = self.faded.len();
+                dynamic.add_visible(&frame.faded[parts.clone()], meshes, frustum, &mut self.faded);
+                (self.faded.len() > first).then_some(TransparentDraw::Faded(first..self.faded.len()))
+            }
+        }
+    }
+
+    /// Instances are drawn in order, so neighbours with one pipeline can share a draw call.
+    fn push_transparent(&mut self, next: TransparentDraw) {
+        use TransparentDraw::{Dots, Sprites, Water};
+        match (self.transparent.last_mut(), next) {
+            (Some(Dots(last)), Dots(next))
+            | (Some(Water(last)), Water(next))
+            | (Some(Sprites(last)), Sprites(next)) => {
+                last.instances.end = next.instances.end;
+            }
+            (_, next) => self.transparent.push(next),
+        }
+    }
+}

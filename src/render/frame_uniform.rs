@@ -1,0 +1,83 @@
+//! The camera, sun, sky and fog, which most shaders read.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, Vec2, Vec3};
+
+use super::cascade::{Cascades, sun_rotation};
+use crate::level::settings::Settings;
+use crate::scene::Frame;
+
+/// Seconds. Shaders get time modulo this, since an `f32` grows coarse within hours.
+const TIME_WRAP: f64 = 3600.0;
+
+/// `common.wgsl` says what each field means.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct FrameUniform {
+    pub view_projection: Mat4,
+    pub shadow_near: Mat4,
+    pub shadow_far: Mat4,
+    pub eye: Vec3,
+    pub time: f32,
+    pub right: Vec3,
+    pub near: f32,
+    pub up: Vec3,
+    pub far: f32,
+    pub forward: Vec3,
+    pub focal_length: f32,
+    pub to_sun: Vec3,
+    pub fog_start: f32,
+    pub sun_color: Vec3,
+    pub fog_end: f32,
+    pub shade_color: Vec3,
+    pub clouds: f32,
+    pub zenith: Vec3,
+    pub stars: f32,
+    pub horizon: Vec3,
+    pub sea_height: f32,
+    pub sea_color: Vec3,
+    pub near_texel_size: f32,
+    pub sea_foam: Vec3,
+    pub far_texel_size: f32,
+    pub size: Vec2,
+    padding: Vec2,
+}
+
+impl FrameUniform {
+    pub fn new(settings: &Settings, frame: &Frame, size: Vec2, [near, far]: &Cascades) -> Self {
+        let Settings { sky, sun, fog, .. } = settings;
+        let sea = settings.sea.clone().unwrap_or_default();
+        let (camera, aspect) = (&frame.camera, size.x / size.y);
+        let spread = camera.spread(aspect);
+        let fog_end = fog.end.min(camera.far);
+        Self {
+            view_projection: camera.view_projection(aspect),
+            shadow_near: near.world_to_map(),
+            shadow_far: far.world_to_map(),
+            eye: camera.position,
+            time: (frame.time % TIME_WRAP) as f32,
+            right: camera.rotation * Vec3::X * spread.x,
+            near: camera.near(aspect),
+            up: camera.rotation * Vec3::Y * spread.y,
+            far: camera.far,
+            forward: camera.rotation * Vec3::NEG_Z,
+            focal_length: size.y / 2.0 / spread.y,
+            to_sun: sun_rotation(sun) * Vec3::Z,
+            fog_start: fog.start.min(fog_end - 0.5),
+            sun_color: sun.color.rgb(),
+            fog_end,
+            shade_color: sun.shade.rgb(),
+            clouds: sky.clouds,
+            zenith: sky.zenith.rgb(),
+            stars: sky.stars,
+            horizon: sky.horizon.rgb(),
+            sea_height: sea.height,
+            sea_color: sea.color.rgb(),
+            near_texel_size: near.texel_size,
+            sea_foam: sea.foam.rgb(),
+            far_texel_size: far.texel_size,
+            size,
+            padding: Vec2::ZERO,
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Every pass, and the order in which a frame runs them.
+
+use super::bind_groups::{Layouts, SharedGroups};
+use super::distortion::DistortionPass;
+use super::dots::DotsPass;
+use super::draw_lists::{DrawLists, TransparentDraw};
+use super::encoder::{Attachments, FrameEncoder};
+use super::fade::FadePass;
+use super::frame_uniform::FrameUniform;
+use super::gpu::Gpu;
+use super::gpu_scene::GpuScene;
+use super::lens::LensPass;
+use super::opaque::OpaquePass;
+use super::outline::OutlinePass;
+use super::post_process::PostProcessPass;
+use super::resources::{SamplerKind, UniformBuffer};
+use super::shaders::Shaders;
+use super::shadow::ShadowPass;
+use super::sprite::SpritePass;
+use super::targets::RenderTargets;
+use super::water::WaterPass;
+use crate::level::settings::Settings;
+use crate::scene::Frame;
+
+pub struct Passes {
+    pub layouts: Layouts,
+    frame_uniform: UniformBuffer<FrameUniform>,
+    frame_group: wgpu::BindGroup,
+    no_texture_group: wgpu::BindGroup,
+    pub shadow: ShadowPass,
+    opaque: OpaquePass,
+    outline: OutlinePass,
+    fade: FadePass,
+    dots: DotsPass,
+    water: WaterPass,
+    sprite: SpritePass,
+    pub lens: LensPass,
+    post_process: PostProcessPass,
+    pub distortion: DistortionPass,
+}
+
+#[derive(Clone, Copy)]
+pub struct PassInputs<'a> {
+    pub gpu: &'a Gpu,
+    pub scene: &'a GpuScene,
+    pub targets: &'a RenderTargets,
+    pub output: &'a wgpu::TextureView,
+}
+
+impl Passes {
+    pub fn new(gpu: &Gpu, shaders: &Shaders, output_format: wgpu::TextureFormat, shadow_map_size: u32) -> Self {
+        let layouts = Layouts::new(gpu);
+        let shadow = ShadowPass::new(gpu, shaders, &layouts, shadow_map_size);
+        let frame_uniform = UniformBuffer::new(gpu, "frame");
+        let [compare, repeat] = [SamplerKind::Shadow, SamplerKind::Repeat].map(|kind| gpu.sampler(kind));
+        Self {
+            frame_group: gpu.bind_group("frame", &layouts.frame, &[&frame_uniform, &shadow.maps, &compare]),
+            no_texture_group: gpu.bind_group("no texture", &layouts.texture, &[&gpu.white_texture(), &repeat]),
+            frame_uniform,
+            shadow,
+            opaque: OpaquePass::new(gpu, shaders, &layouts),
+            outline: OutlinePass::new(gpu, shaders, &layouts),
+            fade: FadePass::new(gpu, shaders, &layouts),
+            dots: DotsPass::new(gpu, shaders, &layouts),
+            water: WaterPass::new(gpu, shaders, &layouts),
+            sprite: SpritePass::new(gpu, shaders, &layouts),
+            lens: LensPass::new(gpu, shaders, &layouts),
+            post_process: PostProcessPass::new(gpu, shaders, &layouts, output_format),
+            distortion: DistortionPass::new(gpu, shaders, &layouts, output_format),
+            layouts,
+        }
+    }
+
+    /// Writes this frame's uniforms.
+    pub fn prepare(&mut self, gpu: &Gpu, settings: &Settings, frame: &Frame, frame_uniform: &FrameUniform) {
+        self.frame_uniform.write(gpu, frame_uniform);
+        self.outline.prepare(gpu, &settings.outline, frame_uniform);
+        self.distortion.prepare(gpu, &settings.distortion, frame.time, frame.distortion);
+    }
+
+    pub fn encode(&self, encoder: &mut FrameEncoder<'_>, inputs: PassInputs<'_>, lists: &DrawLists) {
+        let PassInputs { gpu, scene, targets, output } = inputs;
+        let settings = &scene.baked.settings;
+        let groups = SharedGroups {
+            frame: &self.frame_group,
+            no_texture: &self.no_texture_group,
+            depths: &targets.depths_group,
+        };
+
+        lists.shadows.iter().for_each(|update| self.shadow.draw(gpu, encoder, update));
+        if !lists.panes.is_empty() {
+            self.lens.draw_hidden_depth(gpu, encoder, &targets.hidden_depth, groups, &lists.panes, &lists.hidden);
+        }
+
+        let mut pass = encoder.begin_pass("opaque", Attachments::Clear(&targets.color, Some(&targets.depth)));
+        self.opaque.draw(&mut pass, groups, &lists.opaque, settings);
+        drop(pass);
+
+        // All that is blended shares one render pass, which only a faded object's depth pre-pass interrupts.
+        let mut pass = encoder.begin_pass("outline and transparent", Attachments::Load(&targets.color));
+        self.outline.draw(&mut pass, groups.depths, &settings.outline);
+        for item in &lists.transparent {
+            match item {
+                TransparentDraw::Dots(draw) => self.dots.draw(&mut pass, groups, draw),
+                TransparentDraw::Water(draw) => self.water.draw(&mut pass, groups, draw),
+                TransparentDraw::Sprites(draw) => self.sprite.draw(&mut pass, groups, draw),
+                TransparentDraw::Lens { material, draw } => {
+                    self.lens.draw(&mut pass, groups, &scene.lens_materials[*material], draw);
+                }
+                TransparentDraw::Faded(parts) => {
+                    let parts = &lists.faded[parts.clone()];
+                    drop(pass);
+                    self.fade.draw_depth(encoder, &targets.faded_depth, groups, parts);
+                    pass = encoder.begin_pass("faded and transparent", Attachments::Load(&targets.color));
+                    self.fade.draw(&mut pass, groups, &self.outline, parts);
+                }
+            }
+        }
+        drop(pass);
+
+        let mut pass = encoder.begin_pass("post-process", Attachments::Clear(output, None));
+        if lists.has_distortion {
+            self.distortion.draw(&mut pass, groups.frame, &targets.color_group, &scene.distortion_group);
+        } else {
+            self.post_process.draw(&mut pass, groups.frame, &targets.color_group);
+        }
+    }
+}
