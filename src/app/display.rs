@@ -29,7 +29,7 @@ pub struct Display {
     device_error: Arc<OnceLock<String>>,
 }
 
-/// What to do about a surface that gave no texture.
+/// What to do when the surface gives no texture.
 #[derive(Debug, PartialEq)]
 pub enum SurfaceRecovery {
     Wait,

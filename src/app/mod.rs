@@ -41,7 +41,7 @@ const PIXELS_PER_NOTCH: f32 = 40.0;
 
 /// Ctrl+C in the terminal ends the loop in good order, so that no work is lost.
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-/// How long the loop then has to end, before the process is ended for it.
+/// If the loop has not ended this long after Ctrl+C, the process exits anyway.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Opens the window and plays until it is closed. With the tools, `level_file` is reloaded whenever it is saved.

@@ -58,7 +58,7 @@ fn play(updates: &Receiver<(Soundscape, Volumes)>) -> Result<()> {
     Ok(())
 }
 
-/// Kira's own backend reopens a lost device on its own thread, where ALSA cannot be kept off stderr and a failure panics.
+/// In place of kira's own backend, which reopens a lost device on a thread where ALSA prints and a failure panics.
 struct CpalBackend {
     device: cpal::Device,
     config: cpal::StreamConfig,

@@ -22,6 +22,14 @@ pub enum AttractCamera {
 }
 
 impl AttractCamera {
+    pub fn choose(is_title: bool, is_last_level: bool) -> Self {
+        match (is_title, is_last_level) {
+            (true, _) => Self::Sway,
+            (false, false) => Self::Orbit,
+            (false, true) => Self::WideOrbit,
+        }
+    }
+
     /// `motion` is the player's comfort setting, from 1 down to 0 for none.
     pub fn update(self, game: &mut Game, motion: f32, dt: f32) {
         let (start, view) = (Aim::at_start(&game.sim.level), &mut game.view);

@@ -4,6 +4,7 @@ use gilrs::Button;
 use glam::Vec2;
 use winit::keyboard::KeyCode;
 
+use super::menu::MenuAction;
 use crate::input::{Action, Bindings, Controls, InputEvent};
 
 /// Seconds before a held direction repeats in a menu, and between repeats.
@@ -84,6 +85,22 @@ impl MenuInput {
         }
         .min(count - 1)
     }
+
+    /// What this input does while an item with the action `selected` is selected.
+    pub(super) fn triggers(self, selected: MenuAction) -> Option<MenuAction> {
+        match (self, selected) {
+            (Self::Back, _) => Some(MenuAction::Back),
+            (Self::Left | Self::Right, MenuAction::Toggle(_)) | (Self::Accept | Self::Click(_), _) => Some(selected),
+            _ => None,
+        }
+    }
+}
+
+/// Whether the event shows that the player wants to play: a bound key, any button, or a pushed stick.
+pub fn is_play_input(event: &InputEvent, controls: &Controls) -> bool {
+    event.pressed_key().is_some_and(|key| controls.settings.bindings.action_of_key(key).is_some())
+        || event.pressed_button().is_some()
+        || matches!(event, InputEvent::Axis { .. }) && stick_in_menu(controls.left_stick()).is_some()
 }
 
 fn key_in_menu(key: KeyCode, bindings: &Bindings) -> Option<MenuInput> {
@@ -114,7 +131,7 @@ fn button_in_menu(button: Button) -> Option<MenuInput> {
     })
 }
 
-pub fn stick_in_menu(stick: Vec2) -> Option<MenuInput> {
+fn stick_in_menu(stick: Vec2) -> Option<MenuInput> {
     (stick.length() > STICK_PUSH).then(|| match (stick.y.abs() > stick.x.abs(), stick.y > 0.0, stick.x > 0.0) {
         (true, true, _) => MenuInput::Up,
         (true, false, _) => MenuInput::Down,

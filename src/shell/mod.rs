@@ -24,7 +24,7 @@ use self::attract::AttractCamera;
 use self::campaign::Campaign;
 use self::menu::{Destination, Menu, MenuAction, MenuBuilder};
 pub use self::menu_input::MenuInput;
-use self::menu_input::{MenuControls, stick_in_menu};
+use self::menu_input::{MenuControls, is_play_input};
 use self::notice::Notice;
 use self::rebinding::Rebinding;
 pub use self::replay::ReplayWriter;
@@ -191,21 +191,14 @@ impl Shell {
             let assist = self.settings().motion;
             self.controls.look(&mut self.game.view.aim, &self.game.sim.player().character, assist, dt);
         } else if self.screen() != Screen::Playing && seconds > 0.0 {
-            self.attract_camera().update(&mut self.game, self.settings.value.motion, dt);
+            let camera = AttractCamera::choose(self.screens.contains(Screen::Title), self.campaign.is_last_level());
+            camera.update(&mut self.game, self.settings.value.motion, dt);
         }
         for event in self.advance_game(seconds) {
             self.on_game_event(&event);
         }
         if self.is_player_in_control() && self.results.count_down(dt) {
             self.open(Screen::Results);
-        }
-    }
-
-    fn attract_camera(&self) -> AttractCamera {
-        match (self.screens.contains(Screen::Title), self.campaign.is_last_level()) {
-            (true, _) => AttractCamera::Sway,
-            (false, false) => AttractCamera::Orbit,
-            (false, true) => AttractCamera::WideOrbit,
         }
     }
 
@@ -256,8 +249,8 @@ impl Shell {
             (_, Some(KeyCode::F3)) => self.shows_debug = !self.shows_debug,
             (_, Some(KeyCode::F11)) => self.change_settings(|settings| settings.fullscreen = !settings.fullscreen),
             (Screen::Playing | Screen::Unfocused, _) if event.is_pause() => self.pause(Screen::Paused),
-            (Screen::Unfocused, _) if self.resumes_play(event) => {
-                // Resuming clears the input, and so the mouse's way back to the window. This press still counts.
+            (Screen::Unfocused, _) if is_play_input(event, &self.controls) => {
+                // Resuming drops all pending input, such as the mouse's travel. This press must still count.
                 self.regain_focus();
                 self.controls.handle_event(event);
             }
@@ -273,12 +266,6 @@ impl Shell {
         }
     }
 
-    fn resumes_play(&self, event: &InputEvent) -> bool {
-        event.pressed_key().is_some_and(|key| self.controls.settings.bindings.action_of_key(key).is_some())
-            || event.pressed_button().is_some()
-            || matches!(event, InputEvent::Axis { .. }) && stick_in_menu(self.controls.left_stick()).is_some()
-    }
-
     pub fn navigate(&mut self, input: MenuInput) {
         let Some(menu) = self.menu().filter(|_| !self.fade.is_fading_out()) else { return };
         if self.is_rebinding() && matches!(input, MenuInput::Hover(_)) {
@@ -289,18 +276,12 @@ impl Shell {
             self.screens.select(selected);
             self.menu_cues.push(Cue::MenuMove);
         }
-        match (input, menu.items[selected].action) {
-            (MenuInput::Back, _) => self.perform(MenuAction::Back),
-            (MenuInput::Drag(_, share), MenuAction::Slide(index)) => {
-                self.change_settings(|settings| SLIDERS[index].set(settings, Some(share), 0.0))
-            }
-            (MenuInput::Left | MenuInput::Right, MenuAction::Slide(index)) => {
-                let steps = if input == MenuInput::Left { -1.0 } else { 1.0 };
-                self.change_settings(|settings| SLIDERS[index].set(settings, None, steps));
-            }
-            (MenuInput::Left | MenuInput::Right, action @ MenuAction::Toggle(_))
-            | (MenuInput::Accept | MenuInput::Click(_), action) => self.perform(action),
-            _ => {}
+        let action = menu.items[selected].action;
+        if let MenuAction::Slide(index) = action {
+            self.change_settings(|settings| SLIDERS[index].respond(input, settings));
+        }
+        if let Some(action) = input.triggers(action) {
+            self.perform(action);
         }
     }
 

@@ -1,5 +1,6 @@
 //! The settings that the menus offer, each with its range.
 
+use super::MenuInput;
 use super::menu::SettingsPage;
 use crate::store::Settings;
 
@@ -58,6 +59,15 @@ impl Slider {
     pub fn text(&self, value: f32) -> String {
         let is_degrees = self.range[0] > 1.0;
         if is_degrees { format!("{value:.0}°") } else { format!("{:.0}%", value * 100.0) }
+    }
+
+    pub fn respond(&self, input: MenuInput, settings: &mut Settings) {
+        match input {
+            MenuInput::Drag(_, share) => self.set(settings, Some(share), 0.0),
+            MenuInput::Left => self.set(settings, None, -1.0),
+            MenuInput::Right => self.set(settings, None, 1.0),
+            _ => {}
+        }
     }
 
     /// Moves it to the step nearest to `share` of its range, and then by whole `steps`.
