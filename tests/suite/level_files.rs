@@ -3,13 +3,11 @@
 use std::fs;
 
 use glam::{Vec3, vec3};
-use inkfall::check;
 use inkfall::level::source::MAX_TEXT_BYTES;
 use inkfall::level::values::Color;
 use inkfall::level::{
     Condition, Kind, Level, MAX_OBJECTS, MAX_PREFAB_DEPTH, MAX_PROBLEMS_SHOWN, Object, Report, Source,
 };
-use inkfall::sim::Sim;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -23,7 +21,7 @@ fn spelt_out(text: &str) -> String {
         .replace("PART", "\n[[prefab.block]]\nposition = [1, 0, 0]\nsize = [1, 1, 1]\n")
 }
 
-fn parse(text: &str) -> Result<Level, Report> {
+pub fn parse(text: &str) -> Result<Level, Report> {
     Level::parse(Source::new("test.toml", spelt_out(text)))
 }
 
@@ -359,51 +357,4 @@ fn a_slip_in_a_prefabs_heading_is_not_blamed_on_another_prefab() {
         (&level("[[§prefb]]\nname = 'b'"), &["prefb"]),
         (&level("[[prefab]]\nname = §'a'"), &["duplicate"]),
     ]);
-}
-
-/// What `inkfall check` prints, without the excerpts.
-fn findings(text: &str) -> Vec<String> {
-    let report = parse(text).map_or_else(
-        |errors| errors,
-        |level| {
-            let level = std::sync::Arc::new(level);
-            let warnings = check::warnings(&Sim::new(level.clone()));
-            level.source.report([warnings, check::reach(level.clone(), &mut |_| {})].concat())
-        },
-    );
-    report.to_string().lines().filter_map(|line| line.strip_prefix("test.toml:")).map(Into::into).collect()
-}
-
-#[test]
-fn a_finding_about_a_part_points_at_the_part_and_notes_its_placements() {
-    let text = "START[[block]]\nposition = [0, -2, 0]\nsize = [20, 4, 20]\n\
-        [[prefab]]\nname = 'gem'\n[[prefab.pickup]]\nposition = [0, 1, 0]\n\
-        [[prefab]]\nname = 'row'\n[[prefab.place]]\nprefab = 'gem'\nrepeat = { count = 2, step = [0, -4, 0] }\n\
-        [[place]]\nprefab = 'row'\nposition = [3, 0, 0]";
-    let found = findings(text);
-    let notes = ["12:1: note: in copy 2 of `gem`, placed here", "15:1: note: in `row`, placed here"];
-    assert_eq!(found[0], "8:1: warning: the pickup at [3.0, -3.0, 0.0] is buried in the block on line 3");
-    assert!(found[3].starts_with("8:1: error: cannot reach the pickup at [3.0, -3.0, 0.0]"), "{found:#?}");
-    assert_eq!([&found[1..3], &found[4..]], [notes; 2]);
-
-    let level = parse(text).unwrap();
-    assert_eq!(level.label(&level.objects[2]), "pickup:15");
-    let far = findings(&text.replace("[3, 0, 0]", "[3, -9999, 0]"));
-    assert!(far[0].starts_with("8:1: error: a copy of this lies beyond") && far[1..] == notes, "{far:#?}");
-}
-
-#[test]
-fn a_thousand_copies_share_one_finding() {
-    let placed = "[[place]]\nprefab = 'p'\nrepeat = { count = 1000, step = [0.01, 0, 0] }\n[[place]]\nprefab = 'p'\n";
-    let unplaced = "[[prefab]]\nname = 'q'\nswitch = [{ name = 's', position = [0, 0, 0] }]";
-    let found = findings(&format!("START{placed}[[prefab]]\nname = 'p' PART when = 's'\n{unplaced}"));
-    assert!(found[0].starts_with("10:1: error: `s` is in a prefab that is never placed"), "{found:#?}");
-    let notes = ["3:1: note: in `p`, placed here", "6:1: note: also in `p`, placed here"];
-    assert_eq!(found[1..], [notes[0], notes[1], "10:1: note: and 999 more, in other copies"]);
-
-    // Each of these messages gives its own copy's position.
-    let buried = "[[prefab.pickup]]\nposition = [5, -5, 0]\n[[block]]\nposition = [0, -5, 0]\nsize = [40, 10, 40]";
-    let found = findings(&format!("START{placed}[[prefab]]\nname = 'p'\n{buried}"));
-    let count = |words: &str| found.iter().filter(|line| line.contains(words)).count();
-    assert_eq!([": warning: ", ": error: ", "note: also", "and 997 more"].map(count), [1, 1, 6, 2], "{found:#?}");
 }

@@ -6,6 +6,8 @@ mod commands;
 mod docs;
 #[cfg(feature = "tools")]
 mod editor_window;
+#[cfg(feature = "tools")]
+mod findings;
 mod generated;
 mod layout;
 mod level_files;
