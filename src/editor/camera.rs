@@ -50,7 +50,7 @@ impl FreeCamera {
     }
 
     pub fn pan(&mut self, points: egui::Vec2) {
-        let metres = self.metres_a_point(self.pivot());
+        let metres = self.metres_per_point(self.pivot());
         self.camera.position += self.camera.rotation * Vec3::new(-points.x, points.y, 0.0) * metres;
     }
 
@@ -84,7 +84,7 @@ impl FreeCamera {
     }
 
     /// How long something at `place` must be to cover one point of the screen.
-    pub fn metres_a_point(&self, place: Vec3) -> f32 {
+    pub fn metres_per_point(&self, place: Vec3) -> f32 {
         let depth = (place - self.camera.position).dot(self.camera.rotation * Vec3::NEG_Z).abs();
         depth * self.camera.spread(1.0).y * 2.0 / self.screen.height()
     }

@@ -5,20 +5,22 @@ use serde_json::{Value, json};
 use crate::level::RULES;
 use crate::level::schema::{Field, Rule, Table};
 
-/// One of a level's top tables, such as `[sky]` or the third `[[block]]`.
+/// One table of a level, such as `[sky]`, the third `[[block]]` or a part of a prefab.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Entry {
+pub struct EntryId {
+    /// For a part, the index of its `[[prefab]]`.
+    pub prefab: Option<usize>,
     pub table: &'static str,
     pub index: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Step {
+pub enum PathSegment {
     Key(String),
     Index(usize),
 }
 
-impl From<&str> for Step {
+impl From<&str> for PathSegment {
     fn from(key: &str) -> Self {
         Self::Key(key.into())
     }
@@ -27,26 +29,34 @@ impl From<&str> for Step {
 /// Gives a key its value, or with none removes it. With no `keys` it is about the entry itself.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
-    pub entry: Entry,
-    pub keys: Vec<Step>,
+    pub entry: EntryId,
+    pub keys: Vec<PathSegment>,
     pub value: Option<Value>,
 }
 
-impl Entry {
+impl EntryId {
     /// The keys above the first table.
     pub const TOP: Self = Self::single("");
     pub const PLAYER: Self = Self::single("player");
 
     pub const fn single(table: &'static str) -> Self {
-        Self { table, index: None }
+        Self { prefab: None, table, index: None }
     }
 
     pub fn listed(table: &'static str, index: usize) -> Self {
-        Self { table, index: Some(index) }
+        Self { prefab: None, table, index: Some(index) }
     }
 
-    pub fn path(self) -> Vec<Step> {
-        (self != Self::TOP).then(|| self.table.into()).into_iter().chain(self.index.map(Step::Index)).collect()
+    /// The entry of the same table and index in a prefab, or with None at the top level.
+    pub fn within(self, prefab: Option<usize>) -> Self {
+        Self { prefab, ..self }
+    }
+
+    pub fn path(self) -> Vec<PathSegment> {
+        let mut path = self.prefab.map(|prefab| Self::listed("prefab", prefab).path()).unwrap_or_default();
+        path.extend((self != Self::TOP).then(|| self.table.into()));
+        path.extend(self.index.map(PathSegment::Index));
+        path
     }
 
     pub fn field(self) -> Option<&'static Field> {
@@ -67,34 +77,40 @@ impl Entry {
     }
 }
 
+/// The entry that holds a byte, given [`super::text::entries`].
+pub fn entry_at(entries: &[(usize, EntryId)], offset: usize) -> EntryId {
+    entries[..entries.partition_point(|&(start, _)| start <= offset)].last().map_or(EntryId::TOP, |&(_, entry)| entry)
+}
+
 pub fn top_fields() -> impl Iterator<Item = &'static Field> {
     RULES.table().into_iter().flat_map(|table| &table.fields)
 }
 
 /// The tables that can be put somewhere in the world.
 pub fn kinds() -> impl Iterator<Item = &'static Field> {
-    top_fields()
-        .filter(|field| matches!(field.rule, Rule::List { .. }) && Entry::single(&field.key).key("position").is_some())
+    top_fields().filter(|field| {
+        matches!(field.rule, Rule::List { .. }) && EntryId::single(&field.key).key("position").is_some()
+    })
 }
 
-/// The least that `rule` accepts, to begin from.
-pub fn starter(rule: &Rule) -> Value {
+/// The simplest value that `rule` accepts, for a new key or object.
+pub fn minimal_value(rule: &Rule) -> Value {
     match rule {
         Rule::Flag => json!(false),
         Rule::Number { min, max, .. } => json!(2f64.clamp(*min, *max)),
         Rule::Text { format } if format.ends_with("colour") => json!("#ffffff"),
         Rule::Text { .. } => json!(""),
         Rule::Choice(words) => json!(words.first()),
-        Rule::List { item, length } => vec![starter(item); length.unwrap_or(0)].into(),
-        Rule::Table(table) => needed(table)
-            .map(|field| (field.key.clone(), field.default.clone().unwrap_or_else(|| starter(&field.rule))))
+        Rule::List { item, length } => vec![minimal_value(item); length.unwrap_or(0)].into(),
+        Rule::Table(table) => required_fields(table)
+            .map(|field| (field.key.clone(), field.default.clone().unwrap_or_else(|| minimal_value(&field.rule))))
             .collect(),
         Rule::Map(_) => json!({}),
-        Rule::Either(rules) => rules.first().map(starter).unwrap_or_default(),
+        Rule::Either(rules) => rules.first().map(minimal_value).unwrap_or_default(),
     }
 }
 
 /// The keys without which a table does not load.
-pub fn needed(table: &Table) -> impl Iterator<Item = &Field> {
+pub fn required_fields(table: &Table) -> impl Iterator<Item = &Field> {
     table.fields.iter().filter(|field| field.required || table.needs_one_of.first() == Some(&field.key))
 }

@@ -3,8 +3,8 @@
 use egui::{CollapsingHeader, ComboBox, DragValue, RichText, TextEdit, Ui, vec2};
 use serde_json::{Value, json};
 
-use super::draft::Draft;
-use super::entry::{Change, Entry, Step, needed, starter, top_fields};
+use super::document::Document;
+use super::entry::{Change, EntryId, PathSegment, minimal_value, required_fields, top_fields};
 use super::theme::FAINT;
 use crate::level::schema::{Field, Rule};
 use crate::level::values::Color;
@@ -17,27 +17,27 @@ const BUTTON_ROOM: f32 = 32.0;
 const OWN_KEYS: [&str; 2] = ["name", "position"];
 
 /// Shows the last entry selected. A change goes to all the selected entries of its kind.
-pub fn show(ui: &mut Ui, draft: &mut Draft) {
-    let Some(&entry) = draft.selection.last() else { return };
-    let mut form = Form { draft, right_edge: ui.max_rect().right(), path: Vec::new(), changed: None };
-    ui.push_id(entry, |ui| form.entry(ui, entry));
-    let Some(Edit { keys, value, shown, default }) = form.changed else { return };
+pub fn show(ui: &mut Ui, document: &mut Document) {
+    let Some(&entry) = document.selection.last() else { return };
+    let mut inspector = Inspector { document, right_edge: ui.max_rect().right(), path: Vec::new(), changed: None };
+    ui.push_id(entry, |ui| inspector.entry(ui, entry));
+    let Some(FieldEdit { keys, value, shown, default }) = inspector.changed else { return };
     let is_shared = !OWN_KEYS.iter().any(|&own| keys == [own.into()]);
-    let targets = draft.selection.iter().filter(|&&other| other == entry || is_shared && other.table == entry.table);
-    let change = |&entry: &Entry| {
-        let all = draft.proposed_keys(entry);
+    let targets = document.selection.iter().filter(|&&other| other == entry || is_shared && other.table == entry.table);
+    let change = |&entry: &EntryId| {
+        let all = document.pending_keys(entry);
         let own = keys.iter().try_fold(&all, |table, step| match step {
-            Step::Key(key) => table.get(key),
-            Step::Index(index) => table.get(index),
+            PathSegment::Key(key) => table.get(key),
+            PathSegment::Index(index) => table.get(index),
         });
         let own = own.or(default.as_ref()).unwrap_or_default();
         Change { entry, keys: keys.clone(), value: value.as_ref().map(|value| changed_alike(own, &shown, value)) }
     };
     let changes = targets.map(change).collect();
-    if draft.proposal.last().is_some_and(|earlier| (earlier.entry, &earlier.keys) != (entry, &keys)) {
-        draft.accept();
+    if document.pending.last().is_some_and(|earlier| (earlier.entry, &earlier.keys) != (entry, &keys)) {
+        document.commit();
     }
-    draft.propose(changes);
+    document.set_pending(changes);
 }
 
 /// `own`, changed as `shown` was to give `new`. The rest of a list stays its own.
@@ -54,8 +54,8 @@ fn changed_alike(own: &Value, shown: &Value, new: &Value) -> Value {
 }
 
 #[derive(Default)]
-struct Edit {
-    keys: Vec<Step>,
+struct FieldEdit {
+    keys: Vec<PathSegment>,
     /// None takes the key away.
     value: Option<Value>,
     /// What the control held before, and what an entry without the key has.
@@ -63,36 +63,37 @@ struct Edit {
     default: Option<Value>,
 }
 
-struct Form<'a> {
-    draft: &'a Draft,
+struct Inspector<'a> {
+    document: &'a Document,
     /// Taken once, since a row that overflows would widen all those below it.
     right_edge: f32,
     /// From the entry to the key being shown.
-    path: Vec<Step>,
-    changed: Option<Edit>,
+    path: Vec<PathSegment>,
+    changed: Option<FieldEdit>,
 }
 
-impl Form<'_> {
+impl Inspector<'_> {
     fn change(&mut self, value: Option<Value>) {
-        self.changed = Some(Edit { keys: self.path.clone(), value, ..Edit::default() });
+        self.changed = Some(FieldEdit { keys: self.path.clone(), value, ..FieldEdit::default() });
     }
 
-    fn within(&mut self, ui: &mut Ui, step: Step, show: impl FnOnce(&mut Self, &mut Ui)) {
+    fn within(&mut self, ui: &mut Ui, step: PathSegment, show: impl FnOnce(&mut Self, &mut Ui)) {
         let id = format!("{step:?}");
         self.path.push(step);
         ui.push_id(id, |ui| show(self, ui));
         self.path.pop();
     }
 
-    fn entry(&mut self, ui: &mut Ui, entry: Entry) {
+    fn entry(&mut self, ui: &mut Ui, entry: EntryId) {
         match entry.field() {
-            Some(field) => self.table(ui, &field.rule, &self.draft.proposed_keys(entry), !field.required),
+            Some(field) => self.table(ui, &field.rule, &self.document.pending_keys(entry), !field.required),
             None => {
                 for field in top_fields().filter(|field| matches!(field.rule, Rule::Text { .. })) {
                     // Reading the whole document for each frame would be slow.
-                    let written = self.draft.document.get(&field.key).map(super::text::read);
-                    let proposed = self.draft.proposal.iter().find(|change| change.keys == [field.key.as_str().into()]);
-                    self.field(ui, field, &proposed.map_or(written, |change| change.value.clone()).unwrap_or_default());
+                    let written = self.document.toml.get(&field.key).map(super::text::read);
+                    let pending =
+                        self.document.pending.iter().find(|change| change.keys == [field.key.as_str().into()]);
+                    self.field(ui, field, &pending.map_or(written, |change| change.value.clone()).unwrap_or_default());
                 }
             }
         }
@@ -100,7 +101,7 @@ impl Form<'_> {
 
     fn table(&mut self, ui: &mut Ui, rule: &Rule, keys: &Value, is_optional: bool) {
         // Setting any key would make the table, but some tables need certain keys to load at all.
-        if !keys.is_null() || rule.table().is_none_or(|table| needed(table).next().is_none()) {
+        if !keys.is_null() || rule.table().is_none_or(|table| required_fields(table).next().is_none()) {
             for field in rule.table().into_iter().flat_map(|table| &table.fields) {
                 self.field(ui, field, &keys[&field.key]);
             }
@@ -111,14 +112,14 @@ impl Form<'_> {
         if is_optional && !matches!(rule, Rule::List { .. }) {
             let label = if keys.is_null() { "Add this table" } else { "Remove this table" };
             if ui.button(label).clicked() {
-                self.change(keys.is_null().then(|| starter(rule)));
+                self.change(keys.is_null().then(|| minimal_value(rule)));
             }
         }
     }
 
     fn map(&mut self, ui: &mut Ui, rule: &Rule, keys: &Value) {
         for (key, value) in keys.as_object().into_iter().flatten() {
-            self.within(ui, key.as_str().into(), |form, ui| form.row(ui, key, rule, value, None));
+            self.within(ui, key.as_str().into(), |inspector, ui| inspector.row(ui, key, rule, value, None));
         }
         let id = ui.scope_id().with("new key");
         let mut name: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
@@ -129,7 +130,9 @@ impl Form<'_> {
                     .desired_width(ui.available_width() - CONTROLS_WIDTH),
             );
             if ui.add_enabled(!name.is_empty() && keys.get(&name).is_none(), egui::Button::new("Add")).clicked() {
-                self.within(ui, Step::Key(std::mem::take(&mut name)), |form, _| form.change(Some(starter(rule))));
+                self.within(ui, PathSegment::Key(std::mem::take(&mut name)), |inspector, _| {
+                    inspector.change(Some(minimal_value(rule)))
+                });
             }
         });
         ui.data_mut(|data| data.insert_temp(id, name));
@@ -137,19 +140,19 @@ impl Form<'_> {
 
     fn field(&mut self, ui: &mut Ui, field: &Field, value: &Value) {
         let Field { key, rule, doc, .. } = field;
-        self.within(ui, key.as_str().into(), |form, ui| match rule {
+        self.within(ui, key.as_str().into(), |inspector, ui| match rule {
             Rule::Table(_) => {
                 let header = CollapsingHeader::new(label(key, value)).default_open(!value.is_null());
-                header.show(ui, |ui| form.table(ui, rule, value, true)).header_response.on_hover_text(doc);
+                header.show(ui, |ui| inspector.table(ui, rule, value, true)).header_response.on_hover_text(doc);
             }
             Rule::List { .. } if rule.table().is_some() => {
                 for (index, part) in value.as_array().into_iter().flatten().enumerate() {
-                    form.within(ui, Step::Index(index), |form, ui| {
-                        ui.collapsing(format!("{key} {}", index + 1), |ui| form.table(ui, rule, part, false));
+                    inspector.within(ui, PathSegment::Index(index), |inspector, ui| {
+                        ui.collapsing(format!("{key} {}", index + 1), |ui| inspector.table(ui, rule, part, false));
                     });
                 }
             }
-            _ => form.row(ui, key, rule, value, Some(field)),
+            _ => inspector.row(ui, key, rule, value, Some(field)),
         });
     }
 
@@ -167,18 +170,18 @@ impl Form<'_> {
             let shown = Some(written).filter(|written| !written.is_null()).or(default).cloned();
             let is_plain_text = matches!(rule, Rule::Text { format } if !format.ends_with("colour"));
             if let Some(shown) = shown.or(is_plain_text.then(|| json!(""))) {
-                let shown = if fits(rule, &shown) { shown } else { starter(rule) };
+                let shown = if fits(rule, &shown) { shown } else { minimal_value(rule) };
                 let mut value = shown.clone();
                 if self.control(ui, rule, &mut value) {
                     // Emptying an optional text takes its key away.
                     let value = Some(value).filter(|value| value != "" || field.is_none_or(|field| field.required));
-                    self.changed = Some(Edit { keys: self.path.clone(), value, shown, default: default.cloned() });
+                    self.changed = Some(FieldEdit { keys: self.path.clone(), value, shown, default: default.cloned() });
                 }
             } else if ui.button("Set").clicked() {
-                self.change(Some(starter(rule)));
+                self.change(Some(minimal_value(rule)));
             }
-            let can_go = !written.is_null() && field.is_none_or(|field| !field.required);
-            if can_go && ui.small_button("×").on_hover_text("Remove this key").clicked() {
+            let is_removable = !written.is_null() && field.is_none_or(|field| !field.required);
+            if is_removable && ui.small_button("×").on_hover_text("Remove this key").clicked() {
                 self.change(None);
             }
         });
@@ -236,13 +239,13 @@ impl Form<'_> {
 
     fn text(&self, ui: &mut Ui, format: &str, mut text: String) -> String {
         if format.ends_with("colour") {
-            let hex = self.draft.level.settings.palette.get(&text).unwrap_or(&text);
+            let hex = self.document.level.settings.palette.get(&text).unwrap_or(&text);
             let [_, mut rgb @ ..] = Color::parse(hex).map_or(0, |color| color.0).to_be_bytes();
             if ui.color_edit_button_srgb(&mut rgb).changed() {
                 text = Color(u32::from_be_bytes([0, rgb[0], rgb[1], rgb[2]])).into();
             }
         }
-        let suggestions = self.draft.suggestions(format);
+        let suggestions = self.document.suggestions(format);
         let room = self.right_edge - ui.cursor().left() - BUTTON_ROOM * if suggestions.is_empty() { 1.0 } else { 2.0 };
         let edit = if format.is_empty() {
             TextEdit::multiline(&mut text).desired_rows(1).return_key(None)

@@ -2,17 +2,18 @@
 //! loop knows of it.
 
 mod camera;
-mod desk;
-mod disk;
-mod draft;
+mod dialog;
+mod document;
 mod entry;
-mod handles;
+mod excerpt;
+mod file;
+mod gizmo;
 mod history;
 mod inspector;
 mod panels;
 mod preview;
-mod question;
-mod scene;
+mod scope;
+mod session;
 mod splice;
 #[cfg(test)]
 mod tests;
@@ -26,10 +27,10 @@ use std::sync::Arc;
 use anyhow::Result;
 use glam::{EulerRot, Vec3};
 
-use self::desk::Desk;
-use self::disk::{Disk, free_path};
-use self::question::{Answer, Question};
-use self::viewport::Order;
+use self::dialog::{Answer, Dialog};
+use self::file::{SavedFile, free_path};
+use self::session::EditSession;
+use self::viewport::EditCommand;
 use crate::level::assets::Assets;
 use crate::scene::{Frame, StaticScene};
 use crate::shell::Shell;
@@ -41,10 +42,10 @@ pub struct Editor {
     /// None while a built-in level is being played.
     pub file: Option<PathBuf>,
     /// Made at the first F2 and kept through play, with its history and unsaved work.
-    desk: Option<Desk>,
+    session: Option<EditSession>,
     is_quitting: bool,
     copy_path: String,
-    copy_trouble: Option<String>,
+    copy_error: Option<String>,
 }
 
 impl Editor {
@@ -53,14 +54,14 @@ impl Editor {
     }
 
     pub fn window_title(&self) -> String {
-        let desk = self.desk.as_ref().filter(|desk| self.is_open || desk.is_unsaved());
-        desk.map_or("Inkfall".into(), |desk| format!("Inkfall: {}", desk.title()))
+        let session = self.session.as_ref().filter(|session| self.is_open || session.is_unsaved());
+        session.map_or("Inkfall".into(), |session| format!("Inkfall: {}", session.title()))
     }
 
     /// Switches between playing and editing.
     pub fn toggle(&mut self, shell: &mut Shell) {
-        match self.question() {
-            Some(Question::Copy) => self.is_open = false,
+        match self.dialog() {
+            Some(Dialog::Copy) => self.is_open = false,
             Some(_) => {}
             None if self.is_open => self.play(shell, None),
             None if shell.is_in_level() => self.open(shell),
@@ -69,19 +70,20 @@ impl Editor {
     }
 
     fn open(&mut self, shell: &mut Shell) {
-        match (&mut self.desk, &self.file) {
+        match (&mut self.session, &self.file) {
             (Some(_), _) if self.is_open => {}
-            (Some(Desk { viewport, .. }), _) => {
-                (viewport.view.camera, viewport.view.distance) = (shell.game.view.camera, shell.game.view.aim.distance);
+            (Some(EditSession { viewport, .. }), _) => {
+                (viewport.free_camera.camera, viewport.free_camera.distance) =
+                    (shell.game.view.camera, shell.game.view.aim.distance);
             }
-            (None, Some(file)) => match Disk::read(file) {
-                Ok(disk) => self.desk = Some(Desk::new(disk, &shell.game)),
+            (None, Some(file)) => match SavedFile::read(file) {
+                Ok(saved) => self.session = Some(EditSession::new(saved, &shell.game)),
                 Err(error) => return shell.announce(format!("{error:#}")),
             },
             (None, None) => {
                 let name = shell.game.sim.level.source.path.display().to_string();
                 let path = std::path::absolute(format!("my-{name}")).unwrap_or(name.into());
-                (self.copy_path, self.copy_trouble) = (free_path(&path.display().to_string()), None);
+                (self.copy_path, self.copy_error) = (free_path(&path.display().to_string()), None);
             }
         }
         shell.controls.release_all();
@@ -89,14 +91,14 @@ impl Editor {
     }
 
     fn play(&mut self, shell: &mut Shell, from: Option<Vec3>) {
-        let Some(Desk { draft, viewport, .. }) = &mut self.desk else { return };
+        let Some(EditSession { document, viewport, .. }) = &mut self.session else { return };
         self.is_open = false;
-        viewport.let_go();
-        draft.accept();
-        shell.play_edited(draft.level.clone());
-        shell.problems = draft.errors.clone();
+        viewport.cancel_gesture();
+        document.commit();
+        shell.play_edited(document.level.clone());
+        shell.problems = document.errors.clone();
         if let Some(feet) = from {
-            let (yaw, ..) = viewport.view.camera.rotation.to_euler(EulerRot::YXZ);
+            let (yaw, ..) = viewport.free_camera.camera.rotation.to_euler(EulerRot::YXZ);
             let game = &mut shell.game;
             crate::sim::player::put(&mut game.sim, feet, yaw);
             let preferences = game.view.preferences;
@@ -105,24 +107,24 @@ impl Editor {
         }
     }
 
-    /// Deals with a save that the watcher saw, and gives false if there is no draft that it could affect.
+    /// Deals with a save that the watcher saw, and gives false if there is no session that it could affect.
     pub fn follow_file(&mut self, shell: &mut Shell, fresh: Assets) -> bool {
-        let Some(desk) = &mut self.desk else { return false };
-        desk.follow_file(fresh);
-        if desk.rival.is_some() {
+        let Some(session) = &mut self.session else { return false };
+        session.follow_file(fresh);
+        if session.external_change.is_some() {
             self.open(shell);
         } else if !self.is_open {
-            shell.reload(desk.draft.errors.clone().map_or_else(|| Ok(desk.draft.level.clone()), Err));
-            if let Some(trouble) = &desk.trouble {
-                shell.announce(trouble.clone());
+            shell.reload(session.document.errors.clone().map_or_else(|| Ok(session.document.level.clone()), Err));
+            if let Some(file_error) = &session.file_error {
+                shell.announce(file_error.clone());
             }
         }
         true
     }
 
-    /// Turns a wish to quit into a question if there is unsaved work.
+    /// Holds back a request to quit, and asks first, if there is unsaved work.
     pub fn guard_quit(&mut self, shell: &mut Shell) {
-        if shell.wants_quit && self.desk.as_ref().is_some_and(Desk::is_unsaved) {
+        if shell.wants_quit && self.session.as_ref().is_some_and(EditSession::is_unsaved) {
             (shell.wants_quit, self.is_quitting) = (false, true);
             self.open(shell);
         }
@@ -130,33 +132,36 @@ impl Editor {
 
     /// For when the window has gone with no chance to ask. Gives where any unsaved work was put.
     pub fn rescue(&mut self) -> Result<Option<PathBuf>> {
-        let Some(mut desk) = self.desk.take().filter(Desk::is_unsaved) else { return Ok(None) };
-        desk.draft.accept();
-        let path = free_path(&format!("{}-unsaved", desk.disk.path.with_extension("").display()));
-        Disk::create(path.as_ref(), &desk.draft.source.text).map(|disk| Some(disk.path))
+        let Some(mut session) = self.session.take().filter(EditSession::is_unsaved) else { return Ok(None) };
+        session.document.commit();
+        let path = free_path(&format!("{}-unsaved", session.saved.path.with_extension("").display()));
+        SavedFile::create(path.as_ref(), &session.document.source.text).map(|saved| Some(saved.path))
     }
 
-    fn question(&self) -> Option<Question> {
-        match &self.desk {
-            None => self.is_open.then_some(Question::Copy),
-            Some(desk) if desk.rival.is_some() => Some(Question::Conflict),
-            Some(_) => self.is_quitting.then_some(Question::Quit),
+    fn dialog(&self) -> Option<Dialog> {
+        match &self.session {
+            None => self.is_open.then_some(Dialog::Copy),
+            Some(session) if session.external_change.is_some() => Some(Dialog::Conflict),
+            Some(_) => self.is_quitting.then_some(Dialog::Quit),
         }
     }
 
     fn answer(&mut self, answer: Answer, shell: &mut Shell) {
-        match (answer, &mut self.desk) {
-            (Answer::SaveCopy, _) => match Disk::create(self.copy_path.as_ref(), &shell.game.sim.level.source.text) {
-                Ok(disk) => {
-                    shell.play_edited(shell.game.sim.level.clone());
-                    (self.file, self.desk) = (Some(disk.path.clone()), Some(Desk::new(disk, &shell.game)));
+        match (answer, &mut self.session) {
+            (Answer::SaveCopy, _) => {
+                match SavedFile::create(self.copy_path.as_ref(), &shell.game.sim.level.source.text) {
+                    Ok(saved) => {
+                        shell.play_edited(shell.game.sim.level.clone());
+                        (self.file, self.session) =
+                            (Some(saved.path.clone()), Some(EditSession::new(saved, &shell.game)));
+                    }
+                    Err(error) => self.copy_error = Some(format!("{error:#}")),
                 }
-                Err(error) => self.copy_trouble = Some(format!("{error:#}")),
-            },
-            (Answer::KeepMine, Some(desk)) => desk.settle(false),
-            (Answer::TakeTheirs, Some(desk)) => desk.settle(true),
-            (Answer::SaveAndQuit, Some(desk)) => shell.wants_quit = desk.save(),
-            (Answer::Discard, _) => (self.desk, self.is_open, shell.wants_quit) = (None, false, true),
+            }
+            (Answer::KeepMine, Some(session)) => session.resolve_conflict(false),
+            (Answer::TakeTheirs, Some(session)) => session.resolve_conflict(true),
+            (Answer::SaveAndQuit, Some(session)) => shell.wants_quit = session.save(),
+            (Answer::Discard, _) => (self.session, self.is_open, shell.wants_quit) = (None, false, true),
             (Answer::Cancel, Some(_)) => self.is_quitting = false,
             (_, None) => self.is_open = false,
         }
@@ -164,24 +169,24 @@ impl Editor {
 
     /// What to draw in place of the game, `seconds` after the last frame.
     pub fn frame(&mut self, seconds: f64) -> Option<(Arc<StaticScene>, Frame)> {
-        let desk = self.desk.as_mut().filter(|_| self.is_open)?;
-        Some((desk.draft.scene.game.view.static_scene().clone(), desk.frame(seconds)))
+        let session = self.session.as_mut().filter(|_| self.is_open)?;
+        Some((session.document.preview.game.view.static_scene().clone(), session.frame(seconds)))
     }
 
     /// Draws the panels and takes this frame's input.
     pub fn show(&mut self, ui: &mut egui::Ui, shell: &mut Shell) {
         theme::apply(ui.style_mut());
         ui.ctx().global_style_mut(theme::apply);
-        let question = self.question();
-        for order in self.desk.as_mut().map(|desk| desk.show(ui, question.is_some())).unwrap_or_default() {
-            match (order, &mut self.desk) {
-                (Order::Save, Some(desk)) => _ = desk.save(),
-                (Order::PlayFrom(feet), _) => self.play(shell, Some(feet)),
+        let dialog = self.dialog();
+        for command in self.session.as_mut().map(|session| session.show(ui, dialog.is_some())).unwrap_or_default() {
+            match (command, &mut self.session) {
+                (EditCommand::Save, Some(session)) => _ = session.save(),
+                (EditCommand::PlayFrom(feet), _) => self.play(shell, Some(feet)),
                 _ => self.play(shell, None),
             }
         }
-        let trouble = self.desk.as_ref().map_or(&self.copy_trouble, |desk| &desk.trouble).as_deref();
-        if let Some(answer) = question.and_then(|question| question.ask(ui.ctx(), &mut self.copy_path, trouble)) {
+        let file_error = self.session.as_ref().map_or(&self.copy_error, |session| &session.file_error).as_deref();
+        if let Some(answer) = dialog.and_then(|dialog| dialog.ask(ui.ctx(), &mut self.copy_path, file_error)) {
             self.answer(answer, shell);
         }
     }

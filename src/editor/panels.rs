@@ -1,14 +1,14 @@
-//! The toolbar, the list, the inspector's frame and the findings.
+//! The toolbar, the list, the inspector's heading, the breadcrumbs and the findings.
 
-use egui::{Button, ComboBox, Panel, RichText, ScrollArea, TextEdit, Ui};
+use egui::{Button, ComboBox, Panel, RichText, ScrollArea, Sense, TextEdit, Ui};
 
-use super::desk::Desk;
-use super::draft::Draft;
-use super::entry::{Entry, kinds, top_fields};
-use super::handles::{FINEST_GRID, Tool};
-use super::history::Way;
-use super::theme::{ALARM, FAINT};
-use super::viewport::Order;
+use super::document::Document;
+use super::entry::{EntryId, kinds, top_fields};
+use super::gizmo::{FINEST_GRID, Tool};
+use super::history::Direction;
+use super::session::EditSession;
+use super::theme::{ERROR_TEXT, FAINT};
+use super::viewport::EditCommand;
 use super::{inspector, text};
 use crate::level::schema::Rule;
 
@@ -18,40 +18,61 @@ const INSPECTOR_WIDTH: f32 = 326.0;
 const FINDINGS_HEIGHT: f32 = 96.0;
 /// Metres.
 const GRIDS: [f64; 6] = [FINEST_GRID, 0.1, 0.25, 0.5, 1.0, 2.0];
-const HELP: &str = "Click to select, with Shift for more.\n\nDrag to orbit, right-drag to look, middle-drag to pan, \
+const HELP: &str = "Click to select, with Shift for more. Double-click a placement to edit its parts.\n\nDrag to orbit, right-drag to look, middle-drag to pan, \
     and scroll to zoom.\n\nW A S D, Q and E fly, faster with Shift. F frames the selection.\n\n\
     P plays from the pointer, and F2 from where the robot was.";
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) -> Vec<Order> {
-    let mut orders = Vec::new();
-    Panel::top("toolbar").show(ui, |ui| ui.horizontal_wrapped(|ui| toolbar(ui, desk, &mut orders)));
-    Panel::bottom("findings").show(ui, |ui| findings(ui, desk, &mut orders));
-    Panel::left("list").resizable(false).exact_size(LIST_WIDTH).show(ui, |ui| list(ui, desk, &mut orders));
+pub fn show(ui: &mut Ui, session: &mut EditSession) -> Vec<EditCommand> {
+    let mut commands = Vec::new();
+    Panel::top("toolbar").show(ui, |ui| ui.horizontal_wrapped(|ui| toolbar(ui, session, &mut commands)));
+    Panel::bottom("findings").show(ui, |ui| findings(ui, session, &mut commands));
+    Panel::left("list").resizable(false).exact_size(LIST_WIDTH).show(ui, |ui| list(ui, session, &mut commands));
     Panel::right("inspector").resizable(false).exact_size(INSPECTOR_WIDTH).show(ui, |ui| {
-        heading(ui, &desk.draft);
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| inspector::show(ui, &mut desk.draft));
+        heading(ui, &session.document, &mut commands);
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| inspector::show(ui, &mut session.document));
     });
-    orders
+    if !session.document.scope.is_top_level() {
+        Panel::top("breadcrumbs")
+            .show(ui, |ui| ui.horizontal_wrapped(|ui| breadcrumbs(ui, &session.document, &mut commands)));
+    }
+    commands
 }
 
-fn toolbar(ui: &mut Ui, desk: &mut Desk, orders: &mut Vec<Order>) {
-    let is_unsaved = desk.is_unsaved();
-    let Desk { draft, viewport, .. } = desk;
+/// The way from the level to the open placement.
+fn breadcrumbs(ui: &mut Ui, Document { scope, toml, .. }: &Document, commands: &mut Vec<EditCommand>) {
+    let names = scope.prefab_names(toml).zip(&scope.placements).map(|(name, placement)| match placement.copy {
+        0 => name.to_owned(),
+        copy => format!("{name}, copy {}", copy + 1),
+    });
+    for (depth, name) in ["Level".to_owned()].into_iter().chain(names).enumerate() {
+        if depth == scope.placements.len() {
+            ui.add(Button::new(name).selected(true).sense(Sense::hover()));
+        } else {
+            commands.extend(ui.button(name).clicked().then_some(EditCommand::LeaveTo(depth)));
+            ui.label("›");
+        }
+    }
+    ui.colored_label(FAINT, "Every copy follows. Esc leaves.");
+}
+
+fn toolbar(ui: &mut Ui, session: &mut EditSession, commands: &mut Vec<EditCommand>) {
+    let is_unsaved = session.is_unsaved();
+    let EditSession { document, viewport, .. } = session;
     let mut added = None;
-    let mut button = |ui: &mut Ui, label: &str, hint: &str, is_enabled: bool, order: Order| {
-        let is_lit = order == Order::Use(viewport.tool) || order == Order::Save && is_unsaved;
+    let mut button = |ui: &mut Ui, label: &str, hint: &str, is_enabled: bool, command: EditCommand| {
+        let is_lit = command == EditCommand::UseTool(viewport.tool) || command == EditCommand::Save && is_unsaved;
         let button = ui.add_enabled(is_enabled, Button::new(label).selected(is_lit)).on_hover_text(hint);
-        orders.extend(button.clicked().then_some(order));
+        commands.extend(button.clicked().then_some(command));
     };
-    button(ui, "Play", "F2", true, Order::Play);
-    let ahead = Order::PlayFrom(viewport.ground_ahead(draft));
+    button(ui, "Play", "F2", true, EditCommand::Play);
+    let ahead = EditCommand::PlayFrom(viewport.ground_at_centre(document));
     button(ui, "Play from here", "From the middle of the picture. P plays from the pointer", true, ahead);
-    button(ui, "Save", "Ctrl+S", true, Order::Save);
-    button(ui, "Undo", "Ctrl+Z", draft.history.can_go(Way::Undo), Order::Go(Way::Undo));
-    button(ui, "Redo", "Ctrl+Y", draft.history.can_go(Way::Redo), Order::Go(Way::Redo));
+    button(ui, "Save", "Ctrl+S", true, EditCommand::Save);
+    button(ui, "Undo", "Ctrl+Z", document.history.can_step(Direction::Undo), EditCommand::History(Direction::Undo));
+    button(ui, "Redo", "Ctrl+Y", document.history.can_step(Direction::Redo), EditCommand::History(Direction::Redo));
     ui.separator();
-    for (label, key, tool) in [("Move", "1", Tool::Move), ("Resize", "2", Tool::Resize), ("Turn", "3", Tool::Turn)] {
-        button(ui, label, key, true, Order::Use(tool));
+    for (label, key, tool) in [("Move", "1", Tool::Move), ("Resize", "2", Tool::Resize), ("Turn", "3", Tool::Rotate)] {
+        button(ui, label, key, true, EditCommand::UseTool(tool));
     }
     ComboBox::from_id_salt("grid").selected_text(format!("Grid {} m", viewport.grid)).show_ui(ui, |ui| {
         for grid in GRIDS {
@@ -66,88 +87,94 @@ fn toolbar(ui: &mut Ui, desk: &mut Desk, orders: &mut Vec<Order>) {
             }
         }
     });
-    let has_objects = !draft.selected_objects().is_empty();
-    button(ui, "Duplicate", "Ctrl+D", has_objects, Order::Duplicate);
-    button(ui, "Delete", "Del", has_objects, Order::Delete);
-    orders.extend(added.map(|kind| Order::Add(&kind.key)));
+    let has_objects = !document.selected_objects().is_empty();
+    button(ui, "Duplicate", "Ctrl+D", has_objects, EditCommand::Duplicate);
+    button(ui, "Delete", "Del", has_objects, EditCommand::Delete);
+    commands.extend(added.map(|kind| EditCommand::Add(&kind.key)));
     ui.separator();
-    let reveal = ui.add_enabled(draft.errors.is_none(), egui::Checkbox::new(&mut draft.scene.reveals, "Show hidden"));
+    let reveal = ui
+        .add_enabled(document.errors.is_none(), egui::Checkbox::new(&mut document.preview.shows_hidden, "Show hidden"));
     if reveal.on_hover_text("Draws hidden objects outside lenses too").changed() {
-        draft.show();
+        document.show();
     }
 }
 
 /// An entry's kind, with its name or else the prefab or file that it shows.
-fn title(draft: &Draft, entry: Entry) -> String {
-    let item = text::find(&draft.document, entry);
+fn title(document: &Document, entry: EntryId) -> String {
+    let item = text::find(&document.toml, entry);
     match (entry.index, ["name", "prefab", "file"].iter().find_map(|key| item?.get(key)?.as_str())) {
-        _ if entry == Entry::TOP => "level".into(),
+        _ if entry == EntryId::TOP => "level".into(),
         (None, _) => format!("[{}]", entry.table),
         (Some(_), Some(name)) => format!("{}: {name}", entry.table),
         (Some(_), None) => entry.table.into(),
     }
 }
 
-fn list(ui: &mut Ui, Desk { draft, search, .. }: &mut Desk, orders: &mut Vec<Order>) {
+fn list(ui: &mut Ui, EditSession { document, search, .. }: &mut EditSession, commands: &mut Vec<EditCommand>) {
     ui.add_space(4.0);
     ui.add(TextEdit::singleline(search).hint_text("Find by name or kind"));
     let settings = top_fields().filter(|field| matches!(field.rule, Rule::Table(_) | Rule::Map(_)));
-    let settings = [Entry::TOP].into_iter().chain(settings.map(|field| Entry::single(&field.key)));
-    let objects = draft.entries.iter().map(|&(_, entry)| entry).filter(|entry| entry.index.is_some());
+    let settings = [EntryId::TOP].into_iter().chain(settings.map(|field| EntryId::single(&field.key)));
+    let objects = document.entries.iter().map(|&(_, entry)| entry).filter(|entry| entry.index.is_some());
+    let prefab = document.open_prefab();
     let wanted = search.to_lowercase();
     let is_wanted =
-        |&entry: &Entry| wanted.split_whitespace().all(|word| title(draft, entry).to_lowercase().contains(word));
-    let rows: Vec<Entry> = settings.chain(objects).filter(is_wanted).collect();
+        |&entry: &EntryId| wanted.split_whitespace().all(|word| title(document, entry).to_lowercase().contains(word));
+    let rows: Vec<EntryId> = settings.chain(objects).filter(|entry| entry.prefab == prefab).filter(is_wanted).collect();
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, ui.spacing().interact_size.y, rows.len(), |ui, shown| {
         for &entry in &rows[shown] {
-            let line = RichText::new(draft.line_of(entry).map(|line| line.to_string()).unwrap_or_default());
-            let row = Button::selectable(draft.selection.contains(&entry), title(draft, entry)).truncate();
+            let line = RichText::new(document.line_of(entry).map(|line| line.to_string()).unwrap_or_default());
+            let row = Button::selectable(document.selection.contains(&entry), title(document, entry)).truncate();
             let row = ui.add(row.right_text(line.color(FAINT)).min_size([ui.available_width(), 0.0].into()));
-            if row.clicked() {
+            if row.double_clicked() && document.selection == [entry] {
+                commands.push(EditCommand::Enter);
+            } else if row.clicked() {
                 let is_adding = ui.input(|input| input.modifiers.shift || input.modifiers.command);
-                draft.select(Some(entry), is_adding);
-                orders.extend((!is_adding).then_some(Order::Frame));
+                document.select(Some(entry), is_adding);
+                commands.extend((!is_adding).then_some(EditCommand::FrameSelection));
             }
         }
     });
 }
 
-fn heading(ui: &mut Ui, draft: &Draft) {
+fn heading(ui: &mut Ui, document: &Document, commands: &mut Vec<EditCommand>) {
     ui.add_space(4.0);
-    let Some(&entry) = draft.selection.last() else {
+    let Some(&entry) = document.selection.last() else {
         ui.label(HELP);
         return;
     };
-    let more = draft.selection.len() - 1;
-    ui.heading(title(draft, entry) + &if more > 0 { format!(", and {more} more") } else { String::new() });
-    let file = draft.source.path.file_name().unwrap_or_default().display();
-    ui.label(draft.line_of(entry).map_or(format!("Not in {file}"), |line| format!("{file}:{line}")));
+    let more = document.selection.len() - 1;
+    ui.heading(title(document, entry) + &if more > 0 { format!(", and {more} more") } else { String::new() });
+    let file = document.source.path.file_name().unwrap_or_default().display();
+    ui.label(document.line_of(entry).map_or(format!("Not in {file}"), |line| format!("{file}:{line}")));
     if let Some(field) = entry.field() {
         ui.colored_label(FAINT, &field.doc);
+    }
+    if document.enterable().is_some() && ui.button("Edit its parts").on_hover_text("Enter").clicked() {
+        commands.push(EditCommand::Enter);
     }
     ui.separator();
 }
 
-fn findings(ui: &mut Ui, desk: &mut Desk, orders: &mut Vec<Order>) {
+fn findings(ui: &mut Ui, session: &mut EditSession, commands: &mut Vec<EditCommand>) {
     ui.horizontal_wrapped(|ui| {
-        ui.label(desk.title());
-        if let Some(trouble) = &desk.trouble {
-            ui.colored_label(ALARM, trouble);
+        ui.label(session.title());
+        if let Some(file_error) = &session.file_error {
+            ui.colored_label(ERROR_TEXT, file_error);
         }
-        if desk.draft.errors.is_some() {
-            ui.colored_label(ALARM, "The picture is of the last version that loaded. Mend these errors, or undo.");
+        if session.document.errors.is_some() {
+            ui.colored_label(ERROR_TEXT, "The picture is of the last version that loaded. Mend these errors, or undo.");
         }
     });
-    let Draft { findings, selection, .. } = &mut desk.draft;
+    let Document { findings, selection, .. } = &session.document;
     let row_height = ui.spacing().interact_size.y;
     let height = (findings.len() as f32 * (row_height + ui.spacing().item_spacing.y)).min(FINDINGS_HEIGHT);
     let area = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(height).max_height(height);
     area.show_rows(ui, row_height, findings.len(), |ui, shown| {
-        for finding in &findings[shown] {
+        for (index, finding) in shown.clone().zip(&findings[shown]) {
             let text = format!("line {}: {}", finding.line, finding.message);
             if ui.add(Button::selectable(selection.contains(&finding.entry), text).truncate()).clicked() {
-                *selection = vec![finding.entry];
-                orders.push(Order::Frame);
+                commands.extend([EditCommand::SelectFinding(index), EditCommand::FrameSelection]);
             }
         }
     });

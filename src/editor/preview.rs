@@ -1,76 +1,136 @@
-//! Shows an edit while it is still being dragged or typed.
-//!
-//! A large level is too slow to load for every move of the mouse. So the change is made to an excerpt
-//! of the text, which loads by the ordinary path, and the other objects are taken as they were.
+//! The level at rest, as its author placed it: what is drawn and what the pointer hits.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use super::entry::{Change, Entry, kinds};
-use super::text::{self, Document};
-use crate::level::{Kind, Level, Object, Source};
+use glam::{DAffine3, Vec3};
+use rapier3d::prelude::{Aabb, BoundingVolume, Collider, Cuboid, Pose, QueryFilter, Ray};
 
-/// The entry that holds a byte, given [`text::entries`].
-pub fn entry_at(entries: &[(usize, Entry)], offset: usize) -> Entry {
-    entries[..entries.partition_point(|&(start, _)| start <= offset)].last().map_or(Entry::TOP, |&(_, entry)| entry)
+use super::entry::EntryId;
+use super::scope::{EntryCopy, ObjectPath, Scope};
+use crate::game::Game;
+use crate::level::Level;
+use crate::sim::ObjectIndex;
+use crate::sim::body::{entity_of, solids};
+use crate::sim::trigger::Trigger;
+use crate::view::debug::{Line, Subject, outline};
+
+/// Metres from the camera within which triggers and hidden objects are outlined.
+const OUTLINE_RANGE: f32 = 40.0;
+/// Metres between the open placement and the box drawn round it.
+const SCOPE_MARGIN: f32 = 0.1;
+
+pub struct Preview {
+    /// It is never stepped, and is not the one being played.
+    pub game: Game,
+    /// Whether `hidden` objects are drawn outside lenses too.
+    pub shows_hidden: bool,
+    /// For each of the level's objects.
+    origins: Vec<Origin>,
 }
 
-pub struct Excerpt {
-    /// The entries whose changes it can show.
-    changing: Vec<Entry>,
-    document: Document,
-    /// Sorted, so that an entry's index in the excerpt is its rank among those of its table.
-    kept: Vec<Entry>,
-    others: Vec<(Object, Entry)>,
+struct Origin {
+    path: ObjectPath,
+    /// It is hidden or waits for a switch.
+    is_unseen_in_play: bool,
 }
 
-impl Excerpt {
-    pub fn new(document: &Document, level: &Level, changes: &[Change]) -> Option<Self> {
-        let entries = text::entries(document);
-        let owned = || level.objects.iter().map(|object| (object, entry_at(&entries, object.top_level_span().start)));
-        let changing: Vec<Entry> = changes.iter().map(|change| change.entry).collect();
-        // Objects refer to colours, prefabs, switches and goals.
-        let touches_all = changing.iter().any(|entry| matches!(entry.table, "palette" | "prefab"));
-        let named = owned().filter(|(object, _)| matches!(object.kind, Kind::Switch(_) | Kind::Goal(_)));
-        let needed: BTreeSet<Entry> = named.map(|(_, entry)| entry).chain(changing.iter().copied()).collect();
-        let kinds: Vec<&str> = kinds().map(|kind| &*kind.key).collect();
-        let is_kept = |entry: &Entry| touches_all || !kinds.contains(&entry.table) || needed.contains(entry);
-        let (mut kept, cut): (Vec<_>, Vec<_>) = entries.iter().map(|&(_, entry)| entry).partition(is_kept);
-        kept.sort();
-        let cuts: Vec<Change> = cut.into_iter().map(Entry::removal).collect();
-        let others = owned().filter(|(_, entry)| !is_kept(entry)).map(|(object, entry)| (object.clone(), entry));
-        Some(Self {
-            document: Document::parse(text::apply(document, &cuts)).ok()?,
-            others: others.collect(),
-            kept,
-            changing,
-        })
+impl Preview {
+    pub fn new(level: Arc<Level>) -> Self {
+        Self { game: Game::new(level), shows_hidden: true, origins: Vec::new() }
     }
 
-    pub fn covers(&self, changes: &[Change]) -> bool {
-        changes.iter().all(|change| self.changing.contains(&change.entry))
+    pub fn show(&mut self, mut level: Level, paths: Vec<ObjectPath>) {
+        self.origins.clear();
+        for (object, path) in level.objects.iter_mut().zip(paths) {
+            self.origins.push(Origin { path, is_unseen_in_play: object.hidden || !object.conditions.is_empty() });
+            (object.fade, object.group, object.hidden) = (false, None, object.hidden && !self.shows_hidden);
+            object.conditions.clear();
+            // What moves is drawn, picked and outlined where the file puts it, whatever its `phase`.
+            object.motions.clear();
+        }
+        let time = self.game.view.time;
+        self.game = Game::new(level.into());
+        self.game.view.time = time;
     }
 
-    fn first_of(&self, table: &str) -> usize {
-        self.kept.partition_point(|entry| entry.table < table)
+    /// None for the robot.
+    fn origin(&self, collider: &Collider) -> Option<&Origin> {
+        self.game.sim.component(entity_of(collider)).and_then(|ObjectIndex(index)| self.origins.get(index))
     }
 
-    /// The whole level with the changes made, and the entry of each object, unless it does not load.
-    pub fn load(&self, level: &Level, changes: &[Change]) -> Option<(Level, Vec<Entry>)> {
-        let inward = |change: &Change| {
-            let Entry { table, index } = change.entry;
-            let index = index.map(|_| self.kept.partition_point(|&kept| kept < change.entry) - self.first_of(table));
-            Change { entry: Entry { table, index }, ..change.clone() }
-        };
-        let changed = text::apply(&self.document, &changes.iter().map(inward).collect::<Vec<_>>());
-        let entries = text::entries(&Document::parse(changed.clone()).ok()?);
-        let mut level = Level::parse_with(Source::new(&level.source.path, changed), &mut level.assets.clone()).ok()?;
-        let outward = |object: &Object| {
-            let entry = entry_at(&entries, object.top_level_span().start);
-            self.kept.get(self.first_of(entry.table) + entry.index?).copied()
-        };
-        let mut owners: Vec<Entry> = level.objects.iter().map(outward).collect::<Option<_>>()?;
-        owners.extend(self.others.iter().map(|(_, entry)| entry));
-        level.objects.extend(self.others.iter().map(|(object, _)| object.clone()));
-        Some((level, owners))
+    /// The entry of `scope` that made a collider, unless it lies outside.
+    fn entry_in(&self, scope: &Scope, collider: &Collider) -> Option<EntryCopy> {
+        const ROBOT: &[EntryCopy] = &[EntryCopy { entry: EntryId::PLAYER, copy: 0 }];
+        scope.child(self.origin(collider).map_or(ROBOT, |origin| &origin.path))
     }
+
+    /// The ray passes through whatever is outside `scope`.
+    pub fn pick(&self, scope: &Scope, ray: &Ray) -> Option<EntryCopy> {
+        let physics = &self.game.sim.physics;
+        let is_inside = |_, collider: &Collider| self.entry_in(scope, collider).is_some();
+        let inside = physics.query_pipeline_with_filter(QueryFilter::new().predicate(&is_inside));
+        // From inside a trigger, what lies within it can still be picked.
+        let (hit, _) = inside.cast_ray(ray, f32::MAX, false)?;
+        self.entry_in(scope, &physics.colliders[hit])
+    }
+
+    /// Where a ray meets something solid.
+    pub fn ground(&self, ray: &Ray) -> Option<Vec3> {
+        solids(&self.game.sim.physics).cast_ray(ray, f32::MAX, false).map(|(_, distance)| ray.point_at(distance))
+    }
+
+    fn colliders(&self) -> impl Iterator<Item = &Collider> {
+        self.game.sim.physics.colliders.iter().map(|(_, collider)| collider)
+    }
+
+    fn colliders_of(&self, scope: &Scope, entries: &[EntryId]) -> impl Iterator<Item = &Collider> {
+        let entries: BTreeSet<EntryId> = entries.iter().copied().collect();
+        self.colliders()
+            .filter(move |collider| self.entry_in(scope, collider).is_some_and(|made| entries.contains(&made.entry)))
+    }
+
+    pub fn bounds(&self, scope: &Scope, entries: &[EntryId]) -> Option<Aabb> {
+        self.colliders_of(scope, entries).map(Collider::compute_aabb).reduce(|a, b| a.merged(&b))
+    }
+
+    pub fn outlines(&self, scope: &Scope, entries: &[EntryId]) -> Vec<Line> {
+        outlines(self.colliders_of(scope, entries))
+    }
+
+    /// A box round the open placement, along its own axes. `to_world` is [`Scope::to_world`].
+    pub fn scope_outline(&self, scope: &Scope, to_world: DAffine3) -> Vec<Line> {
+        let (_, rotation, origin) = to_world.as_affine3a().to_scale_rotation_translation();
+        let (pose, mut lines) = (Pose::from_parts(origin, rotation), Vec::new());
+        let inside = self.colliders().filter(|collider| self.entry_in(scope, collider).is_some());
+        let bounds = inside.map(|collider| collider.shape().compute_aabb(&pose.inv_mul(collider.position())));
+        if let Some(bounds) = bounds.reduce(|a, b| a.merged(&b)) {
+            let boxed = Cuboid::new(bounds.half_extents() + SCOPE_MARGIN);
+            outline(&boxed, &pose.prepend_translation(bounds.center()), Subject::Collider, &mut lines);
+        }
+        lines
+    }
+
+    /// The edges of triggers, and of what is hidden or waits for a switch, near `eye`.
+    pub fn unseen_outlines(&self, eye: Vec3) -> Vec<Line> {
+        let sim = &self.game.sim;
+        let everything = sim.physics.query_pipeline_with_filter(QueryFilter::new());
+        let near = everything.intersect_aabb_conservative(Aabb::from_half_extents(eye, Vec3::splat(OUTLINE_RANGE)));
+        outlines(near.map(|(_, collider)| collider).filter(|collider| {
+            sim.world.satisfies::<&Trigger>(entity_of(collider))
+                || self.origin(collider).is_some_and(|origin| origin.is_unseen_in_play)
+        }))
+    }
+}
+
+fn outlines<'a>(colliders: impl Iterator<Item = &'a Collider>) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for collider in colliders {
+        // Every edge of an arch or a model would hide it, so those get a box.
+        let (shape, bounds) = (collider.shape(), collider.shape().compute_local_aabb());
+        let boxed = Cuboid::new(bounds.half_extents());
+        let pose = collider.position().prepend_translation(bounds.center());
+        outline(if shape.is_convex() { shape } else { &boxed }, &pose, Subject::Collider, &mut lines);
+    }
+    lines
 }

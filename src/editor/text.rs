@@ -9,27 +9,27 @@ use std::ops::Range;
 use serde_json::{Value, json};
 use toml_edit::{Item, Key};
 
-use super::entry::{Change, Entry, Step, top_fields};
+use super::entry::{Change, EntryId, PathSegment, kinds, top_fields};
 use super::splice::Splicer;
 
-pub type Document = toml_edit::Document<String>;
+pub type Toml = toml_edit::Document<String>;
 
-pub fn empty() -> Document {
-    Document::parse(String::new()).expect("no text at all is valid TOML")
+pub fn empty() -> Toml {
+    Toml::parse(String::new()).expect("no text at all is valid TOML")
 }
 
-fn child<'a>(item: &'a Item, step: &Step) -> Option<&'a Item> {
+fn child<'a>(item: &'a Item, step: &PathSegment) -> Option<&'a Item> {
     match step {
-        Step::Key(key) => item.get(key),
-        Step::Index(index) => item.get(index),
+        PathSegment::Key(key) => item.get(key),
+        PathSegment::Index(index) => item.get(index),
     }
 }
 
-pub fn find(document: &Document, entry: Entry) -> Option<&Item> {
-    entry.path().iter().try_fold(document.as_item(), child)
+pub fn find(toml: &Toml, entry: EntryId) -> Option<&Item> {
+    entry.path().iter().try_fold(toml.as_item(), child)
 }
 
-fn items(list: &Item) -> impl Iterator<Item = &Item> {
+pub fn items(list: &Item) -> impl Iterator<Item = &Item> {
     (0..).map_while(|index: usize| list.get(index))
 }
 
@@ -62,16 +62,22 @@ fn sections(item: &Item) -> Vec<Range<usize>> {
     all
 }
 
-/// Every entry that the file has, with where it starts, in the file's order.
-pub fn entries(document: &Document) -> Vec<(usize, Entry)> {
-    let mut all = vec![(0, Entry::TOP)];
+/// Every entry that the file has, prefabs' parts included, with where it starts, in the file's order.
+pub fn entries(toml: &Toml) -> Vec<(usize, EntryId)> {
+    let mut all = vec![(0, EntryId::TOP)];
     for field in top_fields() {
-        let Some((key, item)) = document.get_key_value(&field.key) else { continue };
-        all.extend(items(item).enumerate().map(|(index, item)| (span(item).start, Entry::listed(&field.key, index))));
+        let Some((key, item)) = toml.get_key_value(&field.key) else { continue };
+        all.extend(items(item).enumerate().map(|(index, item)| (span(item).start, EntryId::listed(&field.key, index))));
         if item.is_table_like() {
             // A header starts before its key, and an inline table after.
             let start = [key.span(), item.span()].into_iter().flatten().map(|span| span.start).min();
-            all.push((start.unwrap_or_default(), Entry::single(&field.key)));
+            all.push((start.unwrap_or_default(), EntryId::single(&field.key)));
+        }
+    }
+    for (prefab, parts) in toml.get("prefab").into_iter().flat_map(items).enumerate() {
+        for kind in kinds() {
+            let part = |(index, item)| (span(item).start, EntryId::listed(&kind.key, index).within(Some(prefab)));
+            all.extend(parts.get(&kind.key).into_iter().flat_map(items).enumerate().map(part));
         }
     }
     all.sort_by_key(|&(start, _)| start);
@@ -109,17 +115,17 @@ fn paragraph(header: String, table: &Value) -> Vec<String> {
     [String::new(), header].into_iter().chain(pairs(table)).collect()
 }
 
-pub fn apply(document: &Document, changes: &[Change]) -> String {
-    let mut splicer = Splicer::new(document.raw());
+pub fn apply(toml: &Toml, changes: &[Change]) -> String {
+    let mut splicer = Splicer::new(toml.raw());
     for change in changes {
-        apply_one(&mut splicer, document, &[change.entry.path(), change.keys.clone()].concat(), change.value.as_ref());
+        apply_one(&mut splicer, toml, &[change.entry.path(), change.keys.clone()].concat(), change.value.as_ref());
     }
     splicer.finish()
 }
 
-fn apply_one(splicer: &mut Splicer<'_>, document: &Document, path: &[Step], value: Option<&Value>) {
+fn apply_one(splicer: &mut Splicer<'_>, toml: &Toml, path: &[PathSegment], value: Option<&Value>) {
     // The host is the table or list in whose lines or brackets the item is written.
-    let (mut item, mut host, mut host_depth) = (document.as_item(), document.as_item(), 0);
+    let (mut item, mut host, mut host_depth) = (toml.as_item(), toml.as_item(), 0);
     for (depth, step) in path.iter().enumerate() {
         if !is_dotted(item) {
             (host, host_depth) = (item, depth);
@@ -128,13 +134,14 @@ fn apply_one(splicer: &mut Splicer<'_>, document: &Document, path: &[Step], valu
             item = next;
             continue;
         }
-        let keys = path[host_depth..].iter().map(|step| if let Step::Key(key) = step { Some(&**key) } else { None });
+        let keys =
+            path[host_depth..].iter().map(|step| if let PathSegment::Key(key) = step { Some(&**key) } else { None });
         let (Some(value), Some(keys)) = (value, keys.collect::<Option<Vec<&str>>>()) else { return };
         let (dotted, inner) = keys.split_at(depth + 1 - host_depth);
         let value = inner.iter().rfold(value.clone(), |value, &key| json!({ key: value }));
         let key = dotted.iter().map(|&key| Key::new(key).to_string()).collect::<Vec<_>>().join(".");
         return match depth {
-            0 if value.is_object() => add_table(splicer, document, paragraph(format!("[{key}]"), &value)),
+            0 if value.is_object() => add_table(splicer, toml, paragraph(format!("[{key}]"), &value)),
             _ => insert(splicer, host, &format!("{key} = {}", write(&value))),
         };
     }
@@ -145,8 +152,8 @@ fn apply_one(splicer: &mut Splicer<'_>, document: &Document, path: &[Step], valu
 }
 
 /// Puts a table of settings with the others.
-fn add_table(splicer: &mut Splicer<'_>, document: &Document, lines: Vec<String>) {
-    let settings = children(document.as_item()).filter(|item| item.is_table());
+fn add_table(splicer: &mut Splicer<'_>, toml: &Toml, lines: Vec<String>) {
+    let settings = children(toml.as_item()).filter(|item| item.is_table());
     match settings.flat_map(sections).map(|section| section.end).max() {
         Some(end) => splicer.add_lines(end, lines),
         None => splicer.append_lines(lines),
@@ -199,22 +206,31 @@ fn remove(splicer: &mut Splicer<'_>, host: &Item, item: &Item) {
     }
 }
 
-/// Adds an object, written as the others of its kind are. It comes last among them.
-pub fn add(document: &Document, table: &'static str, keys: &Value) -> (String, Entry) {
-    let mut splicer = Splicer::new(document.raw());
-    let list = document.get(table);
-    match list.filter(|list| list.is_array()) {
-        Some(list) => insert(&mut splicer, list, &write(keys)),
-        None => splicer.append_lines(paragraph(format!("[[{table}]]"), keys)),
+/// Adds an object to the level or to a prefab, written as the others there are. It comes last of its kind.
+pub fn add(toml: &Toml, prefab: Option<usize>, table: &'static str, keys: &Value) -> (String, EntryId) {
+    let mut splicer = Splicer::new(toml.raw());
+    let list = find(toml, EntryId::single(table).within(prefab));
+    let host = prefab.and_then(|prefab| find(toml, EntryId::listed("prefab", prefab)));
+    match (list, host) {
+        (Some(list), _) if list.is_array() => insert(&mut splicer, list, &write(keys)),
+        (None, Some(host)) if host.is_value() || children(host).any(Item::is_array) => {
+            insert(&mut splicer, host, &format!("{table} = [{}]", write(keys)));
+        }
+        (_, Some(host)) => {
+            // A `[[prefab.block]]` belongs to the nearest `[[prefab]]` above it.
+            let end = sections(host).last().map_or(0, |section| section.end);
+            splicer.add_lines(end, paragraph(format!("[[prefab.{table}]]"), keys));
+        }
+        (_, None) => splicer.append_lines(paragraph(format!("[[{table}]]"), keys)),
     }
-    (splicer.finish(), Entry::listed(table, list.map_or(0, |list| items(list).count())))
+    (splicer.finish(), EntryId::listed(table, list.map_or(0, |list| items(list).count())).within(prefab))
 }
 
 /// Writes a copy below each of `originals`, and gives the copies.
-pub fn duplicate(document: &Document, originals: &[Entry]) -> (String, Vec<Entry>) {
-    let (text, mut splicer, mut copies) = (document.raw(), Splicer::new(document.raw()), Vec::new());
+pub fn duplicate(toml: &Toml, originals: &[EntryId]) -> (String, Vec<EntryId>) {
+    let (text, mut splicer, mut copies) = (toml.raw(), Splicer::new(toml.raw()), Vec::new());
     for &entry in originals {
-        let (Some(index), Some(item)) = (entry.index, find(document, entry)) else { continue };
+        let (Some(index), Some(item)) = (entry.index, find(toml, entry)) else { continue };
         let sections = sections(item);
         if let Some(last) = sections.last() {
             let lines =
@@ -224,24 +240,26 @@ pub fn duplicate(document: &Document, originals: &[Entry]) -> (String, Vec<Entry
         } else {
             splicer.add_item_after(span(item), &text[span(item)]);
         }
-        let earlier = originals.iter().filter(|other| other.table == entry.table && other.index < entry.index);
-        copies.push(Entry::listed(entry.table, index + 1 + earlier.count()));
+        let earlier = originals
+            .iter()
+            .filter(|other| (other.prefab, other.table) == (entry.prefab, entry.table) && **other < entry);
+        copies.push(EntryId { index: Some(index + 1 + earlier.count()), ..entry });
     }
     let text = splicer.finish();
-    let Ok(doubled) = Document::parse(text.clone()) else { return (text, copies) };
-    let mut names = Names::in_use(document);
-    let rename = |copy: &Entry| {
+    let Ok(doubled) = Toml::parse(text.clone()) else { return (text, copies) };
+    let mut names = UsedNames::in_use(toml);
+    let rename = |copy: &EntryId| {
         let name = find(&doubled, *copy)?.get("name")?.as_str()?;
         Some(copy.set(&["name"], names.fresh(name).into()))
     };
     (apply(&doubled, &copies.iter().filter_map(rename).collect::<Vec<_>>()), copies)
 }
 
-pub struct Names(HashSet<String>);
+pub struct UsedNames(HashSet<String>);
 
-impl Names {
-    pub fn in_use(document: &Document) -> Self {
-        let (mut names, mut unvisited) = (HashSet::new(), vec![document.as_item()]);
+impl UsedNames {
+    pub fn in_use(toml: &Toml) -> Self {
+        let (mut names, mut unvisited) = (HashSet::new(), vec![toml.as_item()]);
         while let Some(item) = unvisited.pop() {
             names.extend(item.get("name").and_then(Item::as_str).map(str::to_owned));
             unvisited.extend(children(item));

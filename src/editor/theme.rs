@@ -6,7 +6,7 @@ use crate::ui::style::{CORAL, GOLD, INK, LINE, PAPER, SAND};
 
 pub const FAINT: Color32 = Color32::from_rgb(0x68, 0x5e, 0x76);
 /// Coral, dark enough to read on paper.
-pub const ALARM: Color32 = Color32::from_rgb(0xb0, 0x2c, 0x14);
+pub const ERROR_TEXT: Color32 = Color32::from_rgb(0xb0, 0x2c, 0x14);
 
 pub fn apply(style: &mut Style) {
     let mut visuals = Visuals::light();

@@ -1,4 +1,4 @@
-//! The picture between the panels: what the pointer and the keys do there, and the lines drawn on it.
+//! The 3D view between the panels: what the pointer and the keys do there, and the lines drawn on it.
 
 use std::collections::HashMap;
 
@@ -7,14 +7,16 @@ use glam::Vec3;
 use rapier3d::prelude::Ray;
 
 use super::camera::FreeCamera;
-use super::draft::Draft;
-use super::handles::{self, Handle, Tool, snap};
-use super::history::Way;
+use super::document::Document;
+use super::gizmo::{self, GizmoHandle, Tool, snap};
+use super::history::Direction;
 use crate::game::MAX_FRAME;
-use crate::ui::style::{GOLD, INK};
+use crate::ui::style::{CORAL, GOLD, INK};
 
 /// Points that the pointer may move during a click.
 const CLICK_SLOP: f32 = 4.0;
+/// Seconds between the two halves of a double click.
+const DOUBLE_CLICK: f64 = 0.4;
 /// Points of scrolling that halve the distance to the pivot.
 const SCROLL_TO_HALVE: f32 = 200.0;
 const FAST_FLYING: f32 = 3.0;
@@ -24,90 +26,118 @@ const UNSEEN: Color32 = Color32::from_rgba_unmultiplied_const(0x70, 0x48, 0xe8, 
 
 /// What a key or a button asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Order {
+pub enum EditCommand {
     Play,
     PlayFrom(Vec3),
     Save,
-    Go(Way),
-    Use(Tool),
+    History(Direction),
+    UseTool(Tool),
     Add(&'static str),
     Duplicate,
     Delete,
-    Frame,
+    FrameSelection,
+    SelectFinding(usize),
+    /// Opens the selected placement.
+    Enter,
+    /// Closes all but this many placements.
+    LeaveTo(usize),
 }
 
 enum Gesture {
     /// A press that is a click unless the pointer moves away.
-    Click(Pos2),
+    Click,
     Camera(PointerButton),
-    Drag(Handle, Ray),
+    Drag(GizmoHandle, Ray),
 }
 
 pub struct Viewport {
-    pub view: FreeCamera,
+    pub free_camera: FreeCamera,
     pub tool: Tool,
     /// Metres.
     pub grid: f64,
     gesture: Option<Gesture>,
     pointer: Pos2,
-    /// Flying goes by where keys are, and egui holds them by what they type.
+    /// Where the primary button last went down, and when it last made a single click.
+    pressed_at: Pos2,
+    last_click: Option<(Pos2, f64)>,
+    /// Physical key to logical key: flying uses the first, and egui tracks which are held by the second.
     typed_by: HashMap<Key, Key>,
 }
 
 impl Viewport {
-    pub fn new(view: FreeCamera) -> Self {
-        Self { view, tool: Tool::Move, grid: 0.5, gesture: None, pointer: Pos2::ZERO, typed_by: HashMap::new() }
+    pub fn new(free_camera: FreeCamera) -> Self {
+        Self {
+            free_camera,
+            tool: Tool::Move,
+            grid: 0.5,
+            gesture: None,
+            pointer: Pos2::ZERO,
+            pressed_at: Pos2::ZERO,
+            last_click: None,
+            typed_by: HashMap::new(),
+        }
     }
 
-    pub fn let_go(&mut self) {
-        self.gesture = None;
+    pub fn cancel_gesture(&mut self) {
+        (self.gesture, self.last_click) = (None, None);
     }
 
-    /// Carries out what concerns the draft and the camera, and gives back any other order.
-    pub fn obey(&mut self, order: Order, draft: &mut Draft) -> Option<Order> {
-        self.let_go();
-        draft.accept();
-        match order {
-            Order::Go(way) => draft.go(way),
-            Order::Use(tool) => self.tool = tool,
-            Order::Duplicate => draft.duplicate(),
-            Order::Delete => draft.delete(),
-            Order::Frame => self.view.frame(draft.scene.bounds(&draft.selection)?, |ray| draft.scene.ground(ray)),
-            Order::Add(kind) => {
-                let ground = self.ground_ahead(draft).as_dvec3();
-                // The height is not snapped, so that it stands on the floor wherever that is.
-                let height = snap(ground.y, handles::FINEST_GRID);
-                draft.add(kind, ground.map(|metres| snap(metres, self.grid)).with_y(height));
+    /// Carries out what concerns the document and the camera, and gives back any other command.
+    pub fn execute(&mut self, command: EditCommand, document: &mut Document) -> Option<EditCommand> {
+        self.cancel_gesture();
+        document.commit();
+        match command {
+            EditCommand::History(direction) => document.step(direction),
+            EditCommand::UseTool(tool) => self.tool = tool,
+            EditCommand::Duplicate => document.duplicate(),
+            EditCommand::Delete => document.delete(),
+            EditCommand::FrameSelection => {
+                let Document { preview, scope, selection, .. } = &*document;
+                self.free_camera.frame(preview.bounds(scope, selection)?, |ray| preview.ground(ray));
             }
-            Order::Play | Order::PlayFrom(_) | Order::Save => return Some(order),
+            EditCommand::SelectFinding(index) => document.select_finding(index),
+            EditCommand::Enter => _ = document.enter(),
+            EditCommand::LeaveTo(depth) => document.leave_to(depth),
+            EditCommand::Add(kind) => {
+                let to_local = document.scope.to_world(&document.toml).inverse();
+                let ground = to_local.transform_point3(self.ground_at_centre(document).as_dvec3());
+                // The height is not snapped, so that it stands on the floor wherever that is.
+                let height = snap(ground.y, gizmo::FINEST_GRID);
+                document.add(kind, ground.map(|metres| snap(metres, self.grid)).with_y(height));
+            }
+            EditCommand::Play | EditCommand::PlayFrom(_) | EditCommand::Save => return Some(command),
         }
         None
     }
 
     /// What is solid in the middle of the picture, or else the point that the camera orbits.
-    pub fn ground_ahead(&self, draft: &Draft) -> Vec3 {
-        draft.scene.ground(&self.view.ray(self.view.screen.center())).unwrap_or(self.view.pivot())
+    pub fn ground_at_centre(&self, document: &Document) -> Vec3 {
+        document
+            .preview
+            .ground(&self.free_camera.ray(self.free_camera.screen.center()))
+            .unwrap_or(self.free_camera.pivot())
     }
 
     /// Takes events one by one, so that a slow frame cannot blur a click into the drag that follows it.
-    pub fn interact(&mut self, ui: &Ui, area: Rect, was_typing: bool, draft: &mut Draft) -> Vec<Order> {
+    pub fn interact(&mut self, ui: &Ui, area: Rect, was_typing: bool, document: &mut Document) -> Vec<EditCommand> {
         let context = ui.ctx();
         let is_free = |at: Pos2| area.contains(at) && context.layer_id_at(at).is_none_or(|top| top == ui.layer_id());
-        let mut orders = Vec::new();
+        let mut commands = Vec::new();
         let mut events = ui.input(|input| input.events.clone());
-        // A mouse reports far more often than frames are drawn, and each move of a drag rebuilds the scene.
+        // A mouse reports far more often than frames are drawn, and each move of a drag rebuilds the preview.
         events.retain(|event| !matches!(event, Event::MouseMoved(_)));
         let runs = events.chunk_by(|a, b| matches!((a, b), (Event::PointerMoved(_), Event::PointerMoved(_))));
         for event in runs.filter_map(<[Event]>::last) {
             match *event {
-                Event::PointerMoved(to) => self.move_pointer(to, draft),
+                Event::PointerMoved(to) => self.move_pointer(to, document),
                 Event::PointerButton { pos, button, pressed: true, .. } if is_free(pos) => {
-                    self.press(pos, button, draft)
+                    self.press(pos, button, document)
                 }
-                Event::PointerButton { pressed: false, modifiers, .. } => self.release(modifiers, draft),
+                Event::PointerButton { pressed: false, modifiers, .. } => self.release(ui, modifiers, document),
                 Event::Key { key: Key::Escape, pressed: true, .. } if !was_typing => match self.gesture.take() {
-                    Some(_) => draft.propose(Vec::new()),
-                    None => draft.selection.clear(),
+                    Some(_) => document.set_pending(Vec::new()),
+                    None if document.scope.is_top_level() => document.selection.clear(),
+                    None => _ = self.execute(EditCommand::LeaveTo(document.scope.placements.len() - 1), document),
                 },
                 Event::Key { key, physical_key, pressed: true, modifiers, .. }
                     if !modifiers.command && FLY_KEYS.as_flattened().contains(&physical_key.unwrap_or(key)) =>
@@ -115,9 +145,10 @@ impl Viewport {
                     self.typed_by.insert(physical_key.unwrap_or(key), key);
                 }
                 Event::Key { key, pressed: true, modifiers, .. } => {
-                    let order =
-                        self.shortcut(key, modifiers, draft).filter(|&order| !was_typing || order == Order::Save);
-                    orders.extend(order.and_then(|order| self.obey(order, draft)));
+                    let command = self
+                        .shortcut(key, modifiers, document)
+                        .filter(|&command| !was_typing || command == EditCommand::Save);
+                    commands.extend(command.and_then(|command| self.execute(command, document)));
                 }
                 _ => {}
             }
@@ -125,85 +156,119 @@ impl Viewport {
         let is_over = is_free(self.pointer);
         ui.input(|input| {
             if is_over {
-                self.view.zoom((input.smooth_scroll_delta.y / SCROLL_TO_HALVE).exp2() * input.zoom_delta());
+                self.free_camera.zoom((input.smooth_scroll_delta.y / SCROLL_TO_HALVE).exp2() * input.zoom_delta());
             }
             if !was_typing && !input.modifiers.command {
                 let is_down = |place: Key| self.typed_by.get(&place).is_some_and(|&key| input.key_down(key));
                 let way = Vec3::from(FLY_KEYS.map(|[more, less]| f32::from(is_down(more)) - f32::from(is_down(less))));
-                let haste = if input.modifiers.shift { FAST_FLYING } else { 1.0 };
-                self.view.fly(way * haste, input.unstable_dt.min(MAX_FRAME as f32));
+                let boost = if input.modifiers.shift { FAST_FLYING } else { 1.0 };
+                self.free_camera.fly(way * boost, input.unstable_dt.min(MAX_FRAME as f32));
             }
         });
-        orders
+        commands
     }
 
-    fn shortcut(&self, key: Key, modifiers: Modifiers, draft: &Draft) -> Option<Order> {
+    fn shortcut(&self, key: Key, modifiers: Modifiers, document: &Document) -> Option<EditCommand> {
         Some(match (modifiers.command, key) {
-            (true, Key::S) => Order::Save,
-            (true, Key::Z) if !modifiers.shift => Order::Go(Way::Undo),
-            (true, Key::Z | Key::Y) => Order::Go(Way::Redo),
-            (true, Key::D) => Order::Duplicate,
-            (false, Key::Delete | Key::Backspace) => Order::Delete,
-            (false, Key::Num1) => Order::Use(Tool::Move),
-            (false, Key::Num2) => Order::Use(Tool::Resize),
-            (false, Key::Num3) => Order::Use(Tool::Turn),
-            (false, Key::F) => Order::Frame,
-            (false, Key::P) => Order::PlayFrom(draft.scene.ground(&self.view.ray(self.pointer))?),
+            (true, Key::S) => EditCommand::Save,
+            (true, Key::Z) if !modifiers.shift => EditCommand::History(Direction::Undo),
+            (true, Key::Z | Key::Y) => EditCommand::History(Direction::Redo),
+            (true, Key::D) => EditCommand::Duplicate,
+            (false, Key::Delete | Key::Backspace) => EditCommand::Delete,
+            (false, Key::Num1) => EditCommand::UseTool(Tool::Move),
+            (false, Key::Num2) => EditCommand::UseTool(Tool::Resize),
+            (false, Key::Num3) => EditCommand::UseTool(Tool::Rotate),
+            (false, Key::Enter) => EditCommand::Enter,
+            (false, Key::F) => EditCommand::FrameSelection,
+            (false, Key::P) => EditCommand::PlayFrom(document.preview.ground(&self.free_camera.ray(self.pointer))?),
             _ => return None,
         })
     }
 
-    fn press(&mut self, at: Pos2, button: PointerButton, draft: &mut Draft) {
-        draft.accept();
-        let handles = handles::handles(self.tool, draft);
-        self.gesture = Some(match (button, handles::nearest(&handles, &self.view, at)) {
-            (PointerButton::Primary, Some(handle)) => Gesture::Drag(handle.clone(), self.view.ray(at)),
-            (PointerButton::Primary, None) => Gesture::Click(at),
+    fn press(&mut self, at: Pos2, button: PointerButton, document: &mut Document) {
+        document.commit();
+        self.pressed_at = at;
+        let handles = gizmo::handles(self.tool, document);
+        self.gesture = Some(match (button, gizmo::nearest(&handles, &self.free_camera, at)) {
+            (PointerButton::Primary, Some(handle)) => Gesture::Drag(handle.clone(), self.free_camera.ray(at)),
+            (PointerButton::Primary, None) => Gesture::Click,
             _ => Gesture::Camera(button),
         });
     }
 
-    fn move_pointer(&mut self, to: Pos2, draft: &mut Draft) {
+    fn move_pointer(&mut self, to: Pos2, document: &mut Document) {
         let moved = to - std::mem::replace(&mut self.pointer, to);
         self.gesture = match self.gesture.take() {
-            Some(Gesture::Click(at)) if at.distance(to) > CLICK_SLOP => Some(Gesture::Camera(PointerButton::Primary)),
+            Some(Gesture::Click) if self.pressed_at.distance(to) > CLICK_SLOP => {
+                Some(Gesture::Camera(PointerButton::Primary))
+            }
             gesture => gesture,
         };
         match &self.gesture {
-            Some(Gesture::Camera(PointerButton::Primary)) => self.view.orbit(moved),
-            Some(Gesture::Camera(PointerButton::Secondary)) => self.view.look(moved),
-            Some(Gesture::Camera(_)) => self.view.pan(moved),
+            Some(Gesture::Camera(PointerButton::Primary)) => self.free_camera.orbit(moved),
+            Some(Gesture::Camera(PointerButton::Secondary)) => self.free_camera.look(moved),
+            Some(Gesture::Camera(_)) => self.free_camera.pan(moved),
             Some(Gesture::Drag(handle, from)) => {
-                if let Some(changes) = handle.changes(draft, from, &self.view.ray(to), self.grid) {
-                    draft.propose(changes);
+                if let Some(changes) = handle.changes(document, from, &self.free_camera.ray(to), self.grid) {
+                    document.set_pending(changes);
                 }
             }
-            Some(Gesture::Click(_)) | None => {}
+            Some(Gesture::Click) | None => {}
         }
     }
 
-    fn release(&mut self, modifiers: Modifiers, draft: &mut Draft) {
-        match self.gesture.take() {
-            // While there are errors the picture is of an older text, whose entries may be numbered otherwise.
-            Some(Gesture::Click(at)) if draft.errors.is_none() => {
-                draft.select(draft.scene.pick(&self.view.ray(at)), modifiers.shift || modifiers.command);
-            }
-            Some(Gesture::Drag(..)) => draft.accept(),
-            _ => {}
+    fn release(&mut self, ui: &Ui, modifiers: Modifiers, document: &mut Document) {
+        let Some(gesture @ (Gesture::Click | Gesture::Drag(..))) = self.gesture.take() else { return };
+        let (at, is_adding) = (self.pressed_at, modifiers.shift || modifiers.command);
+        let has_dragged = !document.pending.is_empty() || at.distance(self.pointer) > CLICK_SLOP;
+        document.commit();
+        // While there are errors the preview is of an older text, whose entries may be numbered otherwise.
+        if has_dragged || document.errors.is_some() {
+            self.last_click = None;
+            return;
+        }
+        // The first click of two shows the gizmo, so the second may well land on a handle.
+        let is_double = self.is_double_click(ui) && !is_adding;
+        let ray = self.free_camera.ray(at);
+        let select =
+            |document: &mut Document| document.select_copy(document.preview.pick(&document.scope, &ray), is_adding);
+        if is_double || matches!(gesture, Gesture::Click) {
+            select(document);
+        }
+        if is_double && document.enter() {
+            select(document);
         }
     }
 
-    pub fn paint(&self, ui: &Ui, area: Rect, draft: &Draft) {
+    /// Counts a click. Events have no time of their own, so one may be as old as the last frame.
+    fn is_double_click(&mut self, ui: &Ui) -> bool {
+        let (now, frame) = ui.input(|input| (input.time, f64::from(input.unstable_dt)));
+        let is_double = self
+            .last_click
+            .is_some_and(|(at, time)| at.distance(self.pressed_at) <= CLICK_SLOP && now - frame - time < DOUBLE_CLICK);
+        self.last_click = (!is_double).then_some((self.pressed_at, now));
+        is_double
+    }
+
+    pub fn paint(&self, ui: &Ui, area: Rect, document: &Document) {
         let painter = ui.painter_at(area);
-        let unseen = draft.scene.unseen_outlines(self.view.camera.position);
-        let selected = draft.scene.outlines(if draft.errors.is_none() { &draft.selection } else { &[] });
-        for (lines, width, color) in [(&unseen, 1.0, UNSEEN), (&selected, 3.5, INK), (&selected, 2.0, GOLD)] {
-            for line in lines.iter().filter_map(|&(_, from, to)| self.view.line(from, to)) {
+        let unseen = document.preview.unseen_outlines(self.free_camera.camera.position);
+        let Document { preview, scope, toml, .. } = document;
+        let open = if scope.is_top_level() { Vec::new() } else { preview.scope_outline(scope, scope.to_world(toml)) };
+        let selected = preview.outlines(scope, if document.errors.is_none() { &document.selection } else { &[] });
+        for (lines, width, color) in [
+            (&unseen, 1.0, UNSEEN),
+            (&open, 3.5, INK),
+            (&open, 2.0, CORAL),
+            (&selected, 3.5, INK),
+            (&selected, 2.0, GOLD),
+        ] {
+            for line in lines.iter().filter_map(|&(_, from, to)| self.free_camera.line(from, to)) {
                 painter.line_segment(line, Stroke::new(width, color));
             }
         }
-        let handles = handles::handles(self.tool, draft);
-        let lit = handles::nearest(&handles, &self.view, self.pointer);
-        handles.iter().for_each(|handle| handle.paint(&painter, &self.view, Some(handle) == lit));
+        let handles = gizmo::handles(self.tool, document);
+        let lit = gizmo::nearest(&handles, &self.free_camera, self.pointer);
+        handles.iter().for_each(|handle| handle.paint(&painter, &self.free_camera, Some(handle) == lit));
     }
 }

@@ -25,7 +25,7 @@ pub struct Assets {
 }
 
 /// Where `name` leads from the file that holds it. Levels written on Windows use backslashes.
-pub fn beside(file: &Path, name: &str) -> PathBuf {
+pub fn resolve_path(file: &Path, name: &str) -> PathBuf {
     file.with_file_name(name.replace('\\', "/"))
 }
 
@@ -48,7 +48,7 @@ impl Assets {
 
     pub fn load_texture(&mut self, level: &Path, name: &str) -> Result<(), String> {
         if !self.textures.contains_key(name) {
-            let texture = self.read(&beside(level, name)).and_then(|bytes| decode_texture(&bytes));
+            let texture = self.read(&resolve_path(level, name)).and_then(|bytes| decode_texture(&bytes));
             let texture = texture.map_err(|error| format!("picture `{name}`: {error:#}"))?;
             self.textures.insert(name.to_owned(), Arc::new(texture));
         }
@@ -58,7 +58,7 @@ impl Assets {
     pub fn load_model(&mut self, level: &Path, name: &str) -> Result<(), String> {
         if !self.models.contains_key(name) {
             let model =
-                model::load(&beside(level, name), self).map_err(|error| format!("model `{name}`: {error:#}"))?;
+                model::load(&resolve_path(level, name), self).map_err(|error| format!("model `{name}`: {error:#}"))?;
             self.models.insert(name.to_owned(), Arc::new(model));
         }
         Ok(())

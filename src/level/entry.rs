@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{EulerRot, Quat, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
@@ -33,6 +33,24 @@ pub struct Common {
     pub motion: Option<Motion>,
     /// Makes a row, ring or spiral of copies.
     pub repeat: Option<Repeat>,
+}
+
+impl Common {
+    pub fn copies(&self) -> usize {
+        self.repeat.map_or(1, |repeat| repeat.count as usize)
+    }
+
+    /// Where one of its copies is in the space of the level or prefab that lists it, and how `repeat` has turned it.
+    pub fn locate_copy(&self, copy: usize) -> (Vec3, Quat) {
+        let repeat = self.repeat.unwrap_or_default();
+        let turn = Quat::from_rotation_y((repeat.turn * copy as f32 % 360.0).to_radians());
+        (repeat.around + turn * (self.position - repeat.around) + repeat.step * copy as f32, turn)
+    }
+
+    pub fn orientation(&self) -> Quat {
+        let [pitch, yaw, roll] = self.rotation.to_array().map(f32::to_radians);
+        Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use glam::{EulerRot, Quat, Vec3};
+use glam::{Quat, Vec3};
 
 use super::entry::{Common, Entry, Motion, Tag};
 use super::kinds::{Contents, Kind, Place};
@@ -12,22 +12,22 @@ use super::values::MAX_COORDINATE;
 use super::{Condition, Object, PlacedMotion, Placement, limits};
 
 /// By name.
-pub type Prefabs = BTreeMap<Arc<str>, Listing>;
+pub type Prefabs = BTreeMap<Arc<str>, EntryList>;
 
 /// What a level or a prefab lists.
 #[derive(Default)]
-pub struct Listing {
+pub struct EntryList {
     pub objects: Vec<Entry<Kind>>,
     pub placements: Vec<Entry<Place>>,
 }
 
-impl From<Contents> for Listing {
+impl From<Contents> for EntryList {
     fn from(mut contents: Contents) -> Self {
         Self { objects: contents.take_objects(), placements: contents.place.take().collect() }
     }
 }
 
-impl Listing {
+impl EntryList {
     /// Adds a chunk whose text began at `offset` in the file.
     pub fn append(&mut self, chunk: Self, offset: usize) {
         fn shift<K>(entries: Vec<Entry<K>>, by: usize) -> impl Iterator<Item = Entry<K>> {
@@ -38,13 +38,13 @@ impl Listing {
     }
 }
 
-pub fn expand(mut level: Listing, prefabs: &Prefabs) -> Result<Vec<Object>, Vec<Problem>> {
+pub fn expand(mut level: EntryList, prefabs: &Prefabs) -> Result<Vec<Object>, Vec<Problem>> {
     level.objects.sort_unstable_by_key(|entry| entry.span.start);
     level.placements.sort_unstable_by_key(|entry| entry.span.start);
     let count = limits::count_objects(&level, prefabs)?;
     let mut expansion = Expansion::new(prefabs);
     expansion.objects.reserve(count);
-    expansion.listing(&level, &Frame::world());
+    expansion.listing(&level, &Inherited::world());
     if expansion.problems.is_empty() { Ok(expansion.objects) } else { Err(expansion.problems) }
 }
 
@@ -62,14 +62,14 @@ pub fn unplaced_switches(objects: &[Object]) -> Vec<Problem> {
     problems
 }
 
-/// All that an entry hands down to what it places.
+/// The transform and keys that an entry has gathered from its placements, and passes on to any parts.
 #[derive(Clone, Default)]
-struct Frame {
+struct Inherited {
     position: Vec3,
     rotation: Quat,
     scale: f32,
     /// The rotation for flows and offsets, which an object's own `rotation` does not turn.
-    bearing: Quat,
+    flow_rotation: Quat,
     fade: bool,
     hidden: bool,
     group: Option<u32>,
@@ -81,7 +81,7 @@ struct Frame {
     placement: Option<Arc<Placement>>,
 }
 
-impl Frame {
+impl Inherited {
     fn world() -> Self {
         Self { scale: 1.0, ..Self::default() }
     }
@@ -96,10 +96,6 @@ struct Expansion<'a> {
     problems: Vec<Problem>,
 }
 
-pub fn copies(common: &Common) -> usize {
-    common.repeat.map_or(1, |repeat| repeat.count as usize)
-}
-
 impl<'a> Expansion<'a> {
     fn new(prefabs: &'a Prefabs) -> Self {
         Self {
@@ -112,91 +108,87 @@ impl<'a> Expansion<'a> {
         }
     }
 
-    fn listing(&mut self, listing: &Listing, parent: &Frame) {
+    fn listing(&mut self, listing: &EntryList, parent: &Inherited) {
         for entry in &listing.objects {
-            for copy in 0..copies(&entry.common) {
-                let frame = self.frame(entry, copy, parent);
-                self.object(entry, copy, frame);
+            for copy in 0..entry.common.copies() {
+                let inherited = self.inherit(entry, copy, parent);
+                self.object(entry, copy, inherited);
             }
         }
         for entry in &listing.placements {
             let Some((name, prefab)) = self.prefabs.get_key_value(&*entry.kind.prefab) else { continue };
-            for copy in 0..copies(&entry.common) {
-                let mut frame = self.frame(entry, copy, parent);
-                frame.scale *= entry.kind.scale;
-                frame.placement_name = self.unique_name(&entry.common).or(frame.placement_name);
-                let (span, parent) = (entry.span.clone(), frame.placement.take());
-                frame.placement = Some(Arc::new(Placement { prefab: name.clone(), span, copy, parent }));
+            for copy in 0..entry.common.copies() {
+                let mut inherited = self.inherit(entry, copy, parent);
+                inherited.scale *= entry.kind.scale;
+                inherited.placement_name = self.unique_name(&entry.common).or(inherited.placement_name);
+                let (span, parent) = (entry.span.clone(), inherited.placement.take());
+                inherited.placement = Some(Arc::new(Placement { prefab: name.clone(), span, copy, parent }));
                 // A prefab fades as one. A prefab that only arranges others leaves that to each of them.
                 let has_fading_part = prefab.objects.iter().any(|part| part.common.tags.contains(&Tag::Fade));
-                if frame.placement_group.is_none() && (frame.fade || has_fading_part) {
-                    frame.placement_group = Some(self.new_group());
+                if inherited.placement_group.is_none() && (inherited.fade || has_fading_part) {
+                    inherited.placement_group = Some(self.new_group());
                 }
-                self.listing(prefab, &frame);
+                self.listing(prefab, &inherited);
             }
         }
     }
 
-    fn frame<K>(&mut self, entry: &Entry<K>, copy: usize, parent: &Frame) -> Frame {
+    fn inherit<K>(&mut self, entry: &Entry<K>, copy: usize, parent: &Inherited) -> Inherited {
         let common = &entry.common;
-        let repeat = common.repeat.unwrap_or_default();
-        let turn = Quat::from_rotation_y((repeat.turn * copy as f32 % 360.0).to_radians());
-        let local = repeat.around + turn * (common.position - repeat.around) + repeat.step * copy as f32;
-        let [pitch, yaw, roll] = common.rotation.to_array().map(f32::to_radians);
-
-        let mut frame = parent.clone();
-        frame.position = parent.position + parent.rotation * local * parent.scale;
-        frame.bearing = parent.rotation * turn;
-        frame.rotation = (frame.bearing * Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll)).normalize();
-        frame.fade |= common.tags.contains(&Tag::Fade);
-        frame.hidden |= common.tags.contains(&Tag::Hidden);
+        let (local, turn) = common.locate_copy(copy);
+        let mut inherited = parent.clone();
+        inherited.position = parent.position + parent.rotation * local * parent.scale;
+        inherited.flow_rotation = parent.rotation * turn;
+        inherited.rotation = (inherited.flow_rotation * common.orientation()).normalize();
+        inherited.fade |= common.tags.contains(&Tag::Fade);
+        inherited.hidden |= common.tags.contains(&Tag::Hidden);
         if let Some(name) = &common.group {
             let fresh = self.new_group();
-            frame.group = Some(*self.groups.entry(name.clone()).or_insert(fresh));
+            inherited.group = Some(*self.groups.entry(name.clone()).or_insert(fresh));
         }
         let when = common.when.as_deref().map(Condition::parse);
         match common.motion {
             Some(motion) => {
-                let motion = Motion { offset: frame.bearing * motion.offset * parent.scale, ..motion };
+                let motion = Motion { offset: inherited.flow_rotation * motion.offset * parent.scale, ..motion };
                 // A part moves within its prefab first, and then with it.
-                frame.motions.insert(0, PlacedMotion { motion, pivot: frame.position, when });
+                inherited.motions.insert(0, PlacedMotion { motion, pivot: inherited.position, when });
             }
-            None => frame.conditions.extend(when),
+            None => inherited.conditions.extend(when),
         }
-        frame
+        inherited
     }
 
-    fn object(&mut self, entry: &Entry<Kind>, copy: usize, mut frame: Frame) {
+    fn object(&mut self, entry: &Entry<Kind>, copy: usize, mut inherited: Inherited) {
         let mut kind = entry.kind.clone();
         match &mut kind {
             Kind::Water(water) => {
-                water.flow = frame.bearing * water.flow;
+                water.flow = inherited.flow_rotation * water.flow;
                 // Unlike other things that move, a stream also stops.
                 if entry.common.motion.is_some() {
-                    frame.conditions.extend(entry.common.when.as_deref().map(Condition::parse));
+                    inherited.conditions.extend(entry.common.when.as_deref().map(Condition::parse));
                 }
             }
             // A crate in a moving prefab rides on it like any other.
-            Kind::Crate(_) => frame.motions.clear(),
+            Kind::Crate(_) => inherited.motions.clear(),
             _ => {}
         }
         let object = Object {
             name: self.unique_name(&entry.common),
-            placement_name: frame.placement_name,
+            placement_name: inherited.placement_name,
             span: entry.span.clone(),
             copy,
-            placement: frame.placement,
-            size: kind.size() * frame.scale,
+            placement: inherited.placement,
+            size: kind.size() * inherited.scale,
             kind,
-            position: frame.position,
-            rotation: frame.rotation,
-            fade: frame.fade,
-            hidden: frame.hidden,
-            group: frame.group.or(frame.placement_group.filter(|_| frame.fade)),
-            conditions: frame.conditions,
-            motions: frame.motions,
+            position: inherited.position,
+            rotation: inherited.rotation,
+            fade: inherited.fade,
+            hidden: inherited.hidden,
+            group: inherited.group.or(inherited.placement_group.filter(|_| inherited.fade)),
+            conditions: inherited.conditions,
+            motions: inherited.motions,
         };
-        if !(0.001..=1000.0).contains(&frame.scale) || object.size.max_element() > 2.0 * MAX_COORDINATE {
+        if !(0.001..=1000.0).contains(&inherited.scale) || object.size.max_element() > 2.0 * MAX_COORDINATE {
             self.problems.push(object.error("the `scale` of its placements makes this too large or too small"));
         } else if object.position.abs().max_element() > MAX_COORDINATE {
             let message = format!("a copy of this lies beyond the limit of {MAX_COORDINATE} m from the origin");

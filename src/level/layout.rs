@@ -26,7 +26,7 @@ pub struct Unclosed {
 
 /// What the current line has held so far.
 #[derive(Clone, Copy, PartialEq)]
-enum Line {
+enum LineState {
     Nothing,
     Header,
     Key,
@@ -39,47 +39,49 @@ impl Layout {
     pub fn of(text: &str) -> Self {
         let mut layout = Self::default();
         let mut open: Vec<usize> = Vec::new();
-        let (mut line, mut line_start, mut last_end) = (Line::Nothing, 0, 0);
+        let (mut line, mut line_start, mut last_end) = (LineState::Nothing, 0, 0);
         for token in toml_parser::Source::new(text).lex() {
             let span = token.span().start()..token.span().end();
             let innermost = open.last().map(|&at| text.as_bytes()[at]);
             let is_word = || text[span.start..].trim_start_matches('[').starts_with(char::is_alphabetic);
-            if line == Line::Nothing {
+            if line == LineState::Nothing {
                 line_start = span.start;
             }
             line = match (line, token.kind()) {
                 (_, Whitespace | Comment) => line,
                 (_, Newline | Eof) => {
                     match line {
-                        Line::Header => layout.headers.push(line_start..last_end),
-                        Line::Key | Line::KeyAndDot | Line::Stray => layout.add_stray(text, line_start..last_end),
-                        Line::Nothing | Line::Value => {}
+                        LineState::Header => layout.headers.push(line_start..last_end),
+                        LineState::Key | LineState::KeyAndDot | LineState::Stray => {
+                            layout.add_stray(text, line_start..last_end)
+                        }
+                        LineState::Nothing | LineState::Value => {}
                     }
-                    Line::Nothing
+                    LineState::Nothing
                 }
-                (Line::Header | Line::Stray, _) => line,
-                (Line::Nothing, LeftSquareBracket) if open.is_empty() || is_word() => {
-                    layout.give_up(&text[..span.start], &mut open);
-                    Line::Header
+                (LineState::Header | LineState::Stray, _) => line,
+                (LineState::Nothing, LeftSquareBracket) if open.is_empty() || is_word() => {
+                    layout.record_unclosed(&text[..span.start], &mut open);
+                    LineState::Header
                 }
-                (_, kind) if line == Line::Value || !open.is_empty() => {
+                (_, kind) if line == LineState::Value || !open.is_empty() => {
                     match (innermost, kind) {
                         (_, LeftSquareBracket | LeftCurlyBracket) => open.push(span.start),
                         (Some(b'['), RightSquareBracket) | (Some(b'{'), RightCurlyBracket) => _ = open.pop(),
                         _ => {}
                     }
-                    Line::Value
+                    LineState::Value
                 }
-                (Line::Nothing | Line::KeyAndDot, Atom | BasicString | LiteralString) => Line::Key,
-                (Line::Key, Dot) => Line::KeyAndDot,
-                (Line::Key, Equals) => Line::Value,
-                _ => Line::Stray,
+                (LineState::Nothing | LineState::KeyAndDot, Atom | BasicString | LiteralString) => LineState::Key,
+                (LineState::Key, Dot) => LineState::KeyAndDot,
+                (LineState::Key, Equals) => LineState::Value,
+                _ => LineState::Stray,
             };
             if !matches!(token.kind(), Whitespace | Comment) {
                 last_end = span.end;
             }
         }
-        layout.give_up(text, &mut open);
+        layout.record_unclosed(text, &mut open);
         layout
     }
 
@@ -92,7 +94,7 @@ impl Layout {
     }
 
     /// Records the brackets that are still open where `text` ends.
-    fn give_up(&mut self, text: &str, open: &mut Vec<usize>) {
+    fn record_unclosed(&mut self, text: &str, open: &mut Vec<usize>) {
         for bracket in open.drain(..) {
             match self.unclosed.last_mut() {
                 Some(outer) if outer.value.contains(&bracket) => outer.bracket = bracket,

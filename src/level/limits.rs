@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::expand::{Listing, Prefabs, copies};
+use super::expand::{EntryList, Prefabs};
 use super::problem::Problem;
 use super::{MAX_OBJECTS, MAX_PREFAB_DEPTH};
 
 /// At most how many objects the level unrolls into. Prefabs that it does not place are checked too.
-pub fn count_objects(level: &Listing, prefabs: &Prefabs) -> Result<usize, Vec<Problem>> {
+pub fn count_objects(level: &EntryList, prefabs: &Prefabs) -> Result<usize, Vec<Problem>> {
     let mut counter = Counter { prefabs, counts: HashMap::new(), path: Vec::new(), problems: Vec::new() };
     for name in prefabs.keys() {
         counter.prefab(name);
@@ -43,15 +43,15 @@ impl<'a> Counter<'a> {
         self.counts[name]
     }
 
-    /// What breaks a limit counts as nothing, so that only the cause is blamed.
-    fn listing(&mut self, listing: &'a Listing) -> Count {
+    /// What breaks a limit counts as nothing, so that only the cause is reported.
+    fn listing(&mut self, listing: &'a EntryList) -> Count {
         let mut total = Count::default();
         let objects = listing.objects.iter().map(|entry| (&entry.span, &entry.common, None));
         let placements = listing.placements.iter().map(|entry| (&entry.span, &entry.common, Some(&entry.kind.prefab)));
         for (span, common, prefab) in objects.chain(placements) {
             match prefab.map_or(Ok(Count { objects: 1, depth: 0 }), |name| self.placement(name)) {
                 Ok(count) => {
-                    total.objects = total.objects.saturating_add(count.objects.saturating_mul(copies(common)));
+                    total.objects = total.objects.saturating_add(count.objects.saturating_mul(common.copies()));
                     total.depth = total.depth.max(count.depth);
                 }
                 Err(message) => self.problems.push(Problem::error(span.clone(), message)),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use toml::de::{DeTable, DeValue};
 
 use super::assets::Assets;
-use super::expand::{self, Listing, Prefabs};
+use super::expand::{self, EntryList, Prefabs};
 use super::kinds::Contents;
 use super::references::References;
 use super::settings::Settings;
@@ -19,23 +19,23 @@ pub type Spans = BTreeMap<String, Range<usize>>;
 pub fn read(source: &Source, assets: &mut Assets) -> Result<(Settings, Vec<Object>, Spans), Vec<Problem>> {
     let chunks = chunks::find(&source.text);
     let rest = Source::new("", layout::blank_out(&source.text, chunks.iter().cloned(), ' '));
-    let document = ParsedToml::parse(&rest);
-    let may_be_misread = document.may_be_misread(&RULES);
-    let mut references = References::new(source, &document.root, assets);
+    let parsed = ParsedToml::parse(&rest);
+    let may_have_misfiled_parts = parsed.may_have_misfiled_parts(&RULES);
+    let mut references = References::new(source, &parsed.root, assets);
     let (mut root, mut problems) =
-        document.sift(&RULES, &mut |format, text, span| references.resolve(format, text, span));
+        parsed.validate_leniently(&RULES, &mut |format, text, span| references.resolve(format, text, span));
 
-    let mut listing = Listing::default();
+    let mut listing = EntryList::default();
     for chunk in chunks {
         let shift = |span: Range<usize>| chunk.start + span.start..chunk.start + span.end;
-        let part = Source::new("", &source.text[chunk.clone()]);
-        let (tables, found) = ParsedToml::parse_part(&part)
-            .sift(&RULES, &mut |format, text, span| references.resolve(format, text, shift(span)));
+        let text = Source::new("", &source.text[chunk.clone()]);
+        let (tables, found) = ParsedToml::parse_chunk(&text)
+            .validate_leniently(&RULES, &mut |format, text, span| references.resolve(format, text, shift(span)));
         problems.extend(found.into_iter().map(|problem| Problem { span: shift(problem.span), ..problem }));
         listing.append(list(tables, &mut problems), chunk.start);
     }
 
-    if may_be_misread && !problems.is_empty() {
+    if may_have_misfiled_parts && !problems.is_empty() {
         return Err(problems);
     }
 
@@ -53,7 +53,7 @@ pub fn read(source: &Source, assets: &mut Assets) -> Result<(Settings, Vec<Objec
     let spans = settings.iter().map(|(key, value)| (key.get_ref().to_string(), value.span())).collect();
     listing.append(list(DeTable::from_iter(lists), &mut problems), 0);
 
-    // What is sound is unrolled even beside mistakes, since that may show more of them.
+    // What is valid is unrolled even beside mistakes, since that may show more of them.
     let objects = expand::expand(listing, &prefabs).map_err(|found| [found, problems.clone()].concat())?;
     if problems.is_empty() {
         problems = expand::unplaced_switches(&objects);
@@ -62,11 +62,11 @@ pub fn read(source: &Source, assets: &mut Assets) -> Result<(Settings, Vec<Objec
 }
 
 /// Serde's complaint about tables that already have a problem would only say it again.
-fn list(tables: DeTable<'_>, problems: &mut Vec<Problem>) -> Listing {
-    deserialize::<Contents>(tables).map(Listing::from).unwrap_or_else(|found| {
+fn list(tables: DeTable<'_>, problems: &mut Vec<Problem>) -> EntryList {
+    deserialize::<Contents>(tables).map(EntryList::from).unwrap_or_else(|found| {
         if problems.is_empty() {
             *problems = found;
         }
-        Listing::default()
+        EntryList::default()
     })
 }

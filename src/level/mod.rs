@@ -34,6 +34,7 @@ use self::entry::Motion;
 use self::kinds::Contents;
 pub use self::kinds::Kind;
 pub use self::problem::{MAX_PROBLEMS_SHOWN, Problem, Report};
+pub use self::references::SWITCH_TABLES;
 use self::schema::Rule;
 use self::settings::Settings;
 pub use self::source::Source;

@@ -10,7 +10,7 @@ use gltf::accessor::{DataType, Dimensions};
 use gltf::mesh::Mode;
 use gltf::{Document, Gltf, Node, Primitive, Semantic};
 
-use super::assets::{Assets, beside, decode_texture};
+use super::assets::{Assets, decode_texture, resolve_path};
 use super::mesh::{Mesh, Vertex};
 use super::values::MAX_COORDINATE;
 
@@ -28,7 +28,7 @@ pub fn load(path: &Path, assets: &mut Assets) -> Result<ModelData> {
     let mut fetch = |uri: &str| -> Result<Vec<u8>> {
         match data_url::DataUrl::process(uri) {
             Ok(data) => Ok(data.decode_to_vec().map_err(|_| anyhow!("embedded data is not valid base64"))?.0),
-            Err(_) => assets.read(&beside(path, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy())),
+            Err(_) => assets.read(&resolve_path(path, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy())),
         }
     };
     let mut buffers = Vec::new();

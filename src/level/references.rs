@@ -11,6 +11,8 @@ use super::source::Source;
 use super::validate::unknown;
 use super::values::Color;
 
+/// The kinds whose names a `when` may use.
+pub const SWITCH_TABLES: [&str; 2] = ["switch", "goal"];
 /// Hints stop after this many comparisons, which only thousands of wrong names among thousands reach.
 const MAX_COMPARISONS: usize = 200_000;
 
@@ -22,7 +24,7 @@ pub struct References<'a> {
     prefabs: BTreeSet<String>,
     /// Where each name of an object or prefab was first seen.
     declared: HashMap<(bool, String), usize>,
-    /// A file that is named many times is tried, and blamed, once.
+    /// A file that is named many times is read, and reported, once.
     bad_files: HashSet<String>,
     comparisons: usize,
 }
@@ -53,8 +55,9 @@ impl<'a> References<'a> {
             .into_iter()
             .flatten()
             .map(|(key, value)| (key.get_ref().to_string(), value.get_ref().as_str().unwrap_or_default().to_owned()));
-        let switches =
-            listed(root, "prefab").chain([root]).flat_map(|table| listed(table, "switch").chain(listed(table, "goal")));
+        let switches = listed(root, "prefab")
+            .chain([root])
+            .flat_map(|table| SWITCH_TABLES.iter().flat_map(move |key| listed(table, key)));
         Self {
             source,
             assets,

@@ -29,14 +29,19 @@ pub struct Source {
     pub text: String,
     line_starts: Vec<usize>,
     /// The text without its unclosed values and stray lines, kept here for parsed tables to borrow from.
-    pub(super) mended: OnceLock<String>,
+    pub(super) repaired: OnceLock<String>,
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
         let text = text.into();
         let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
-        Self { path: path.into(), line_starts: [0].into_iter().chain(breaks).collect(), text, mended: OnceLock::new() }
+        Self {
+            path: path.into(),
+            line_starts: [0].into_iter().chain(breaks).collect(),
+            text,
+            repaired: OnceLock::new(),
+        }
     }
 
     pub fn read(path: &Path) -> Result<Self, Report> {

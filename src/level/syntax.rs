@@ -1,4 +1,4 @@
-//! Parses TOML that may be broken, so that each slip gives one message and hides no other.
+//! Parses TOML that may be broken, so that each typo gives one message and hides no other.
 
 use std::collections::HashSet;
 
@@ -10,7 +10,7 @@ use super::{Problem, Source};
 
 /// A file's syntax errors, and the places where they make other messages untrustworthy.
 #[derive(Default)]
-pub struct Damage {
+pub struct SyntaxErrors {
     pub problems: Vec<Problem>,
     layout: Layout,
     lines: HashSet<usize>,
@@ -22,7 +22,7 @@ pub struct Damage {
     lost_words: HashSet<String>,
 }
 
-impl Damage {
+impl SyntaxErrors {
     /// Whether a mistake here may be only what the parser made of a syntax error.
     pub fn covers(&self, source: &Source, offset: usize) -> bool {
         self.lines.contains(&source.line(offset)) || self.headless.contains(&self.layout.section(offset))
@@ -43,16 +43,16 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
-pub fn parse(source: &Source) -> (DeTable<'_>, Damage) {
+pub fn parse(source: &Source) -> (DeTable<'_>, SyntaxErrors) {
     let (mut root, mut errors) = DeTable::parse_recoverable(&source.text);
     if errors.is_empty() {
-        return (root.into_inner(), Damage::default());
+        return (root.into_inner(), SyntaxErrors::default());
     }
     let layout = Layout::of(&source.text);
     if !(layout.unclosed.is_empty() && layout.strays.is_empty()) {
         let values = layout.unclosed.iter().map(|unclosed| unclosed.value.clone());
-        let mend = || blank_out(&blank_out(&source.text, values, '0'), layout.strays.iter().cloned(), ' ');
-        (root, errors) = DeTable::parse_recoverable(source.mended.get_or_init(mend));
+        let repair = || blank_out(&blank_out(&source.text, values, '0'), layout.strays.iter().cloned(), ' ');
+        (root, errors) = DeTable::parse_recoverable(source.repaired.get_or_init(repair));
     }
     let mut found: Vec<_> = errors.iter().map(|error| (error.span().unwrap_or_default(), error.message())).collect();
     found.extend(layout.unclosed.iter().map(|unclosed| (unclosed.bracket..unclosed.bracket + 1, UNCLOSED)));
@@ -62,34 +62,34 @@ pub fn parse(source: &Source) -> (DeTable<'_>, Damage) {
     let values = layout.unclosed.iter().map(|unclosed| source.line(unclosed.value.start)).collect::<Vec<_>>();
     let lost_words =
         layout.strays.iter().flat_map(|stray| words(&source.text[stray.clone()])).map(Into::into).collect();
-    let mut damage = Damage { layout, lost_words, ..Damage::default() };
+    let mut syntax = SyntaxErrors { layout, lost_words, ..SyntaxErrors::default() };
     let mut repeated_headers = HashSet::new();
     for (span, message) in found {
-        if damage.covers(source, span.start) {
+        if syntax.covers(source, span.start) {
             continue;
         }
-        let (line, section) = (source.line(span.start), damage.layout.section(span.start));
-        let header = damage.layout.headers[..section].last().filter(|header| source.line(header.start) == line);
-        damage.lines.insert(line);
-        damage.sections.insert(section);
+        let (line, section) = (source.line(span.start), syntax.layout.section(span.start));
+        let header = syntax.layout.headers[..section].last().filter(|header| source.line(header.start) == line);
+        syntax.lines.insert(line);
+        syntax.sections.insert(section);
         let marked = source.text.get(span.clone()).unwrap_or_default();
         if header.is_some() {
-            damage.headless.insert(section);
+            syntax.headless.insert(section);
             // One `[block]` clashes with every `[[block]]` after it.
             if message == DUPLICATE && !repeated_headers.insert(marked) {
                 continue;
             }
         }
         let explained = || Problem::error(span, explain(message, marked, source.line_text(line), header.is_some()));
-        damage.problems.push(false_space(source, line).unwrap_or_else(explained));
+        syntax.problems.push(invisible_character(source, line).unwrap_or_else(explained));
     }
-    damage.lines.extend(values);
-    (root.into_inner(), damage)
+    syntax.lines.extend(values);
+    (root.into_inner(), syntax)
 }
 
 /// Text pasted from a page or a chat may hold what looks like a space, or like nothing, and to TOML is a letter.
-fn false_space(source: &Source, line: usize) -> Option<Problem> {
-    let is_unseen = |letter: char| {
+fn invisible_character(source: &Source, line: usize) -> Option<Problem> {
+    let is_invisible = |letter: char| {
         !letter.is_ascii() && letter.is_whitespace()
             || matches!(letter, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
     };
@@ -98,7 +98,7 @@ fn false_space(source: &Source, line: usize) -> Option<Problem> {
     let mut bare_words = toml_parser::Source::new(text).lex().filter(|token| token.kind() == TokenKind::Atom);
     bare_words.find_map(|word| {
         let (start, end) = (word.span().start(), word.span().end());
-        let (offset, letter) = text[start..end].char_indices().find(|&(_, letter)| is_unseen(letter))?;
+        let (offset, letter) = text[start..end].char_indices().find(|&(_, letter)| is_invisible(letter))?;
         let at = source.line_start(line) + start + offset;
         let code = u32::from(letter);
         let message = format!("this is an invisible character (U+{code:04X}): delete it, or type a plain space");
@@ -110,7 +110,7 @@ const UNCLOSED: &str = "unclosed bracket";
 const STRAY: &str = "expected `key = value`, a `[table]` or a `# comment`";
 const DUPLICATE: &str = "duplicate key";
 
-/// The parser's message in an author's terms, where the slip is a usual one.
+/// The parser's message in an author's terms, where the typo is a usual one.
 fn explain(message: &str, marked: &str, line: &str, is_header: bool) -> String {
     let line = line.trim();
     let (key, value) = line.split_once('=').map_or((line, ""), |(key, value)| (key, value.trim_start()));

@@ -9,7 +9,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::schema::{Field, Rule, Table};
-use super::syntax::{self, Damage};
+use super::syntax::{self, SyntaxErrors};
 use super::{Problem, Source};
 
 /// Checks text of a given format, such as a colour, and may replace it with what it stands for.
@@ -19,49 +19,50 @@ pub type Resolver<'a> = dyn FnMut(&str, &mut Cow<'_, str>, Range<usize>) -> Resu
 pub struct ParsedToml<'a> {
     source: &'a Source,
     pub root: DeTable<'a>,
-    damage: Damage,
+    syntax: SyntaxErrors,
     /// It is only some of a file's tables, so the rest are not missing.
-    is_part: bool,
+    is_chunk: bool,
 }
 
 impl<'a> ParsedToml<'a> {
     pub fn parse(source: &'a Source) -> Self {
-        let (root, damage) = syntax::parse(source);
-        Self { source, root, damage, is_part: false }
+        let (root, syntax) = syntax::parse(source);
+        Self { source, root, syntax, is_chunk: false }
     }
 
-    pub(super) fn parse_part(source: &'a Source) -> Self {
-        Self { is_part: true, ..Self::parse(source) }
+    pub(super) fn parse_chunk(source: &'a Source) -> Self {
+        Self { is_chunk: true, ..Self::parse(source) }
     }
 
     /// Under a broken or misspelt header, a prefab's parts would be taken for those of the one before.
-    pub fn may_be_misread(&self, rule: &Rule) -> bool {
+    pub fn may_have_misfiled_parts(&self, rule: &Rule) -> bool {
         let is_unknown = |key: &str| rule.table().is_some_and(|table| table.field(key).is_none());
-        !self.damage.problems.is_empty() || self.root.keys().any(|key| is_unknown(key.get_ref()))
+        !self.syntax.problems.is_empty() || self.root.keys().any(|key| is_unknown(key.get_ref()))
     }
 
     /// Gives the document's tables if they obey `rule`.
     pub fn validate(self, rule: &Rule, resolve: &mut Resolver<'_>) -> Result<DeTable<'a>, Vec<Problem>> {
-        let (tables, problems) = self.sift(rule, resolve);
+        let (tables, problems) = self.validate_leniently(rule, resolve);
         if problems.is_empty() { Ok(tables) } else { Err(problems) }
     }
 
     /// Gives every mistake, and the tables without those objects that hold one.
-    pub fn sift(mut self, rule: &Rule, resolve: &mut Resolver<'_>) -> (DeTable<'a>, Vec<Problem>) {
+    pub fn validate_leniently(mut self, rule: &Rule, resolve: &mut Resolver<'_>) -> (DeTable<'a>, Vec<Problem>) {
         let mut problems = Vec::new();
         if let Rule::Table(root) = rule {
-            let mut walk = Walk { problems: Vec::new(), resolve, root, damage: &self.damage, misplaced: Vec::new() };
-            let mut meant = walk.keys(root, &mut self.root);
-            if !self.is_part {
-                meant.append(&mut walk.misplaced);
-                walk.absences(&"the file", root, &self.root, &meant, 0..0);
+            let mut validator =
+                Validator { problems: Vec::new(), resolve, root, syntax: &self.syntax, misplaced: Vec::new() };
+            let mut meant = validator.keys(root, &mut self.root);
+            if !self.is_chunk {
+                meant.append(&mut validator.misplaced);
+                validator.missing_keys(&"the file", root, &self.root, &meant, 0..0);
             }
-            problems = walk.problems;
+            problems = validator.problems;
         }
-        problems.retain(|problem| !self.damage.covers(self.source, problem.span.start));
+        problems.retain(|problem| !self.syntax.covers(self.source, problem.span.start));
         problems
-            .retain(|problem| !self.damage.may_declare(self.source.text.get(problem.span.clone()).unwrap_or_default()));
-        problems.append(&mut self.damage.problems);
+            .retain(|problem| !self.syntax.may_declare(self.source.text.get(problem.span.clone()).unwrap_or_default()));
+        problems.append(&mut self.syntax.problems);
         (self.root, problems)
     }
 }
@@ -72,7 +73,7 @@ pub fn deserialize<T: DeserializeOwned>(table: DeTable<'_>) -> Result<T, Vec<Pro
         .map_err(|error| vec![Problem::error(error.span().unwrap_or_default(), error.message())])
 }
 
-/// The known word that `word` is most likely a slip for.
+/// The known word that `word` is most likely a typo of.
 fn closest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
     const LEAST_LIKENESS: f64 = 0.6;
     let plain = |word: &str| word.chars().take(64).collect::<String>().to_lowercase();
@@ -104,16 +105,16 @@ pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a s
     format!("unknown {what} `{word}`: {}", hint(closest(word, &known), &known))
 }
 
-struct Walk<'a, 'b> {
+struct Validator<'a, 'b> {
     problems: Vec<Problem>,
     resolve: &'a mut Resolver<'b>,
     root: &'a Table,
-    damage: &'a Damage,
+    syntax: &'a SyntaxErrors,
     /// Keys of the file itself that were found inside a table.
     misplaced: Vec<String>,
 }
 
-impl Walk<'_, '_> {
+impl Validator<'_, '_> {
     fn value(&mut self, key: &str, rule: &Rule, value: &mut Spanned<DeValue<'_>>) {
         let span = value.span();
         if let Err(message) = self.check(key, rule, value.get_mut(), span.clone()) {
@@ -148,10 +149,10 @@ impl Walk<'_, '_> {
                 for mut value in std::mem::replace(items, toml::de::DeArray::new()) {
                     let before = self.problems.len();
                     self.value(key, item, &mut value);
-                    let is_sound = self.problems.len() == before
-                        && !(value.get_ref().is_table() && self.damage.may_hide_keys(value.span().start));
-                    // A prefab stays with its sound parts, since other things name it.
-                    if is_sound || key == "prefab" {
+                    let is_valid = self.problems.len() == before
+                        && !(value.get_ref().is_table() && self.syntax.may_hide_keys(value.span().start));
+                    // A prefab stays with its valid parts, since other things name it.
+                    if is_valid || key == "prefab" {
                         items.push(value);
                     }
                 }
@@ -175,7 +176,7 @@ impl Walk<'_, '_> {
             }
             (Rule::Table(table), DeValue::Table(entries)) => {
                 let meant = self.keys(table, entries);
-                self.absences(&format_args!("`{key}`"), table, entries, &meant, span);
+                self.missing_keys(&format_args!("`{key}`"), table, entries, &meant, span);
             }
             (Rule::Map(rule), DeValue::Table(entries)) => {
                 entries.iter_mut().for_each(|(key, value)| self.value(key.get_ref(), rule, value));
@@ -203,7 +204,7 @@ impl Walk<'_, '_> {
             let known: Vec<&str> = table.fields.iter().map(|field| field.key.as_str()).collect();
             let is_top = std::ptr::eq(table, self.root);
             let takes_it = |field: &Field| field.rule.table().is_some_and(|table| table.field(word).is_some());
-            // A key that some other table takes is no slip of the fingers.
+            // A key that some other table takes is misplaced, not misspelt.
             let is_key_elsewhere = !is_top && self.root.fields.iter().any(takes_it);
             let guess = closest(word, &known).filter(|_| !is_key_elsewhere);
             meant.extend(guess.map(str::to_owned));
@@ -225,7 +226,7 @@ impl Walk<'_, '_> {
     }
 
     /// One mistake, one message: a key that was only misspelt, or is on a broken line, is not also missing.
-    fn absences(
+    fn missing_keys(
         &mut self,
         name: &dyn Display,
         table: &Table,
@@ -233,7 +234,7 @@ impl Walk<'_, '_> {
         meant: &[String],
         span: Range<usize>,
     ) {
-        if self.damage.may_hide_keys(span.start) {
+        if self.syntax.may_hide_keys(span.start) {
             return;
         }
         let lacks = |key: &String| !entries.contains_key(key.as_str()) && !meant.contains(key);

@@ -1,8 +1,12 @@
 //! Live reload: follows files on a thread of its own, and reloads when a save is complete.
+//!
+//! The debouncing is our own because `notify`'s debouncers time each path by itself, with one fixed delay, and report
+//! only when it is over. A level needs one delay across all its files, a longer one while it is missing, and to load
+//! during the delay.
 
+mod paths;
 #[cfg(test)]
 mod tests;
-mod trail;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -14,28 +18,28 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use self::trail::Trail;
+use self::paths::WatchedPaths;
 use crate::level::assets::Assets;
 use crate::level::{Level, Report, Source};
 
 /// A save is complete after this much quiet: longer than an editor pauses within one, too short to feel.
-const QUIET: Duration = Duration::from_millis(65);
+const DEBOUNCE: Duration = Duration::from_millis(65);
 /// A level that is gone or empty is most likely being saved, and is given this many times as long.
-const PATIENCE: u32 = 8;
+const MISSING_FILE_FACTOR: u32 = 8;
 
-/// Follows a level and every model and picture that it names.
+/// Follows a level and every model and texture that it names.
 pub struct LevelWatcher(Reloader<Result<Level, Report>>);
 
 impl LevelWatcher {
     /// `files` are the running level's `assets.files`. `wake` is called whenever `poll` has something new.
     pub fn new(path: &Path, files: &BTreeSet<PathBuf>, wake: impl Fn() + Send + 'static) -> Result<Self> {
-        Self::with_quiet(path, files, QUIET, wake)
+        Self::with_debounce(path, files, DEBOUNCE, wake)
     }
 
-    fn with_quiet(
+    fn with_debounce(
         path: &Path,
         files: &BTreeSet<PathBuf>,
-        quiet: Duration,
+        debounce: Duration,
         wake: impl Fn() + Send + 'static,
     ) -> Result<Self> {
         let path = path.to_owned();
@@ -46,7 +50,11 @@ impl LevelWatcher {
             let mut assets = Assets::default();
             let value = source.and_then(|source| Level::parse_with(source, &mut assets));
             assets.files.insert(path.clone());
-            Loaded { value, files: assets.files, quiet: if is_blank { quiet * PATIENCE } else { quiet } }
+            Loaded {
+                value,
+                files: assets.files,
+                debounce: if is_blank { debounce * MISSING_FILE_FACTOR } else { debounce },
+            }
         };
         Reloader::new(files, load, wake).map(Self)
     }
@@ -63,7 +71,8 @@ pub struct ShaderWatcher(Reloader<()>);
 impl ShaderWatcher {
     pub fn new(folder: &Path, wake: impl Fn() + Send + 'static) -> Result<Self> {
         let files = BTreeSet::from([folder.join("*.wgsl")]);
-        Reloader::new(files.clone(), move || Loaded { value: (), files: files.clone(), quiet: QUIET }, wake).map(Self)
+        Reloader::new(files.clone(), move || Loaded { value: (), files: files.clone(), debounce: DEBOUNCE }, wake)
+            .map(Self)
     }
 
     /// Whether one was saved since the last call.
@@ -77,7 +86,7 @@ struct Loaded<T> {
     /// What it was made from. `*.extension` stands for all such files in a folder.
     files: BTreeSet<PathBuf>,
     /// How long the files must stay unchanged for it to count.
-    quiet: Duration,
+    debounce: Duration,
 }
 
 enum Message {
@@ -106,13 +115,13 @@ impl<T: Send + 'static> Reloader<T> {
         };
         // `CORE` leaves out reads, so loading cannot set off another load.
         let watcher = RecommendedWatcher::new(forward, Config::default().with_event_kinds(EventKindMask::CORE))?;
-        let mut follower = Follower { watcher, inbox, files, trail: Trail::default() };
-        follower.watch()?;
+        let mut debouncer = Debouncer { watcher, inbox, files, paths: WatchedPaths::default() };
+        debouncer.watch()?;
 
         let newest = Arc::new(Mutex::new(None));
         let slot = Arc::clone(&newest);
         thread::Builder::new().name("reload".into()).spawn(move || {
-            while let Ok(value) = follower.next_save(&load) {
+            while let Ok(value) = debouncer.next_save(&load) {
                 let Ok(mut newest) = slot.lock() else { return };
                 // Freeing a level that nobody took is slow, so it waits until the game can have the lock.
                 let _unseen = newest.replace(value);
@@ -136,14 +145,14 @@ impl<T> Drop for Reloader<T> {
 
 struct Stopped;
 
-struct Follower {
+struct Debouncer {
     watcher: RecommendedWatcher,
     inbox: Receiver<Message>,
     files: BTreeSet<PathBuf>,
-    trail: Trail,
+    paths: WatchedPaths,
 }
 
-impl Follower {
+impl Debouncer {
     /// Loads at the first sign of a save, so that loading and waiting for quiet overlap.
     fn next_save<T>(&mut self, load: impl Fn() -> Loaded<T>) -> Result<T, Stopped> {
         let mut changed = self.wait(None)?.unwrap_or_else(Instant::now);
@@ -160,7 +169,7 @@ impl Follower {
                 self.files = loaded.files;
                 continue;
             }
-            match self.wait(Some(changed + loaded.quiet))? {
+            match self.wait(Some(changed + loaded.debounce))? {
                 Some(later) => changed = later,
                 None => return Ok(loaded.value),
             }
@@ -172,7 +181,7 @@ impl Follower {
         loop {
             let left = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
             match self.inbox.recv_timeout(left) {
-                Ok(Message::Event(time, event)) if self.trail.is_touched_by(&event) => return Ok(Some(time)),
+                Ok(Message::Event(time, event)) if self.paths.are_changed_by(&event) => return Ok(Some(time)),
                 Ok(Message::Event(..)) => {}
                 Err(RecvTimeoutError::Timeout) => return Ok(None),
                 Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return Err(Stopped),
@@ -183,18 +192,18 @@ impl Follower {
     /// Watches folders, not files, because many editors save by replacing the file.
     fn watch(&mut self) -> Result<()> {
         loop {
-            let old = std::mem::replace(&mut self.trail, Trail::to(&self.files)?);
-            for folder in old.folders.difference(&self.trail.folders) {
+            let old = std::mem::replace(&mut self.paths, WatchedPaths::of(&self.files)?);
+            for folder in old.folders.difference(&self.paths.folders) {
                 // This fails only if the folder is gone, and its watch with it.
                 _ = self.watcher.unwatch(folder);
             }
             // One that was watched before may be a new folder of the same name.
             let mut result = Ok(());
-            for folder in &self.trail.folders {
+            for folder in &self.paths.folders {
                 let watched = self.watcher.watch(folder, RecursiveMode::NonRecursive);
                 result = result.and(watched.with_context(|| format!("cannot watch {}", folder.display())));
             }
-            if Trail::to(&self.files)? == self.trail {
+            if WatchedPaths::of(&self.files)? == self.paths {
                 return result;
             }
         }

@@ -3,29 +3,29 @@
 use glam::DVec3;
 use serde_json::json;
 
-use super::{YARD, block, draft_of, make};
-use crate::editor::draft::Draft;
-use crate::editor::entry::{Change, Entry, Step, kinds};
-use crate::editor::history::Way;
-use crate::editor::text::{self, Document};
+use super::{YARD, block, document_of, make};
+use crate::editor::document::Document;
+use crate::editor::entry::{Change, EntryId, PathSegment, kinds};
+use crate::editor::history::Direction;
+use crate::editor::text::{self, Toml};
 use crate::level::BUILT_IN;
 
 fn changed(text: &str, changes: &[Change]) -> String {
-    text::apply(&Document::parse(text.to_owned()).unwrap(), changes)
+    text::apply(&Toml::parse(text.to_owned()).unwrap(), changes)
 }
 
-fn unset(entry: Entry, keys: &[&str]) -> Change {
+fn unset(entry: EntryId, keys: &[&str]) -> Change {
     Change { value: None, ..entry.set(keys, json!(0)) }
 }
 
 #[test]
 fn moving_a_block_of_a_shipped_level_changes_one_line() {
     for (_, text) in BUILT_IN {
-        let document = Document::parse(text.to_string()).unwrap();
-        for (_, entry) in text::entries(&document).into_iter().filter(|(_, entry)| entry.table == "block") {
-            let mut position = text::read(&text::find(&document, entry).unwrap()["position"]);
+        let toml = Toml::parse(text.to_string()).unwrap();
+        for (_, entry) in text::entries(&toml).into_iter().filter(|(_, entry)| entry.table == "block") {
+            let mut position = text::read(&text::find(&toml, entry).unwrap()["position"]);
             position[0] = json!(123.5);
-            let moved = text::apply(&document, &[entry.set(&["position"], position)]);
+            let moved = text::apply(&toml, &[entry.set(&["position"], position)]);
             assert_eq!(moved.lines().count(), text.lines().count());
             assert_eq!(moved.lines().zip(text.lines()).filter(|(new, old)| new != old).count(), 1, "{entry:?}");
         }
@@ -55,10 +55,10 @@ fn a_new_key_is_written_as_its_neighbours_are() {
     ] {
         assert_eq!(changed(before, &spin), after);
     }
-    let stars = [Entry::single("sky").set(&["stars"], json!(1))];
+    let stars = [EntryId::single("sky").set(&["stars"], json!(1))];
     assert_eq!(changed("[player]\na = 1\n\n[[block]]\n", &stars), "[player]\na = 1\n\n[sky]\nstars = 1\n\n[[block]]\n");
     assert_eq!(
-        changed("a = 1\n[player]\n", &[Entry::TOP.set(&["name"], json!("A"))]),
+        changed("a = 1\n[player]\n", &[EntryId::TOP.set(&["name"], json!("A"))]),
         "a = 1\nname = \"A\"\n[player]\n"
     );
 }
@@ -85,16 +85,16 @@ fn removing_takes_only_what_belongs_to_it() {
 
 #[test]
 fn copies_follow_their_originals_and_get_fresh_names() {
-    let mut draft = draft_of(YARD);
-    draft.selection = vec![block(1), block(0)];
-    draft.duplicate();
-    assert_eq!(draft.selection, [block(3), block(1)]);
-    draft.selection.pop();
-    draft.duplicate();
-    let names: Vec<_> = draft.level.objects.iter().map(|object| object.name.as_deref()).collect();
+    let mut document = document_of(YARD);
+    document.selection = vec![block(1), block(0)];
+    document.duplicate();
+    assert_eq!(document.selection, [block(3), block(1)]);
+    document.selection.pop();
+    document.duplicate();
+    let names: Vec<_> = document.level.objects.iter().map(|object| object.name.as_deref()).collect();
     assert_eq!(names, [None, None, Some("cube"), Some("cube-2"), Some("cube-3")]);
     assert!(
-        draft
+        document
             .source
             .text
             .ends_with("\n\n[[block]]\nname = \"cube-3\"\nposition = [0, 1, -4] # the centre\nsize = [2, 2, 2]\n")
@@ -103,16 +103,21 @@ fn copies_follow_their_originals_and_get_fresh_names() {
 
 #[test]
 fn every_kind_can_be_added_and_all_but_a_model_load_at_once() {
-    let mut draft = draft_of(BUILT_IN[0].1);
+    let mut document = document_of(BUILT_IN[0].1);
     for kind in kinds() {
-        let count = draft.level.objects.len();
-        draft.add(&kind.key, DVec3::new(1.0, 50.0, 1.0));
-        assert_eq!(draft.selection[0].table, kind.key);
+        let count = document.level.objects.len();
+        document.add(&kind.key, DVec3::new(1.0, 50.0, 1.0));
+        assert_eq!(document.selection[0].table, kind.key);
         if kind.key == "model" {
-            assert_eq!(draft.findings[0].message, "error: this needs the path of a model");
-            draft.go(Way::Undo);
+            assert_eq!(document.findings[0].message, "error: this needs the path of a model");
+            document.step(Direction::Undo);
         } else {
-            assert!(draft.errors.is_none() && draft.level.objects.len() > count, "{}: {:?}", kind.key, draft.errors);
+            assert!(
+                document.errors.is_none() && document.level.objects.len() > count,
+                "{}: {:?}",
+                kind.key,
+                document.errors
+            );
         }
     }
 }
@@ -120,29 +125,30 @@ fn every_kind_can_be_added_and_all_but_a_model_load_at_once() {
 #[test]
 fn an_edit_that_breaks_the_level_is_kept_shown_and_undone() {
     let text = format!("{YARD}when = \"tap\"\n\n[[switch]]\nname = \"tap\"\nposition = [3, 0, 0]\n");
-    let mut draft = draft_of(&text);
-    draft.selection = vec![Entry::listed("switch", 0)];
-    draft.delete();
-    assert_eq!(draft.source.text, format!("{YARD}when = \"tap\"\n"));
-    let findings = |draft: &Draft| draft.findings.iter().map(|found| (found.entry, found.line)).collect::<Vec<_>>();
-    assert_eq!(findings(&draft), [(block(1), YARD.lines().count() + 1)]);
-    draft.go(Way::Undo);
-    assert_eq!((&draft.source.text, findings(&draft)), (&text, vec![]));
-    assert_eq!(draft.selection, [Entry::listed("switch", 0)]);
+    let mut document = document_of(&text);
+    document.selection = vec![EntryId::listed("switch", 0)];
+    document.delete();
+    assert_eq!(document.source.text, format!("{YARD}when = \"tap\"\n"));
+    let findings =
+        |document: &Document| document.findings.iter().map(|found| (found.entry, found.line)).collect::<Vec<_>>();
+    assert_eq!(findings(&document), [(block(1), YARD.lines().count() + 1)]);
+    document.step(Direction::Undo);
+    assert_eq!((&document.source.text, findings(&document)), (&text, vec![]));
+    assert_eq!(document.selection, [EntryId::listed("switch", 0)]);
 }
 
 #[test]
 fn a_warning_points_at_its_own_object_even_on_a_shared_line() {
-    let draft = draft_of(&format!("pickup = [{{ position = [5, 1, 0] }}, {{ position = [0, 1, -4] }}]\n{YARD}"));
-    assert_eq!(draft.findings.iter().map(|found| found.entry).collect::<Vec<_>>(), [Entry::listed("pickup", 1)]);
+    let document = document_of(&format!("pickup = [{{ position = [5, 1, 0] }}, {{ position = [0, 1, -4] }}]\n{YARD}"));
+    assert_eq!(document.findings.iter().map(|found| found.entry).collect::<Vec<_>>(), [EntryId::listed("pickup", 1)]);
 }
 
 #[test]
 fn a_part_of_a_prefab_can_be_changed() {
     let text =
         format!("{YARD}[[prefab]]\nname = 'p'\npickup = [{{ position = [9, 1, 9] }}]\n[[place]]\nprefab = 'p'\n");
-    let mut draft = draft_of(&text);
-    let keys = vec!["pickup".into(), Step::Index(0), "position".into()];
-    make(&mut draft, vec![Change { entry: Entry::listed("prefab", 0), keys, value: Some(json!([9, 2, 9])) }]);
-    assert_eq!(draft.source.text, text.replace("[9, 1, 9]", "[9, 2, 9]"));
+    let mut document = document_of(&text);
+    let keys = vec!["pickup".into(), PathSegment::Index(0), "position".into()];
+    make(&mut document, vec![Change { entry: EntryId::listed("prefab", 0), keys, value: Some(json!([9, 2, 9])) }]);
+    assert_eq!(document.source.text, text.replace("[9, 1, 9]", "[9, 2, 9]"));
 }

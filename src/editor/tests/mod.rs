@@ -1,7 +1,8 @@
-//! An author's hands, on an editor with no window.
+//! A test harness that drives the editor with egui events, and no window.
 
 mod edits;
 mod pointer;
+mod prefabs;
 mod properties;
 mod safety;
 
@@ -14,9 +15,9 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::Editor;
-use super::desk::Desk;
-use super::draft::Draft;
-use super::entry::{Change, Entry};
+use super::document::Document;
+use super::entry::{Change, EntryId};
+use super::session::EditSession;
 use crate::level::{Level, Source};
 use crate::shell::Shell;
 use crate::store::Store;
@@ -25,18 +26,18 @@ use crate::store::Store;
 const YARD: &str = "version = 1\n[player]\nposition = [0, 0, 0]\n\n[[block]]\nposition = [0, -0.5, 0]\nsize = [40, 1, 40]\n\n\
     [[block]]\nname = \"cube\"\nposition = [0, 1, -4] # the centre\nsize = [2, 2, 2]\n";
 
-fn block(index: usize) -> Entry {
-    Entry::listed("block", index)
+fn block(index: usize) -> EntryId {
+    EntryId::listed("block", index)
 }
 
-fn draft_of(text: &str) -> Draft {
+fn document_of(text: &str) -> Document {
     let source = Source::new("level.toml", text);
-    Draft::new(source.clone(), Level::parse(source).unwrap().into())
+    Document::new(source.clone(), Level::parse(source).unwrap().into())
 }
 
-fn make(draft: &mut Draft, changes: Vec<Change>) {
-    draft.propose(changes);
-    draft.accept();
+fn make(document: &mut Document, changes: Vec<Change>) {
+    document.set_pending(changes);
+    document.commit();
 }
 
 struct Author {
@@ -65,16 +66,16 @@ impl Author {
         author
     }
 
-    fn desk(&mut self) -> &mut Desk {
-        self.editor.desk.as_mut().unwrap()
+    fn session(&mut self) -> &mut EditSession {
+        self.editor.session.as_mut().unwrap()
     }
 
-    fn draft(&mut self) -> &mut Draft {
-        &mut self.desk().draft
+    fn document(&mut self) -> &mut Document {
+        &mut self.session().document
     }
 
     fn text(&mut self) -> String {
-        self.draft().source.text.clone()
+        self.document().source.text.clone()
     }
 
     fn file(&self) -> String {
@@ -120,7 +121,7 @@ impl Author {
 
     fn on_screen(&mut self, place: impl Into<Vec3>) -> Pos2 {
         let place = place.into();
-        self.desk().viewport.view.line(place, place).unwrap()[0]
+        self.session().viewport.free_camera.line(place, place).unwrap()[0]
     }
 
     fn drag_through(&mut self, places: &[[f32; 3]]) {
@@ -138,7 +139,7 @@ impl Author {
     }
 
     fn lift_cube(&mut self) -> String {
-        make(self.draft(), vec![block(1).set(&["position"], json!([0, 3, -4]))]);
+        make(self.document(), vec![block(1).set(&["position"], json!([0, 3, -4]))]);
         YARD.replace("[0, 1, -4]", "[0, 3, -4]")
     }
 }

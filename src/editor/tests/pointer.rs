@@ -4,7 +4,8 @@ use egui::{Event, Key, Modifiers, PointerButton, vec2};
 use glam::Vec3;
 
 use super::{Author, YARD, block};
-use crate::editor::entry::Entry;
+use crate::editor::entry::EntryId;
+use crate::editor::scope::Scope;
 
 const CUBE: [f32; 3] = [0.0, 1.0, -4.0];
 /// On the cube, and clear of the robot and the handles.
@@ -13,7 +14,7 @@ const CORNER: [f32; 3] = [-0.9, 1.9, -3.0];
 fn with_cube_selected(text: &str) -> Author {
     let mut author = Author::editing(text);
     author.drag_through(&[CORNER]);
-    assert_eq!(author.draft().selection, [block(1)]);
+    assert_eq!(author.document().selection, [block(1)]);
     author
 }
 
@@ -50,10 +51,10 @@ fn several_objects_turn_about_their_middle() {
     author.drag(&[pickup], Modifiers::SHIFT);
     author.press(Modifiers::NONE, Key::Num3);
     let positions = |author: &mut Author| {
-        author.draft().level.objects[1..].iter().map(|object| object.position).collect::<Vec<_>>()
+        author.document().level.objects[1..].iter().map(|object| object.position).collect::<Vec<_>>()
     };
     let before = positions(&mut author);
-    let radius = 84.0 * author.desk().viewport.view.metres_a_point(Vec3::new(2.0, 1.0, -4.0));
+    let radius = 84.0 * author.session().viewport.free_camera.metres_per_point(Vec3::new(2.0, 1.0, -4.0));
     author.drag_through(&[[2.0, 1.0, -4.0 + radius], [4.0, 1.0, -4.0]]);
     for (Vec3 { x, y, z }, after) in before.into_iter().zip(positions(&mut author)) {
         assert!(after.abs_diff_eq(Vec3::new(2.0 + (z + 4.0), y, -4.0 - (x - 2.0)), 1e-4), "{after}");
@@ -70,12 +71,12 @@ fn a_click_on_a_copy_a_part_or_what_play_does_not_show_selects_its_entry() {
     ));
     for (place, entry) in [
         ([3.0, 1.5, -3.0], block(1)),
-        ([-3.0, 1.0, -4.0], Entry::listed("place", 0)),
-        ([2.0, 0.1, 0.0], Entry::listed("switch", 0)),
-        ([0.0, 0.9, 0.0], Entry::PLAYER),
+        ([-3.0, 1.0, -4.0], EntryId::listed("place", 0)),
+        ([2.0, 0.1, 0.0], EntryId::listed("switch", 0)),
+        ([0.0, 0.9, 0.0], EntryId::PLAYER),
     ] {
         author.drag_through(&[place]);
-        assert_eq!(author.draft().selection, [entry]);
+        assert_eq!(author.document().selection, [entry]);
     }
 }
 
@@ -85,11 +86,12 @@ fn moving_ornament_is_drawn_picked_and_outlined_where_the_file_puts_it() {
     let mut author = Author::editing(format!("{YARD}{motion}"));
     author.editor.frame(0.25);
     author.drag_through(&[CORNER]);
-    assert_eq!(author.draft().selection, [block(1)]);
-    let corners: Vec<Vec3> = author.draft().scene.outlines(&[block(1)]).iter().map(|&(_, from, _)| from).collect();
+    assert_eq!(author.document().selection, [block(1)]);
+    let corners: Vec<Vec3> =
+        author.document().preview.outlines(&Scope::default(), &[block(1)]).iter().map(|&(_, from, _)| from).collect();
     assert!(!corners.is_empty() && corners.iter().all(|&corner| (corner - Vec3::from(CUBE)).abs() == Vec3::ONE));
-    let (stage, frame) = author.editor.frame(0.25).unwrap();
-    let mut props = stage.opaque.iter().chain(&frame.opaque);
+    let (scene, frame) = author.editor.frame(0.25).unwrap();
+    let mut props = scene.opaque.iter().chain(&frame.opaque);
     assert!(props.any(|prop| prop.instance.transform().translation == CUBE.into()));
 }
 
@@ -98,7 +100,7 @@ fn a_click_on_a_warning_about_settings_selects_their_table() {
     let mut author = Author::editing(YARD.replace("[0, 0, 0]", "[90, 0, 0]") + "[fog]\nstart = 90\nend = 40\n");
     for (warning, table) in [("line 2: warning: the spawn", "player"), ("line 13: warning: the fog", "fog")] {
         author.click(warning);
-        assert_eq!(author.draft().selection, [Entry::single(table)]);
+        assert_eq!(author.document().selection, [EntryId::single(table)]);
     }
 }
 
@@ -136,15 +138,15 @@ fn framing_comes_in_front_of_what_would_hide_the_selection() {
     author.click("block: cube");
     author.press(Modifiers::NONE, Key::Escape);
     author.drag_through(&[CUBE]);
-    assert_eq!(author.draft().selection, [block(1)]);
+    assert_eq!(author.document().selection, [block(1)]);
 }
 
 #[test]
 fn looking_at_every_entry_changes_nothing() {
     let text = crate::level::BUILT_IN[1].1;
     let mut author = Author::editing(text);
-    for (_, entry) in author.draft().entries.clone() {
-        author.draft().selection = vec![entry];
+    for (_, entry) in author.document().entries.clone() {
+        author.document().selection = vec![entry];
         author.send(Vec::new());
     }
     assert_eq!(author.text(), text);
@@ -169,7 +171,8 @@ fn escape_calls_a_drag_off() {
     let (pos, aside) = (author.on_screen(CUBE), author.on_screen([2.0, 1.0, -4.0]));
     let button =
         |pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE };
-    let shown_at = |author: &mut Author| author.draft().scene.bounds(&[block(1)]).unwrap().center().x;
+    let shown_at =
+        |author: &mut Author| author.document().preview.bounds(&Scope::default(), &[block(1)]).unwrap().center().x;
     author.send(vec![button(true), Event::PointerMoved(aside)]);
     assert_eq!(shown_at(&mut author), 2.0);
     author.press(Modifiers::NONE, Key::Escape);
@@ -180,7 +183,7 @@ fn escape_calls_a_drag_off() {
 #[test]
 fn the_key_in_ws_place_flies_the_way_that_the_camera_looks() {
     let mut author = Author::editing(YARD);
-    let (before, floor) = (author.desk().viewport.view.camera, author.on_screen([2.0, 0.0, -2.0]));
+    let (before, floor) = (author.session().viewport.free_camera.camera, author.on_screen([2.0, 0.0, -2.0]));
     author.send(vec![Event::PointerMoved(floor)]);
     author.send(vec![Event::Key {
         key: Key::P,
@@ -189,7 +192,7 @@ fn the_key_in_ws_place_flies_the_way_that_the_camera_looks() {
         repeat: false,
         modifiers: Modifiers::NONE,
     }]);
-    let flown = author.desk().viewport.view.camera.position - before.position;
+    let flown = author.session().viewport.free_camera.camera.position - before.position;
     assert!(flown.normalize().abs_diff_eq(before.rotation * Vec3::NEG_Z, 1e-3), "{flown}");
 }
 
@@ -197,18 +200,18 @@ fn the_key_in_ws_place_flies_the_way_that_the_camera_looks() {
 fn a_click_on_a_warning_selects_its_object() {
     let mut author = Author::editing(format!("{YARD}[[pickup]]\nposition = [0, 1, -4]\n"));
     author.click("line 13: warning");
-    assert_eq!(author.draft().selection, [Entry::listed("pickup", 0)]);
+    assert_eq!(author.document().selection, [EntryId::listed("pickup", 0)]);
 }
 
 #[test]
 fn changing_one_number_or_tag_of_several_objects_leaves_them_their_others() {
     let mut author = Author::editing(YARD.replace("[40, 1, 40]", "[40, 1, 40]\ntags = ['hidden']"));
-    author.draft().selection = vec![block(0), block(1)];
+    author.document().selection = vec![block(0), block(1)];
     author.send(Vec::new());
     let width = author.label("size").unwrap() + vec2(120.0, 0.0);
     author.drag(&[width, width + vec2(20.0, 0.0), width + vec2(60.0, 0.0)], Modifiers::NONE);
     author.click("fade");
-    let [floor, cube] = [0, 1].map(|index| author.draft().level.objects[index].clone());
+    let [floor, cube] = [0, 1].map(|index| author.document().level.objects[index].clone());
     assert!(cube.size.x > 2.0 && cube.fade && floor.fade, "{}", author.text());
     assert_eq!((floor.size, floor.hidden, cube.hidden), (Vec3::new(cube.size.x, 1.0, 40.0), true, false));
 }
@@ -216,9 +219,9 @@ fn changing_one_number_or_tag_of_several_objects_leaves_them_their_others() {
 #[test]
 fn dragging_a_vector_of_the_wrong_length_mends_it() {
     let mut author = with_cube_selected(YARD);
-    author.draft().replace(YARD.replace("[2, 2, 2]", "[1, 2]"));
+    author.document().replace(YARD.replace("[2, 2, 2]", "[1, 2]"));
     author.send(Vec::new());
     let width = author.label("size").unwrap() + vec2(120.0, 0.0);
     author.drag(&[width, width + vec2(20.0, 0.0), width + vec2(60.0, 0.0)], Modifiers::NONE);
-    assert!(author.draft().errors.is_none(), "{}", author.text());
+    assert!(author.document().errors.is_none(), "{}", author.text());
 }

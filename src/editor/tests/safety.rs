@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use super::{Author, YARD};
 use crate::editor::Editor;
-use crate::editor::question::Question;
+use crate::editor::dialog::Dialog;
 use crate::level::BUILT_IN;
 use crate::shell::Shell;
 use crate::store::Store;
@@ -61,7 +61,7 @@ fn an_outside_save_asks_only_if_there_is_unsaved_work() {
     let theirs = format!("# Theirs\n{YARD}");
     let mut author = Author::editing(YARD);
     author.save_elsewhere(&theirs);
-    assert_eq!((author.editor.question(), author.text()), (None, theirs.clone()));
+    assert_eq!((author.editor.dialog(), author.text()), (None, theirs.clone()));
 
     for keeps_mine in [true, false] {
         let mut author = Author::editing(YARD);
@@ -85,7 +85,7 @@ fn our_own_save_asks_nothing_even_if_the_watcher_is_late() {
     author.save();
     author.press(Modifiers::COMMAND, Key::Z);
     author.hear_from_watcher();
-    assert_eq!((author.editor.question(), author.text()), (None, YARD.into()));
+    assert_eq!((author.editor.dialog(), author.text()), (None, YARD.into()));
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn saving_never_writes_over_a_save_that_the_watcher_has_not_reported() {
     author.lift_cube();
     fs::write(&author.path, "theirs").unwrap();
     author.save();
-    assert_eq!((author.editor.question(), author.file()), (Some(Question::Conflict), "theirs".into()));
+    assert_eq!((author.editor.dialog(), author.file()), (Some(Dialog::Conflict), "theirs".into()));
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn text_that_is_not_toml_is_reported_and_never_edited() {
     let broken = format!("{YARD}color = [\n");
     author.save_elsewhere(&broken);
     assert!(author.label("line 13: error").is_some());
-    author.draft().add("block", glam::DVec3::ZERO);
+    author.document().add("block", glam::DVec3::ZERO);
     assert_eq!(author.text(), broken);
 }
 
@@ -145,7 +145,7 @@ fn a_built_in_level_is_copied_first_and_then_leaves_progress_alone() {
     let before = progress(&shell);
     let mut author = Author::at_f2(Editor::new(None), shell, path.clone(), folder);
     for name in [&taken, &path] {
-        assert_eq!(author.editor.question(), Some(Question::Copy));
+        assert_eq!(author.editor.dialog(), Some(Dialog::Copy));
         author.editor.copy_path = name.display().to_string();
         author.press(Modifiers::NONE, Key::Enter);
     }

@@ -1,14 +1,14 @@
-//! What the author is asked before anything could be lost.
+//! The modal dialogs that ask before anything could be lost.
 
 use egui::{Context, Id, Key, Modal, TextEdit};
 
-use super::theme::ALARM;
+use super::theme::ERROR_TEXT;
 
 /// Points.
 const WIDTH: f32 = 420.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Question {
+pub enum Dialog {
     Copy,
     Conflict,
     Quit,
@@ -24,7 +24,7 @@ pub enum Answer {
     Cancel,
 }
 
-impl Question {
+impl Dialog {
     fn wording(self) -> (&'static str, &'static str, &'static [(&'static str, Answer)]) {
         match self {
             Self::Copy => (
@@ -50,7 +50,7 @@ impl Question {
     }
 
     /// Enter gives the first answer, and Escape cancels. A conflict takes neither, since it may come mid-word.
-    pub fn ask(self, context: &Context, copy_path: &mut String, trouble: Option<&str>) -> Option<Answer> {
+    pub fn ask(self, context: &Context, copy_path: &mut String, file_error: Option<&str>) -> Option<Answer> {
         let (title, detail, answers) = self.wording();
         let modal =
             Modal::new(Id::unique("question")).frame(egui::Frame::popup(&context.global_style()).inner_margin(18));
@@ -63,8 +63,8 @@ impl Question {
             if self == Self::Copy {
                 ui.add(TextEdit::singleline(copy_path).desired_width(WIDTH));
             }
-            if let Some(trouble) = trouble {
-                ui.colored_label(ALARM, trouble);
+            if let Some(file_error) = file_error {
+                ui.colored_label(ERROR_TEXT, file_error);
             }
             ui.horizontal(|ui| {
                 for &(label, answer) in answers {

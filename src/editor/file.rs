@@ -10,40 +10,40 @@ use crate::level::source::{MAX_TEXT_BYTES, read_limited};
 use crate::store::write_atomically;
 
 #[derive(Clone, PartialEq)]
-pub struct Disk {
+pub struct SavedFile {
     pub path: PathBuf,
     pub text: String,
     /// The encoding that its byte order mark names, if it has one.
-    marked: Option<&'static Encoding>,
+    bom: Option<&'static Encoding>,
 }
 
-impl Disk {
+impl SavedFile {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = read_limited(path, MAX_TEXT_BYTES).with_context(|| format!("cannot read {}", path.display()))?;
         let (text, _, is_malformed) = UTF_8.decode(&bytes);
         ensure!(!is_malformed, "{} is not UTF-8: save it with that encoding", path.display());
-        Ok(Self { path: path.into(), text: text.into(), marked: Encoding::for_bom(&bytes).map(|(marked, _)| marked) })
+        Ok(Self { path: path.into(), text: text.into(), bom: Encoding::for_bom(&bytes).map(|(bom, _)| bom) })
     }
 
-    /// Never writes over a file.
+    /// Fails if the file exists.
     pub fn create(path: &Path, text: &str) -> Result<Self> {
         ensure!(path.symlink_metadata().is_err(), "{} is there already: choose another name", path.display());
-        let mut disk = Self { path: path.into(), text: String::new(), marked: None };
-        disk.write(text).map(|()| disk)
+        let mut saved = Self { path: path.into(), text: String::new(), bom: None };
+        saved.write(text).map(|()| saved)
     }
 
     /// The file as it is now, or None if it is gone.
-    pub fn again(&self) -> Result<Option<Self>> {
+    pub fn reread(&self) -> Result<Option<Self>> {
         let is_gone = self.path.metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound);
         (!is_gone).then(|| Self::read(&self.path)).transpose()
     }
 
     pub fn write(&mut self, text: &str) -> Result<()> {
-        let marked = || format!("\u{feff}{text}");
-        let bytes = match self.marked {
-            Some(encoding) if encoding == UTF_16LE => marked().encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Some(encoding) if encoding == UTF_16BE => marked().encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            Some(_) => marked().into_bytes(),
+        let with_bom = || format!("\u{feff}{text}");
+        let bytes = match self.bom {
+            Some(encoding) if encoding == UTF_16LE => with_bom().encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Some(encoding) if encoding == UTF_16BE => with_bom().encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            Some(_) => with_bom().into_bytes(),
             None => text.as_bytes().to_vec(),
         };
         write_atomically(&self.path, &bytes).with_context(|| format!("cannot write {}", self.path.display()))?;

@@ -1,4 +1,5 @@
-//! The way to some files, through links, as far as it exists.
+//! Which folders to watch for some files, and which events matter. The files may lie behind symbolic links, or in
+//! folders that do not exist yet.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -8,27 +9,27 @@ use anyhow::Result;
 use notify::event::ModifyKind;
 use notify::{Event, EventKind};
 
-/// Links that go on for longer than this go round in a circle.
+/// A longer chain of symbolic links is taken to be a loop.
 const MAX_LINKS: usize = 40;
 
 #[derive(Default, PartialEq)]
-pub struct Trail {
-    /// Every folder, link and file on the way.
-    steps: BTreeSet<PathBuf>,
-    /// The folders that hold the links and the last steps.
+pub struct WatchedPaths {
+    /// Every folder, link and file along the files' paths.
+    relevant: BTreeSet<PathBuf>,
+    /// The folders to watch: those that hold a link, a file, or the first missing part of a path.
     pub folders: BTreeSet<PathBuf>,
 }
 
-impl Trail {
-    pub fn to(files: &BTreeSet<PathBuf>) -> Result<Self> {
-        let mut trail = Self::default();
+impl WatchedPaths {
+    pub fn of(files: &BTreeSet<PathBuf>) -> Result<Self> {
+        let mut paths = Self::default();
         for file in files {
             let mut next = Some(std::path::absolute(file)?);
             for _ in 0..MAX_LINKS {
-                next = next.and_then(|path| trail.walk(&path));
+                next = next.and_then(|path| paths.walk(&path));
             }
         }
-        Ok(trail)
+        Ok(paths)
     }
 
     /// Goes as far as the first link, and gives the path with that link resolved.
@@ -45,7 +46,7 @@ impl Trail {
                     if let (None, Ok(real)) = (&link, step.canonicalize()) {
                         step.set_file_name(real.file_name().unwrap_or(name));
                     }
-                    self.steps.insert(step.clone());
+                    self.relevant.insert(step.clone());
                     if link.is_some() || !step.is_dir() || ahead.as_path().as_os_str().is_empty() {
                         self.folders.insert(folder.clone());
                         return link.map(|target| folder.join(target).components().chain(ahead).collect());
@@ -58,12 +59,12 @@ impl Trail {
         None
     }
 
-    pub fn is_touched_by(&self, event: &Event) -> bool {
+    pub fn are_changed_by(&self, event: &Event) -> bool {
         let is_edit = matches!(event.kind, EventKind::Modify(kind) if !matches!(kind, ModifyKind::Name(_)));
         let touches = |path: &PathBuf| {
-            let its_like = path.with_file_name("*").with_extension(path.extension().unwrap_or_default());
+            let wildcard = path.with_file_name("*").with_extension(path.extension().unwrap_or_default());
             // Some systems count any change within a folder as an edit of the folder.
-            (self.steps.contains(path) || self.steps.contains(&its_like)) && !(is_edit && path.is_dir())
+            (self.relevant.contains(path) || self.relevant.contains(&wildcard)) && !(is_edit && path.is_dir())
         };
         event.need_rescan() || event.paths.iter().any(touches)
     }
