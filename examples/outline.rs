@@ -18,6 +18,8 @@ const FOV: f32 = 0.8;
 const NEAR: f32 = 0.1;
 const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+/// In group 0 of `shaders/outline.wgsl`. The depth buffer is alone in group 1.
+const UNIFORM_BINDING: u32 = 3;
 
 /// Unlit boxes, so that every line that you see comes from the outline.
 const SCENE_SHADER: &str = "
@@ -122,7 +124,7 @@ fn draw_scene(
         ..Default::default()
     });
     pass.set_pipeline(&pipeline);
-    pass.set_bind_group(0, &bind_group(device, &pipeline.get_bind_group_layout(0), camera.as_entire_binding()), &[]);
+    pass.set_bind_group(0, &bind_group(device, &pipeline.get_bind_group_layout(0), 0, camera.as_entire_binding()), &[]);
     pass.draw(0..14, 0..4);
 }
 
@@ -153,21 +155,19 @@ fn draw_outline(
     let uniform = uniform_buffer(device, &settings);
 
     // A layout that wgpu derived would ask for a filterable texture, which a depth buffer is not.
-    let [uniform_layout, depth_layout] = [
-        wgpu::BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        },
-        wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: false },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        },
-    ]
-    .map(|ty| {
+    let uniform_type = wgpu::BindingType::Buffer {
+        ty: wgpu::BufferBindingType::Uniform,
+        has_dynamic_offset: false,
+        min_binding_size: None,
+    };
+    let depth_type = wgpu::BindingType::Texture {
+        sample_type: wgpu::TextureSampleType::Float { filterable: false },
+        view_dimension: wgpu::TextureViewDimension::D2,
+        multisampled: false,
+    };
+    let [uniform_layout, depth_layout] = [(UNIFORM_BINDING, uniform_type), (0, depth_type)].map(|(binding, ty)| {
         let entries =
-            &[wgpu::BindGroupLayoutEntry { binding: 0, visibility: wgpu::ShaderStages::FRAGMENT, ty, count: None }];
+            &[wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::FRAGMENT, ty, count: None }];
         device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
     });
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -187,8 +187,8 @@ fn draw_outline(
         ..Default::default()
     });
     pass.set_pipeline(&pipeline);
-    pass.set_bind_group(0, &bind_group(device, &uniform_layout, uniform.as_entire_binding()), &[]);
-    pass.set_bind_group(1, &bind_group(device, &depth_layout, wgpu::BindingResource::TextureView(depth)), &[]);
+    pass.set_bind_group(0, &bind_group(device, &uniform_layout, UNIFORM_BINDING, uniform.as_entire_binding()), &[]);
+    pass.set_bind_group(1, &bind_group(device, &depth_layout, 0, wgpu::BindingResource::TextureView(depth)), &[]);
     // One triangle that covers the screen.
     pass.draw(0..3, 0..1);
 }
@@ -240,9 +240,10 @@ fn uniform_buffer(device: &wgpu::Device, value: &impl bytemuck::Pod) -> wgpu::Bu
 fn bind_group(
     device: &wgpu::Device,
     layout: &wgpu::BindGroupLayout,
+    binding: u32,
     resource: wgpu::BindingResource<'_>,
 ) -> wgpu::BindGroup {
-    let entries = &[wgpu::BindGroupEntry { binding: 0, resource }];
+    let entries = &[wgpu::BindGroupEntry { binding, resource }];
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
 }
 

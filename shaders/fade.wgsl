@@ -3,7 +3,6 @@
 @group(2) @binding(0) var scene_depth: texture_2d<f32>;
 // The object's own depth, from the pre-pass.
 @group(2) @binding(1) var faded_depth: texture_2d<f32>;
-@group(3) @binding(0) var<uniform> fade_outline: OutlineUniform;
 
 // Allows for rounding between the two passes.
 const SAME_DEPTH = 0.99995;
@@ -23,5 +22,5 @@ fn fs_fade(in: SurfaceVarying) -> @location(0) vec4f {
     if in.clip.z < load_depth(faded_depth, pixel) * SAME_DEPTH || in.clip.z * SAME_DEPTH < load_depth(scene_depth, pixel) {
         discard;
     }
-    return vec4f(mix(color, fade_outline.color, outline_coverage(fade_outline, faded_depth, pixel)), 1.0) * in.opacity;
+    return vec4f(mix(color, outline.color, outline_coverage(faded_depth, pixel)), 1.0) * in.opacity;
 }

@@ -23,6 +23,11 @@ struct OutlineUniform {
     far_weight: f32,
 }
 
+// The game has this in one group with the frame's uniforms, where `fade.wgsl` finds it too.
+@group(0) @binding(3) var<uniform> outline: OutlineUniform;
+// Bound as plain floats, since GL cannot read a `texture_depth_2d` without comparing.
+@group(1) @binding(0) var outline_depth: texture_2d<f32>;
+
 // The textbook method, in place of the planar one.
 override ROBERTS = false;
 // For lines of more than a pixel.
@@ -34,7 +39,7 @@ const MAX_SLANT = 40.0;
 const SILHOUETTE = 4.0;
 
 // A Roberts cross on linear depth. Simple, but it mistakes a floor seen at a slant for an edge.
-fn roberts_cross(outline: OutlineUniform, depths: texture_2d<f32>, pixel: vec2i) -> f32 {
+fn roberts_cross(depths: texture_2d<f32>, pixel: vec2i) -> f32 {
     let before = max(pixel - outline.radius, vec2i(0));
     let corners = vec4f(
         textureLoad(depths, pixel, 0).r,
@@ -50,7 +55,7 @@ fn roberts_cross(outline: OutlineUniform, depths: texture_2d<f32>, pixel: vec2i)
 // The depth buffer holds 1 / distance, which is linear across any flat face. So its slope on one
 // side of a pixel differs from that on the other only at a silhouette or a crease.
 // This reads the neighbours at `offset` and at each quarter turn of it: a second difference on two axes.
-fn planar_edge(outline: OutlineUniform, depths: texture_2d<f32>, pixel: vec2i, offset: vec2i, far_weight: f32) -> f32 {
+fn planar_edge(depths: texture_2d<f32>, pixel: vec2i, offset: vec2i, far_weight: f32) -> f32 {
     // Pixels at the border read from further in, or the screen's edge would look like a crease.
     let at = clamp(pixel, offset.xx, max(vec2i(outline.size) - 1 - offset.x, offset.xx));
     let turned = vec2i(offset.y, -offset.x);
@@ -84,26 +89,21 @@ fn planar_edge(outline: OutlineUniform, depths: texture_2d<f32>, pixel: vec2i, o
 
 // The diagonals alone are a square brush, which looks blocky once it is wider than a pixel or two.
 // So they draw only the core of a wide line, and the axes draw the rest.
-fn planar_line(outline: OutlineUniform, depths: texture_2d<f32>, pixel: vec2i) -> f32 {
-    let core = planar_edge(outline, depths, pixel, vec2i(outline.radius), outline.far_weight) * outline.weight;
+fn planar_line(depths: texture_2d<f32>, pixel: vec2i) -> f32 {
+    let core = planar_edge(depths, pixel, vec2i(outline.radius), outline.far_weight) * outline.weight;
     if !WIDE {
         return core;
     }
-    return max(core, planar_edge(outline, depths, pixel, vec2i(outline.wide_radius, 0), 0.0) * outline.wide_weight);
+    return max(core, planar_edge(depths, pixel, vec2i(outline.wide_radius, 0), 0.0) * outline.wide_weight);
 }
 
 // How much of this pixel is ink.
-fn outline_coverage(outline: OutlineUniform, depths: texture_2d<f32>, pixel: vec2i) -> f32 {
+fn outline_coverage(depths: texture_2d<f32>, pixel: vec2i) -> f32 {
     if ROBERTS {
-        return roberts_cross(outline, depths, pixel) * step(1e-6, outline.weight);
+        return roberts_cross(depths, pixel) * step(1e-6, outline.weight);
     }
-    return planar_line(outline, depths, pixel);
+    return planar_line(depths, pixel);
 }
-
-// The functions above take their inputs as arguments, so that `fade.wgsl` can call them with its own.
-@group(0) @binding(0) var<uniform> outline_uniform: OutlineUniform;
-// Bound as plain floats, since GL cannot read a `texture_depth_2d` without comparing.
-@group(1) @binding(0) var outline_depth: texture_2d<f32>;
 
 // One triangle that covers the screen.
 @vertex
@@ -114,9 +114,9 @@ fn vs_outline(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
 // Premultiplied alpha.
 @fragment
 fn fs_outline(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let amount = outline_coverage(outline_uniform, outline_depth, vec2i(pixel.xy));
+    let amount = outline_coverage(outline_depth, vec2i(pixel.xy));
     if amount <= 0.0 {
         discard;
     }
-    return vec4f(outline_uniform.color, 1.0) * amount;
+    return vec4f(outline.color, 1.0) * amount;
 }

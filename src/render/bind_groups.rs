@@ -6,7 +6,7 @@ use super::gpu::Gpu;
 use super::resources::UniformBuffer;
 
 pub struct Layouts {
-    /// Usually group 0: the frame's uniforms, the shadow maps and their sampler.
+    /// Usually group 0: the frame's uniforms, the shadow maps, their sampler, and the outline's uniforms.
     pub frame: wgpu::BindGroupLayout,
     /// Usually group 1: a texture and its sampler.
     pub texture: wgpu::BindGroupLayout,
@@ -19,7 +19,10 @@ pub struct Layouts {
 impl Layouts {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            frame: gpu.bind_group_layout("frame", &[Binding::Uniform, Binding::ShadowMaps, Binding::ShadowSampler]),
+            frame: gpu.bind_group_layout(
+                "frame",
+                &[Binding::Uniform, Binding::ShadowMaps, Binding::ShadowSampler, Binding::Uniform],
+            ),
             texture: gpu.bind_group_layout("texture", &[Binding::Texture, Binding::Sampler]),
             depths: gpu.bind_group_layout("depths", &[Binding::Depth; 3]),
             uniform: gpu.bind_group_layout("uniform", &[Binding::Uniform]),

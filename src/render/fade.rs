@@ -22,7 +22,7 @@ impl FadePass {
             module: &shaders.module(gpu, "fade"),
             vertex: "vs_surface",
             fragment: Some("fs_fade"),
-            groups: &[&layouts.frame, &layouts.texture, &layouts.depths, &layouts.uniform],
+            groups: &[&layouts.frame, &layouts.texture, &layouts.depths],
             geometry: Geometry::Meshes,
             output: Output::Transparent,
         };
@@ -48,7 +48,7 @@ impl FadePass {
     }
 
     pub fn draw(&self, pass: &mut PassEncoder<'_>, groups: SharedGroups<'_>, outline: &OutlinePass, parts: &[Draw]) {
-        let groups = [groups.frame, groups.no_texture, groups.depths, &outline.group];
+        let groups = [groups.frame, groups.no_texture, groups.depths];
         draw_surfaces(pass, &self.color, &outline.flags, &groups, parts);
     }
 }

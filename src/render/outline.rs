@@ -4,7 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-use super::bind_groups::Layouts;
+use super::bind_groups::{Layouts, SharedGroups};
 use super::encoder::PassEncoder;
 use super::frame_uniform::FrameUniform;
 use super::gpu::Gpu;
@@ -38,10 +38,9 @@ pub struct OutlineUniform {
 
 pub struct OutlinePass {
     pipeline: Pipeline,
-    uniform: UniformBuffer<OutlineUniform>,
-    /// A faded object draws its own outline, with these two.
+    /// A faded object draws its own outline with these two, so the uniform is in the frame's bind group.
+    pub uniform: UniformBuffer<OutlineUniform>,
     pub flags: [ShaderFlag; 2],
-    pub group: wgpu::BindGroup,
 }
 
 impl OutlinePass {
@@ -51,12 +50,12 @@ impl OutlinePass {
             module: &shaders.module(gpu, "outline"),
             vertex: "vs_outline",
             fragment: Some("fs_outline"),
-            groups: &[&layouts.uniform, &layouts.depths],
+            groups: &[&layouts.frame, &layouts.depths],
             geometry: Geometry::Procedural,
             output: Output::Transparent,
         };
-        let (uniform, group) = layouts.uniform_group(gpu, "outline");
-        Self { pipeline: desc.build(gpu), uniform, flags: Default::default(), group }
+        let uniform = UniformBuffer::new(gpu, "outline");
+        Self { pipeline: desc.build(gpu), uniform, flags: Default::default() }
     }
 
     pub fn prepare(&mut self, gpu: &Gpu, settings: &Outline, frame: &FrameUniform) {
@@ -86,10 +85,9 @@ impl OutlinePass {
         self.flags = [("ROBERTS", settings.method == OutlineMethod::Roberts), ("WIDE", pixels > 1.0)];
     }
 
-    /// `depths` has the scene's depth buffer at binding 0.
-    pub fn draw(&self, pass: &mut PassEncoder<'_>, depths: &wgpu::BindGroup, settings: &Outline) {
+    pub fn draw(&self, pass: &mut PassEncoder<'_>, groups: SharedGroups<'_>, settings: &Outline) {
         if settings.thickness > 0.0 {
-            pass.set_pipeline(&self.pipeline, &self.flags, &[&self.group, depths]);
+            pass.set_pipeline(&self.pipeline, &self.flags, &[groups.frame, groups.depths]);
             pass.draw_triangles(1);
         }
     }

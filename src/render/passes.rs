@@ -51,15 +51,20 @@ impl Passes {
     pub fn new(gpu: &Gpu, shaders: &Shaders, output_format: wgpu::TextureFormat, shadow_map_size: u32) -> Self {
         let layouts = Layouts::new(gpu);
         let shadow = ShadowPass::new(gpu, shaders, &layouts, shadow_map_size);
+        let outline = OutlinePass::new(gpu, shaders, &layouts);
         let frame_uniform = UniformBuffer::new(gpu, "frame");
         let [compare, repeat] = [SamplerKind::Shadow, SamplerKind::Repeat].map(|kind| gpu.sampler(kind));
         Self {
-            frame_group: gpu.bind_group("frame", &layouts.frame, &[&frame_uniform, &shadow.maps, &compare]),
+            frame_group: gpu.bind_group(
+                "frame",
+                &layouts.frame,
+                &[&frame_uniform, &shadow.maps, &compare, &outline.uniform],
+            ),
             no_texture_group: gpu.bind_group("no texture", &layouts.texture, &[&gpu.white_texture(), &repeat]),
             frame_uniform,
             shadow,
             opaque: OpaquePass::new(gpu, shaders, &layouts),
-            outline: OutlinePass::new(gpu, shaders, &layouts),
+            outline,
             fade: FadePass::new(gpu, shaders, &layouts),
             dots: DotsPass::new(gpu, shaders, &layouts),
             water: WaterPass::new(gpu, shaders, &layouts),
@@ -98,7 +103,7 @@ impl Passes {
 
         // All that is blended shares one render pass, which only a faded object's depth pre-pass interrupts.
         let mut pass = encoder.begin_pass("outline and transparent", Attachments::Load(&targets.color));
-        self.outline.draw(&mut pass, groups.depths, &settings.outline);
+        self.outline.draw(&mut pass, groups, &settings.outline);
         for item in &lists.transparent {
             match item {
                 TransparentDraw::Dots(draw) => self.dots.draw(&mut pass, groups, draw),

@@ -66,7 +66,8 @@ impl Shaders {
     /// Errors give `path` as the place.
     pub(super) fn validate(&self, name: &str, path: &str) -> Result<naga::Module> {
         let source = self.source(name);
-        let plain = |report: String| anyhow!("{}", report.trim_end());
+        // The caller adds its own "error: ".
+        let plain = |report: String| anyhow!("{}", report.trim_start_matches("error: ").trim_end());
         let module = naga::front::wgsl::parse_str(&source)
             .map_err(|error| plain(error.emit_to_string_with_path(&source, path)))?;
         let mut validator = naga::valid::Validator::new(Default::default(), naga::valid::Capabilities::empty());
