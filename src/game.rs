@@ -15,7 +15,7 @@ pub const MAX_FRAME: f64 = 0.25;
 /// Ticks. Keeps rounding from putting two ticks in one frame at 60 frames a second.
 const ROUNDING: f64 = 1e-6;
 
-/// The controls during one tick.
+/// The controls during one tick. This is all that reaches the simulation, and all that a recording holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Command {
     /// Right and forward, as the camera faces.
@@ -56,15 +56,15 @@ impl Game {
 
     /// Runs the ticks that a frame of `seconds` calls for, and gives their events.
     pub fn advance(&mut self, seconds: f64, input_source: &mut dyn InputSource) -> Vec<Event> {
-        self.advance_timed(seconds, input_source, &mut |_| {})
+        self.advance_profiled(seconds, input_source, &mut |_| {})
     }
 
-    /// Calls `done` after each part of the work, for whoever has a clock.
-    pub fn advance_timed(
+    /// `profile` is a profiling hook: it is called with the name of each part of the work as that part ends.
+    pub fn advance_profiled(
         &mut self,
         seconds: f64,
         input_source: &mut dyn InputSource,
-        done: &mut dyn FnMut(&'static str),
+        profile: &mut dyn FnMut(&'static str),
     ) -> Vec<Event> {
         let seconds = seconds.min(MAX_FRAME);
         let mut events = Vec::new();
@@ -74,16 +74,16 @@ impl Game {
                 self.lead = 0.0;
                 break;
             };
-            let happened = self.sim.step_timed(
+            let happened = self.sim.step_profiled(
                 Input { direction: self.view.aim.to_world(stick.clamp_length_max(1.0)), jump, respawn },
-                done,
+                profile,
             );
             self.view.after_tick(&self.sim, &happened);
             events.extend(happened);
             self.lead += 1.0;
         }
         self.view.update(&self.sim, (1.0 - self.lead).clamp(0.0, 1.0) as f32, seconds);
-        done("view");
+        profile("view");
         events
     }
 }

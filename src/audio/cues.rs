@@ -79,6 +79,11 @@ pub fn render(cue: Cue, music: Music, rng: &mut Rng) -> StaticSoundData {
             run(&PAD, &[0, 3, 5], 0.0, 3.0, 0.09);
             run(&MUSIC_BOX, &[0, 3, 5, 7, 8, 10], 0.12, 2.2, 0.2);
         }
+        Cue::Tones(tones) => {
+            for tone in tones {
+                buffer.add(tone.start, tone.gain, &pluck(tone.seconds).tone(tone.from_hz, tone.to_hz));
+            }
+        }
         Cue::MenuMove => run(&MARIMBA, &[5], 0.0, 0.2, 0.12),
         Cue::MenuAccept => run(&KALIMBA, &[5, 8], 0.07, 0.45, 0.15),
         Cue::MenuBack => run(&KALIMBA, &[3, 0], 0.07, 0.4, 0.15),

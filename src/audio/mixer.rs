@@ -127,7 +127,9 @@ impl<B: Backend<Error = anyhow::Error>> Mixer<B> {
     fn play_cues(&mut self, soundscape: &Soundscape) {
         let music = soundscape.music.unwrap_or_default();
         let mut kinds = HashSet::new();
-        for &cue in soundscape.cues.iter().rev().filter(|cue| kinds.insert(discriminant(*cue))) {
+        let kind =
+            |cue: &Cue| (discriminant(cue), if let Cue::Tones(tones) = cue { Some(tones.as_ptr()) } else { None });
+        for &cue in soundscape.cues.iter().rev().filter(|cue| kinds.insert(kind(cue))) {
             let in_menu = matches!(cue, Cue::MenuMove | Cue::MenuAccept | Cue::MenuBack);
             let track = if in_menu { &mut self.menus } else { &mut self.effects };
             if track.num_sounds() < VOICES {

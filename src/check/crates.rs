@@ -3,12 +3,15 @@
 use std::collections::{HashMap, VecDeque};
 
 use glam::{IVec2, Vec3, Vec3Swizzles, ivec2};
+use hecs::Entity;
 use rapier3d::prelude::{Aabb, Ray};
 
-use super::stage::{Stage, stands_within};
+use super::space::{SearchSpace, samples_within};
 use crate::level::kinds::SwitchKind;
-use crate::level::{Kind, Object};
-use crate::sim::nearby::sweep_ball;
+use crate::sim::Sim;
+use crate::sim::character::contacts::sweep_ball;
+use crate::sim::components::{CollisionShape, Dynamic};
+use crate::sim::objects::switch::Switch;
 
 /// Cubic metres. Friction holds a larger crate against the robot's push.
 const MAX_VOLUME: f32 = 10.0;
@@ -18,8 +21,9 @@ const MAX_POSITIONS: usize = 40_000;
 /// Metres. A crate catches on a higher step.
 const KERB: f32 = 0.1;
 
-pub fn is_pushable(object: &Object) -> bool {
-    matches!(object.kind, Kind::Crate(_)) && object.size.element_product() < MAX_VOLUME
+pub fn is_pushable(sim: &Sim, entity: Entity) -> bool {
+    let is_light = |body: CollisionShape| body.shape.mass_properties(1.0).mass() < MAX_VOLUME;
+    sim.has::<Dynamic>(entity) && sim.component(entity).is_some_and(is_light)
 }
 
 /// For each square of floor that a crate can get to, the heights of the crate's bottom and top.
@@ -31,10 +35,10 @@ fn square(point: Vec3) -> IVec2 {
 }
 
 impl Territory {
-    /// Slides a crate everywhere that it can go. Gives the stands of the plates that it presses.
-    pub fn spread(&mut self, stage: &Stage, stand: usize) -> Vec<usize> {
-        let bounds = stage.stands[stand].bounds;
-        let half = stage.object(stand).size / 2.0;
+    /// Slides a crate everywhere that it can go. Gives the samples of the plates that it presses.
+    pub fn spread(&mut self, space: &SearchSpace, sample: usize) -> Vec<usize> {
+        let bounds = space.samples[sample].bounds;
+        let half = space.samples[sample].collider.shape().compute_local_aabb().half_extents();
         // Slimmer than the crate, so that a doorway need not line up with the positions tried.
         let radius = (half.min_element() - STRIDE / 2.0).max(half.min_element() / 2.0);
         let mut queue = VecDeque::from([bounds.center().with_y(bounds.mins.y)]);
@@ -44,19 +48,24 @@ impl Territory {
                 continue;
             }
             count += 1;
-            stage.spend(4);
+            space.spend(4);
             self.0.entry(square(base)).or_default().push((base.y, base.y + 2.0 * half.y));
             let centre = base + Vec3::Y * half.y;
-            let is_plate = |&stand: &usize| matches!(&stage.object(stand).kind, Kind::Switch(switch) if switch.kind == SwitchKind::Plate);
+            let is_plate = |&sample: &usize| {
+                space
+                    .sim
+                    .component::<Switch>(space.samples[sample].entity)
+                    .is_some_and(|switch| switch.kind == SwitchKind::Plate)
+            };
             plates.extend(
-                stands_within(&stage.sensors, Aabb::from_half_extents(centre, half)).into_iter().filter(is_plate),
+                samples_within(&space.sensors, Aabb::from_half_extents(centre, half)).into_iter().filter(is_plate),
             );
             for way in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z] {
                 let next = centre + way * STRIDE;
                 if !self.covers(base + way * STRIDE, 2.0 * half.y)
-                    && stage.with_solids(&[], |solids| sweep_ball(solids, centre, next, radius)) > STRIDE - 0.01
+                    && space.with_solids(&[], |solids| sweep_ball(solids, centre, next, radius)) > STRIDE - 0.01
                 {
-                    queue.extend(floor_under(stage, next, base.y));
+                    queue.extend(floor_under(space, next, base.y));
                 }
             }
         }
@@ -77,15 +86,15 @@ impl Territory {
 }
 
 /// Where a crate that slides off a floor at `height` comes to rest, unless a step stops it or it is lost.
-fn floor_under(stage: &Stage, centre: Vec3, height: f32) -> Option<Vec3> {
+fn floor_under(space: &SearchSpace, centre: Vec3, height: f32) -> Option<Vec3> {
     const LEVEL: f32 = 0.999;
     let ray = Ray::new(centre, Vec3::NEG_Y);
-    let solids = stage.solids.query_pipeline();
+    let solids = space.solids.query_pipeline();
     // A gate that can open is no floor, but a bridge that can appear is.
-    let floors = solids.intersect_ray(ray, centre.y - stage.sim.abyss, true).filter(|(_, collider, hit)| {
-        let stand = collider.user_data as usize;
-        stage.loose(stand).is_none()
-            || (centre.y - hit.time_of_impact < height + KERB && !is_pushable(stage.object(stand)))
+    let floors = solids.intersect_ray(ray, centre.y - space.sim.kill_plane, true).filter(|(_, collider, hit)| {
+        let sample = collider.user_data as usize;
+        space.movable(sample).is_none()
+            || (centre.y - hit.time_of_impact < height + KERB && !is_pushable(&space.sim, space.samples[sample].entity))
     });
     let (_, _, hit) = floors.min_by(|a, b| a.2.time_of_impact.total_cmp(&b.2.time_of_impact))?;
     let floor = ray.point_at(hit.time_of_impact);

@@ -16,8 +16,8 @@ mod crates;
 mod moves;
 mod paths;
 mod search;
+mod space;
 mod spots;
-mod stage;
 #[cfg(test)]
 mod tests;
 mod warnings;
@@ -25,18 +25,21 @@ mod warnings;
 use std::sync::Arc;
 
 use glam::Vec3;
+use hecs::Entity;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::prelude::{Aabb, PointProjection};
 
 use self::search::Search;
 pub use self::warnings::warnings;
 use crate::level::{Level, Object, Problem};
+use crate::sim::Sim;
+use crate::sim::components::LevelIndex;
 
-/// The work after which the search gives up, in the units of `Stage::effort`.
+/// The work after which the search gives up, in the units of `SearchSpace::effort`.
 const MAX_EFFORT: u64 = 240_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Progress {
+pub struct SearchProgress {
     /// How many places' worth of moves have been tried.
     pub explored: usize,
     /// Places reached. It grows as the search goes on.
@@ -48,16 +51,17 @@ pub struct Progress {
 
 /// An error for each pickup, switch and goal that the robot cannot get to. A level too large to
 /// explore gets one warning instead.
-pub fn reach(level: Arc<Level>, progress: &mut dyn FnMut(Progress)) -> Vec<Problem> {
+pub fn reach(level: Arc<Level>, progress: &mut dyn FnMut(SearchProgress)) -> Vec<Problem> {
     reach_within(MAX_EFFORT, level, progress)
 }
 
-fn reach_within(effort: u64, level: Arc<Level>, progress: &mut dyn FnMut(Progress)) -> Vec<Problem> {
+fn reach_within(effort: u64, level: Arc<Level>, progress: &mut dyn FnMut(SearchProgress)) -> Vec<Problem> {
     let mut search = Search::new(level.clone());
     let is_complete = search.run(effort, progress);
-    let missing: Vec<&Object> = search.missing.iter().map(|&index| &level.objects[index]).collect();
+    let missing: Vec<&Object> =
+        search.missing.iter().filter_map(|&entity| source_of(&search.space.sim, entity)).collect();
     if let Some(first) = missing.first().filter(|_| !is_complete) {
-        let Progress { known, found, targets, .. } = search.progress();
+        let SearchProgress { known, found, targets, .. } = search.progress();
         let message = format!(
             "too large to explore in full: stopped after {known} places, with {found} of {targets} pickups, \
              switches and goals reached. The rest, such as {}, may still be reachable. \
@@ -80,6 +84,11 @@ fn reach_within(effort: u64, level: Arc<Level>, progress: &mut dyn FnMut(Progres
         object.error(message)
     };
     missing.into_iter().map(unreachable).collect()
+}
+
+/// The part of the level file that an entity came from.
+fn source_of(sim: &Sim, entity: Entity) -> Option<&Object> {
+    sim.component(entity).map(|LevelIndex(index)| &sim.level.objects[index])
 }
 
 /// Copies share a line, so one with no name is told apart by its position.

@@ -3,11 +3,12 @@
 use glam::{Vec3, Vec3Swizzles};
 use rapier3d::prelude::{QueryPipeline, Ray};
 
+use super::space::{Sample, SearchSpace};
 use super::spots::{Site, Spot};
-use super::stage::{Stage, flow_of};
+use crate::sim::character::TUNING;
 use crate::sim::character::{Character, Influences};
-use crate::sim::tuning::TUNING;
-use crate::sim::water::mixed_flow;
+use crate::sim::objects::water::mixed_flow;
+use crate::sim::trigger::OnTouch;
 use crate::sim::{DT, Input};
 
 const MAX_TICKS: u32 = 900;
@@ -21,6 +22,8 @@ const ARRIVED_HEIGHT: f32 = 0.4;
 const SWERVE_TICKS: u32 = 8;
 /// Metres that a landing or a touch adds to a jump's range, at the most.
 const SLACK: f32 = 1.0;
+/// A move that has bounced more often than this has failed.
+const MAX_LAUNCHES: u32 = 3;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Jump {
@@ -40,10 +43,11 @@ pub struct Move {
 pub struct Trip {
     pub end: Character,
     pub has_arrived: bool,
-    /// The stands of the targets and crates met on the way.
+    /// The samples of the targets and crates met on the way.
     pub touched: Vec<usize>,
     /// The robot at each tick that it was in a stream, and whether it then left it.
     pub afloat: Vec<(Character, bool)>,
+    pub launches: u32,
     pub ticks: u32,
 }
 
@@ -105,17 +109,31 @@ fn velocity_toward(offset: Vec3, carried: Vec3) -> Vec3 {
         .clamp_length_max(TUNING.run_speed)
 }
 
+/// Lets a trigger act on the robot as it does in play, and says whether it did.
+fn touch(space: &SearchSpace, sample: &Sample, robot: &mut Character) -> bool {
+    let acted = |OnTouch(act)| act(space.sim.world.entity(sample.entity).ok()?, sample.pose.translation, robot);
+    sample.on_touch.and_then(acted).is_some()
+}
+
+/// The robot as it would be launched if it had crossed the pad at a run toward `target`.
+pub fn with_run_up(mut robot: Character, target: Vec3) -> Character {
+    robot.own_velocity = velocity_toward((target - robot.feet).with_y(0.0), Vec3::ZERO).with_y(robot.own_velocity.y);
+    robot.velocity = robot.own_velocity;
+    robot
+}
+
 impl Move {
-    /// `with_streams` leaves on the streams that could be switched off or waited out.
+    /// `with_optional` leaves on the streams and springs that could be switched off or waited out.
     pub fn run(
         self,
-        stage: &Stage,
+        space: &SearchSpace,
         solids: &QueryPipeline<'_>,
         start: Character,
         to: &Spot,
-        with_streams: bool,
+        with_optional: bool,
     ) -> Trip {
-        let mut trip = Trip { end: start, has_arrived: false, touched: Vec::new(), afloat: Vec::new(), ticks: 0 };
+        let mut trip =
+            Trip { end: start, has_arrived: false, touched: Vec::new(), afloat: Vec::new(), launches: 0, ticks: 0 };
         let robot = &mut trip.end;
         if robot.ground.is_some() {
             robot.own_velocity = velocity_toward(self.swerve.unwrap_or((to.feet - robot.feet).with_y(0.0)), Vec3::ZERO);
@@ -123,12 +141,15 @@ impl Move {
         let delay = best_delay(lowest_feet(to) - start.feet.y);
         let (mut nearest, mut stalled, mut airborne, mut flow) = (f32::MAX, 0, 0, Vec3::ZERO);
         let (mut has_jumped, mut is_holding) = (self.jump == Jump::Never, false);
-        while trip.ticks < MAX_TICKS && robot.feet.y > stage.sim.abyss {
+        while trip.ticks < MAX_TICKS && robot.feet.y > space.sim.kill_plane {
             let (streams, others): (Vec<_>, Vec<_>) =
-                stage.touched(robot.feet).into_iter().partition(|&stand| flow_of(stage.object(stand)) != Vec3::ZERO);
-            let running = streams.iter().filter(|&&stand| with_streams || stage.loose(stand).is_none());
+                space.touched(robot.feet).into_iter().partition(|&sample| space.samples[sample].flow != Vec3::ZERO);
+            let is_on = |&&sample: &&usize| with_optional || space.movable(sample).is_none();
+            let is_launched = others.iter().filter(is_on).any(|&sample| touch(space, &space.samples[sample], robot));
+            trip.launches += u32::from(is_launched);
+            let running = streams.iter().filter(is_on);
             let was_afloat = flow != Vec3::ZERO;
-            flow = mixed_flow(running.map(|&stand| flow_of(stage.object(stand))));
+            flow = mixed_flow(running.map(|&sample| space.samples[sample].flow));
             if was_afloat || flow != Vec3::ZERO {
                 trip.afloat.push((*robot, flow == Vec3::ZERO));
             }
@@ -137,7 +158,8 @@ impl Move {
             let offset = (to.feet - robot.feet).with_y(0.0);
             let is_grounded = robot.ground.is_some();
             trip.has_arrived = match to.site {
-                Site::Target { object } => others.iter().any(|&stand| stage.stands[stand].object == object),
+                Site::Target { entity } => others.iter().any(|&sample| space.samples[sample].entity == entity),
+                Site::Launch => is_launched && offset.length() < 2.0 * ARRIVED,
                 // A geyser is ridden to its top.
                 Site::Stream if flow.y > 0.0 => false,
                 Site::Stream => was_afloat && offset.length() < TUNING.radius * 2.0 && robot.feet.y > lowest_feet(to),
@@ -152,7 +174,7 @@ impl Move {
                 if is_grounded { has_jumped && stalled > PATIENCE } else { flow.y > 0.0 && stalled > PATIENCE_AFLOAT };
             let has_missed =
                 has_jumped && flow.y <= 0.0 && robot.velocity.y < 0.0 && robot.feet.y < lowest_feet(to) - SLACK;
-            if trip.has_arrived || is_stuck || has_missed {
+            if trip.has_arrived || is_stuck || has_missed || trip.launches > MAX_LAUNCHES {
                 break;
             }
 

@@ -5,17 +5,20 @@ use std::collections::{BTreeSet, BinaryHeap, HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::{IVec3, Vec3, Vec3Swizzles};
+use hecs::Entity;
 use rapier3d::prelude::{Aabb, BoundingVolume};
 
-use super::Progress;
+use super::SearchProgress;
 use super::crates::{Territory, is_pushable};
-use super::moves::{Jump, Move, Trip, is_in_sight, lowest_feet, range};
+use super::moves::{Jump, Move, Trip, is_in_sight, lowest_feet, range, with_run_up};
+use super::space::{SearchSpace, samples_within};
 use super::spots::{Cell, OPEN_SPACING, Site, Spot, Survey, footing, tiles_around};
-use super::stage::{Stage, is_target, stands_within};
-use crate::level::{Kind, Level};
+use crate::level::Level;
 use crate::sim::character::Character;
-use crate::sim::switch::Switch;
-use crate::sim::tuning::TUNING;
+use crate::sim::character::TUNING;
+use crate::sim::components::{Dynamic, Objective};
+use crate::sim::objects::switch::Switch;
+use crate::sim::signal::Signal;
 use crate::sim::{Input, Sim, ticks};
 
 /// Seconds for crates to fall into place before the search.
@@ -27,14 +30,14 @@ const LONG_WALK: f32 = OPEN_SPACING as f32 + 0.5;
 const LONGEST_LEAP: f32 = 60.0;
 /// Walking is cheaper, so it is tried from places this many metres further from a target before leaping is.
 const LEAP_PENALTY: f32 = 30.0;
-/// Metres. Leaps at a spot from one patch of this size are alike, so only a shorter one is tried again.
-const PATCH: Vec3 = Vec3::new(2.0, 1.0, 2.0);
+/// Metres. Leaps at a spot from one bucket of this size are alike, so only a shorter one is tried again.
+const BUCKET: Vec3 = Vec3::new(2.0, 1.0, 2.0);
 const SHORTER: f32 = 0.05;
 /// How many targets draw the search at a time.
 const BEACONS: usize = 16;
 
 #[derive(Clone, Copy)]
-struct Place {
+struct Node {
     robot: Character,
     spot: Spot,
 }
@@ -46,50 +49,49 @@ enum Task {
 }
 
 pub struct Search {
-    /// The objects that are yet to be reached.
-    pub missing: BTreeSet<usize>,
+    /// The entities that are yet to be reached.
+    pub missing: BTreeSet<Entity>,
     targets: usize,
-    stage: Stage,
+    pub space: SearchSpace,
     survey: Survey,
-    places: Vec<Place>,
+    places: Vec<Node>,
     queue: BinaryHeap<Reverse<(u32, Task, usize)>>,
     queued: HashSet<(Task, usize)>,
     beacons: Vec<Vec3>,
     visited: HashSet<Cell>,
-    /// Patches in which a move has ended.
+    /// Buckets in which a move has ended.
     strayed: HashSet<Cell>,
-    /// Patches in which the robot has been in a stream, or has left one at some upward speed.
+    /// Buckets in which the robot has been in a stream, or has left one at some upward speed.
     afloat: HashSet<(IVec3, Option<i32>)>,
-    /// The shortest leap tried at a spot from a patch.
+    /// The shortest leap tried at a spot from a bucket.
     leaps: HashMap<(Cell, Cell), f32>,
     /// Stands of movers that have been ridden to.
     boarded: HashSet<usize>,
-    /// The objects that have been touched.
-    met: BTreeSet<usize>,
+    /// The entities that have been touched.
+    met: BTreeSet<Entity>,
     territory: Territory,
 }
 
-fn patch(point: Vec3) -> IVec3 {
-    (point / PATCH).round().as_ivec3()
+fn bucket(point: Vec3) -> IVec3 {
+    (point / BUCKET).round().as_ivec3()
 }
 
 impl Search {
     pub fn new(level: Arc<Level>) -> Self {
-        let mut sim = Sim::new(level.clone());
+        let mut sim = Sim::new(level);
         let robot = sim.player().character;
-        if level.objects.iter().any(|object| matches!(object.kind, Kind::Crate(_))) {
+        if sim.world.query_mut::<&Dynamic>().into_iter().len() > 0 {
             for _ in 0..ticks(SETTLING) {
                 sim.step(Input::default());
             }
         }
-        let missing: BTreeSet<usize> =
-            (0..level.objects.len()).filter(|&index| is_target(&level.objects[index])).collect();
-        let is_on = |&index: &usize| sim.component::<Switch>(sim.entities[index]).is_some_and(|switch| switch.is_on);
-        let pressed: Vec<usize> = missing.iter().copied().filter(is_on).collect();
+        let missing: BTreeSet<Entity> = sim.world.query::<Entity>().with::<&Objective>().iter().collect();
+        let is_on = |&entity: &Entity| sim.component::<Switch>(entity).is_some_and(|switch| switch.is_on);
+        let pressed: Vec<Entity> = missing.iter().copied().filter(is_on).collect();
         let mut search = Self {
             targets: missing.len(),
             missing,
-            stage: Stage::new(sim),
+            space: SearchSpace::new(sim),
             survey: Survey::default(),
             places: Vec::new(),
             queue: BinaryHeap::new(),
@@ -103,24 +105,24 @@ impl Search {
             met: BTreeSet::new(),
             territory: Territory::default(),
         };
-        let under = stands_within(&search.stage.solids, Aabb::new(robot.feet, robot.feet).loosened(TUNING.radius));
-        let stand = under.into_iter().find_map(|stand| search.stage.loose(stand));
-        search.add(robot, Spot { feet: robot.feet, site: Site::Open, stand });
-        pressed.into_iter().for_each(|object| search.meet(object));
+        let under = samples_within(&search.space.solids, Aabb::new(robot.feet, robot.feet).loosened(TUNING.radius));
+        let sample = under.into_iter().find_map(|sample| search.space.movable(sample));
+        search.add(robot, Spot { feet: robot.feet, site: Site::Open, sample });
+        pressed.into_iter().for_each(|entity| search.meet(entity));
         search.aim();
         // Standing still is a move too: the spawn may be high above anything to steer at.
-        let below = Spot { feet: robot.feet.with_y(search.stage.sim.abyss), site: Site::Open, stand };
+        let below = Spot { feet: robot.feet.with_y(search.space.sim.kill_plane), site: Site::Open, sample };
         search.attempt(search.places[0], &below, Move { jump: Jump::Never, swerve: None });
         search
     }
 
     /// Gives false if it stopped for want of `effort`.
-    pub fn run(&mut self, effort: u64, report: &mut dyn FnMut(Progress)) -> bool {
+    pub fn run(&mut self, effort: u64, report: &mut dyn FnMut(SearchProgress)) -> bool {
         let (mut aimed_for, mut next_aim) = (self.missing.len(), 0);
         while !self.missing.is_empty()
             && let Some(Reverse((_, task, index))) = self.queue.pop()
         {
-            if self.stage.effort() > effort {
+            if self.space.effort() > effort {
                 return false;
             }
             self.queued.remove(&(task, index));
@@ -129,10 +131,10 @@ impl Search {
                 Task::Leap => self.leap_from(index),
             }
             // Aiming sorts every target and task, so it waits until as much other work has been done.
-            if self.missing.len() < aimed_for && self.stage.effort() > next_aim {
+            if self.missing.len() < aimed_for && self.space.effort() > next_aim {
                 self.aim();
                 aimed_for = self.missing.len();
-                next_aim = self.stage.effort() + (aimed_for + self.queue.len()) as u64;
+                next_aim = self.space.effort() + (aimed_for + self.queue.len()) as u64;
             }
             report(self.progress());
         }
@@ -140,9 +142,14 @@ impl Search {
         true
     }
 
-    pub fn progress(&self) -> Progress {
+    pub fn progress(&self) -> SearchProgress {
         let (known, targets) = (self.places.len(), self.targets);
-        Progress { explored: known - self.queue.len().div_ceil(2), known, found: targets - self.missing.len(), targets }
+        SearchProgress {
+            explored: known - self.queue.len().div_ceil(2),
+            known,
+            found: targets - self.missing.len(),
+            targets,
+        }
     }
 
     pub fn places(&self) -> Vec<Vec3> {
@@ -152,14 +159,14 @@ impl Search {
     /// Turns the search toward the missing targets nearest to where it has got to.
     fn aim(&mut self) {
         let here = self.places[self.places.len() - 1].robot.feet;
-        self.beacons = self.missing.iter().map(|&index| self.stage.sim.level.objects[index].position).collect();
+        self.beacons = self.missing.iter().map(|&entity| self.space.sim.position(entity)).collect();
         self.beacons.sort_by_cached_key(|beacon| beacon.distance(here).to_bits());
         self.beacons.truncate(BEACONS);
         let tasks = std::mem::take(&mut self.queue);
-        self.queue = tasks.into_iter().map(|Reverse((_, task, index))| self.entry(task, index)).collect();
+        self.queue = tasks.into_iter().map(|Reverse((_, task, index))| self.queue_key(task, index)).collect();
     }
 
-    fn entry(&self, task: Task, index: usize) -> Reverse<(u32, Task, usize)> {
+    fn queue_key(&self, task: Task, index: usize) -> Reverse<(u32, Task, usize)> {
         let feet = self.places[index].robot.feet;
         let distance = self.beacons.iter().map(|beacon| beacon.distance(feet)).fold(f32::MAX, f32::min);
         // The bits of a positive float sort as it does.
@@ -168,7 +175,7 @@ impl Search {
 
     fn enqueue(&mut self, task: Task, index: usize) {
         if self.queued.insert((task, index)) {
-            self.queue.push(self.entry(task, index));
+            self.queue.push(self.queue_key(task, index));
         }
     }
 
@@ -179,27 +186,28 @@ impl Search {
 
     fn add(&mut self, robot: Character, spot: Spot) {
         if spot.site == Site::Stream || self.visited.insert(spot.cell()) {
-            self.places.push(Place { robot, spot });
+            self.places.push(Node { robot, spot });
             self.enqueue_all(self.places.len() - 1);
         }
     }
 
     /// The spots not yet reached within `radius` that `is_wanted`, given their distance, nearest first.
-    fn spots_near(&mut self, from: Place, radius: f32, is_wanted: impl Fn(&Spot, f32) -> bool) -> Vec<(f32, Spot)> {
+    fn spots_near(&mut self, from: Node, radius: f32, is_wanted: impl Fn(&Spot, f32) -> bool) -> Vec<(f32, Spot)> {
         let mut found = Vec::new();
-        let object = |stand: Option<usize>| stand.map(|stand| self.stage.stands[stand].object);
+        let entity = |sample: Option<usize>| sample.map(|sample| self.space.samples[sample].entity);
         for tile in tiles_around(from.robot.feet, radius) {
-            let spots = self.survey.spots(tile, &self.stage);
-            self.stage.spend(1 + spots.len() as u64 / 100);
+            let spots = self.survey.spots(tile, &self.space);
+            self.space.spend(1 + spots.len() as u64 / 100);
             spots.retain(|spot| {
                 let distance = (spot.feet - from.robot.feet).xz().length();
                 // A mover cannot be in two places during one move.
-                let is_elsewhere = || spot.stand != from.spot.stand && object(spot.stand) == object(from.spot.stand);
+                let is_elsewhere =
+                    || spot.sample != from.spot.sample && entity(spot.sample) == entity(from.spot.sample);
                 if distance > radius || !is_wanted(spot, distance) || is_elsewhere() {
                     return true;
                 }
                 let is_open = match spot.site {
-                    Site::Target { object } => !self.met.contains(&object),
+                    Site::Target { entity } => !self.met.contains(&entity),
                     _ => !self.visited.contains(&spot.cell()),
                 };
                 found.extend(is_open.then_some((distance, *spot)));
@@ -240,7 +248,7 @@ impl Search {
         // From anywhere but a rim there is floor to run over first, and only what is higher needs a leap.
         let is_inland = matches!(from.spot.site, Site::Open | Site::ByWall) && from.robot.ground.is_some();
         let run_up = if from.spot.site == Site::Open { LONG_WALK / 2.0 } else { 0.0 };
-        let lowest = if is_inland { feet.y - 2.0 * TUNING.height } else { self.stage.sim.abyss };
+        let lowest = if is_inland { feet.y - 2.0 * TUNING.height } else { self.space.sim.kill_plane };
         let radius = range(&from.robot, lowest - feet.y).unwrap_or(0.0).min(LONGEST_LEAP) + run_up;
         let is_in_range = |spot: &Spot, distance: f32| {
             spot.feet.y >= lowest
@@ -250,16 +258,16 @@ impl Search {
             let is_target = matches!(spot.site, Site::Target { .. });
             // A metre of height is worth about a metre of distance.
             let length = distance - feet.y;
-            // Within streams there is so much room that all of it counts as one patch.
+            // Within streams there is so much room that all of it counts as one bucket.
             let is_swim = from.spot.site == Site::Stream && spot.site == Site::Stream;
-            let origin = if is_swim { (IVec3::MAX, None) } else { (patch(feet), from.spot.stand) };
+            let origin = if is_swim { (IVec3::MAX, None) } else { (bucket(feet), from.spot.sample) };
             let shortest = self.leaps.entry((spot.cell(), origin)).or_insert(f32::MAX);
             if length > *shortest - SHORTER {
                 continue;
             }
             *shortest = length;
-            self.stage.spend(1);
-            let is_seen = |from: Vec3| self.stage.with_solids(&[], |solids| is_in_sight(solids, from, spot.feet));
+            self.space.spend(1);
+            let is_seen = |from: Vec3| self.space.with_solids(&[], |solids| is_in_sight(solids, from, spot.feet));
             let is_below = spot.feet.y < feet.y - TUNING.step_height;
             let mut moves = Vec::new();
             if is_target || from.robot.ground.is_none() || is_seen(feet) {
@@ -286,61 +294,61 @@ impl Search {
     }
 
     /// Gives true if the spot has now been reached.
-    fn attempt(&mut self, from: Place, to: &Spot, how: Move) -> bool {
-        let mut chosen: Vec<usize> = from.spot.stand.into_iter().chain(to.stand).collect();
-        self.stage.clear_the_way(from.robot.feet, to.feet, &mut chosen);
-        for with_streams in [true, false] {
-            let trip =
-                self.stage.with_solids(&chosen, |solids| how.run(&self.stage, solids, from.robot, to, with_streams));
+    fn attempt(&mut self, from: Node, to: &Spot, how: Move) -> bool {
+        let mut chosen: Vec<usize> = from.spot.sample.into_iter().chain(to.sample).collect();
+        self.space.clear_the_way(from.robot.feet, to.feet, &mut chosen);
+        let start = if from.spot.site == Site::Launch { with_run_up(from.robot, to.feet) } else { from.robot };
+        for with_optional in [true, false] {
+            let trip = self.space.with_solids(&chosen, |solids| how.run(&self.space, solids, start, to, with_optional));
             self.record(&trip, to);
-            if trip.has_arrived || trip.afloat.is_empty() {
+            if trip.has_arrived || (trip.afloat.is_empty() && trip.launches == 0) {
                 break;
             }
         }
         match to.site {
-            Site::Target { object } => self.met.contains(&object),
+            Site::Target { entity } => self.met.contains(&entity),
             _ => self.visited.contains(&to.cell()),
         }
     }
 
     fn record(&mut self, trip: &Trip, to: &Spot) {
-        self.stage.spend(u64::from(trip.ticks) + 1);
+        self.space.spend(u64::from(trip.ticks) + 1);
         for &(robot, is_leaving) in &trip.afloat {
-            if self.afloat.insert((patch(robot.feet), is_leaving.then_some(robot.velocity.y.max(0.0) as i32))) {
-                self.add(robot, Spot { feet: robot.feet, site: Site::Stream, stand: self.stand_under(&robot) });
+            if self.afloat.insert((bucket(robot.feet), is_leaving.then_some(robot.velocity.y.max(0.0) as i32))) {
+                self.add(robot, Spot { feet: robot.feet, site: Site::Stream, sample: self.sample_under(&robot) });
             }
         }
         let robot = trip.end;
         if trip.has_arrived && to.site == Site::Stream {
             self.visited.insert(to.cell());
         } else if trip.has_arrived && !matches!(to.site, Site::Target { .. }) {
-            self.strayed.insert((patch(robot.feet), to.stand));
+            self.strayed.insert((bucket(robot.feet), to.sample));
             self.add(robot, *to);
-        } else if robot.ground.is_some() && self.strayed.insert((patch(robot.feet), self.stand_under(&robot))) {
-            self.add(robot, Spot { feet: robot.feet, site: Site::Open, stand: self.stand_under(&robot) });
+        } else if robot.ground.is_some() && self.strayed.insert((bucket(robot.feet), self.sample_under(&robot))) {
+            self.add(robot, Spot { feet: robot.feet, site: Site::Open, sample: self.sample_under(&robot) });
         }
-        trip.touched.iter().for_each(|&stand| self.meet(self.stage.stands[stand].object));
+        trip.touched.iter().for_each(|&sample| self.meet(self.space.samples[sample].entity));
     }
 
-    fn stand_under(&self, robot: &Character) -> Option<usize> {
-        self.stage.loose(self.stage.solids.colliders.get(robot.ground?.collider)?.user_data as usize)
+    fn sample_under(&self, robot: &Character) -> Option<usize> {
+        self.space.movable(self.space.solids.colliders.get(robot.ground?.collider)?.user_data as usize)
     }
 
-    fn ride(&mut self, from: Place) {
-        let Some(stand) = self.stand_under(&from.robot).or(from.spot.stand) else { return };
-        let local = self.stage.stands[stand].pose.inverse_transform_point(from.robot.feet);
-        for other in self.stage.stands_of[self.stage.stands[stand].object].clone() {
+    fn ride(&mut self, from: Node) {
+        let Some(sample) = self.sample_under(&from.robot).or(from.spot.sample) else { return };
+        let local = self.space.samples[sample].pose.inverse_transform_point(from.robot.feet);
+        for other in self.space.samples_of[&self.space.samples[sample].entity].clone() {
             if !self.boarded.contains(&other)
-                && let Some((feet, _)) = footing(&self.stage, self.stage.stands[other].pose * local, Some(other))
+                && let Some((feet, _)) = footing(&self.space, self.space.samples[other].pose * local, Some(other))
             {
                 self.boarded.insert(other);
-                let robot = self.stage.with_solids(&[other], |solids| Character::standing(feet, 0.0, solids));
-                self.add(robot, Spot { feet, site: Site::Open, stand: Some(other) });
+                let robot = self.space.with_solids(&[other], |solids| Character::standing(feet, 0.0, solids));
+                self.add(robot, Spot { feet, site: Site::Open, sample: Some(other) });
             }
         }
     }
 
-    fn climb_crate(&mut self, Place { mut robot, spot }: Place) {
+    fn climb_crate(&mut self, Node { mut robot, spot }: Node) {
         let is_on_floor = robot.ground.is_some_and(|ground| robot.feet.y - ground.point.y < TUNING.radius / 2.0);
         if let Some(top) = self
             .territory
@@ -349,24 +357,21 @@ impl Search {
         {
             // It keeps its ground, so it can jump from the crate that is not really there.
             robot.feet.y = top;
-            if self.stage.has_room(robot.feet) {
+            if self.space.has_room(robot.feet) {
                 self.add(robot, Spot { feet: robot.feet, ..spot });
             }
         }
     }
 
-    fn meet(&mut self, index: usize) {
-        if !self.met.insert(index) {
+    fn meet(&mut self, entity: Entity) {
+        if !self.met.insert(entity) {
             return;
         }
-        self.missing.remove(&index);
-        let level = self.stage.sim.level.clone();
-        let object = &level.objects[index];
-        if is_pushable(object) {
-            self.push_crate(index);
-        } else if let (Kind::Switch(_) | Kind::Goal(_), Some(signal)) = (&object.kind, object.signal()) {
-            let changes = self.stage.allow(signal);
-            self.stage.spend(level.objects.len() as u64 / 50);
+        self.missing.remove(&entity);
+        if is_pushable(&self.space.sim, entity) {
+            self.push_crate(entity);
+        } else if let Some(Signal(signal)) = self.space.sim.component(entity) {
+            let changes = self.space.allow(signal);
             if let Some(changed) = changes.iter().copied().reduce(|a, b| a.merged(&b)) {
                 changes.into_iter().for_each(|bounds| self.survey.forget(bounds));
                 self.reopen(changed);
@@ -376,9 +381,9 @@ impl Search {
 
     /// Tries again all that a change within `bounds` could have made possible.
     fn reopen(&mut self, bounds: Aabb) {
-        self.stage.spend(self.places.len() as u64 / 20);
+        self.space.spend(self.places.len() as u64 / 20);
         self.leaps.clear();
-        self.afloat.retain(|(patch, _)| !bounds.loosened(PATCH.x).contains_local_point(patch.as_vec3() * PATCH));
+        self.afloat.retain(|(bucket, _)| !bounds.loosened(BUCKET.x).contains_local_point(bucket.as_vec3() * BUCKET));
         for index in 0..self.places.len() {
             let robot = &self.places[index].robot;
             let distance = (robot.feet - robot.feet.clamp(bounds.mins, bounds.maxs)).xz().length();
@@ -389,15 +394,14 @@ impl Search {
             }
         }
         self.territory = Territory::default();
-        let level = self.stage.sim.level.clone();
-        let crates: Vec<usize> = self.met.iter().copied().filter(|&index| is_pushable(&level.objects[index])).collect();
-        crates.into_iter().for_each(|index| self.push_crate(index));
+        let crates: Vec<Entity> = self.met.iter().copied().filter(|&met| is_pushable(&self.space.sim, met)).collect();
+        crates.into_iter().for_each(|entity| self.push_crate(entity));
     }
 
-    fn push_crate(&mut self, index: usize) {
-        let plates = self.territory.spread(&self.stage, self.stage.stands_of[index][0]);
-        self.stage.spend(self.places.len() as u64);
+    fn push_crate(&mut self, entity: Entity) {
+        let plates = self.territory.spread(&self.space, self.space.samples_of[&entity][0]);
+        self.space.spend(self.places.len() as u64);
         (0..self.places.len()).for_each(|place| self.climb_crate(self.places[place]));
-        plates.into_iter().for_each(|stand| self.meet(self.stage.stands[stand].object));
+        plates.into_iter().for_each(|sample| self.meet(self.space.samples[sample].entity));
     }
 }

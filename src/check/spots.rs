@@ -2,18 +2,21 @@
 //! and at targets. They are surveyed a tile at a time, as the search comes near.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::f32::consts::TAU;
 
-use glam::{IVec2, IVec3, Vec3, Vec3Swizzles, ivec2, vec3};
+use glam::{IVec2, IVec3, Quat, Vec3, Vec3Swizzles, ivec2, vec3};
+use hecs::Entity;
 use rapier3d::prelude::*;
 
 use super::crates::is_pushable;
-use super::stage::{Stage, around_robot, flow_of, nearest_to_robot, stands_within};
-use crate::level::Kind;
+use super::space::{Sample, SearchSpace, around_robot, nearest_to_robot, samples_within};
 use crate::level::mesh::Mesh;
 use crate::level::shape::Form;
 use crate::level::values::MAX_COORDINATE;
-use crate::sim::nearby::gather;
-use crate::sim::tuning::TUNING;
+use crate::sim::character::TUNING;
+use crate::sim::character::contacts::gather;
+use crate::sim::components::{Model, Objective, Solid};
+use crate::sim::objects::water::Stream;
 
 /// Metres a side.
 const TILE: i32 = 8;
@@ -33,33 +36,39 @@ const UPRIGHT: f32 = 0.01;
 pub enum Site {
     Open,
     ByWall,
-    Rim { outward: Vec3 },
+    Rim {
+        outward: Vec3,
+    },
     Stream,
-    Target { object: usize },
+    /// On a trigger that throws the robot, such as a spring.
+    Launch,
+    Target {
+        entity: Entity,
+    },
 }
 
 #[derive(Clone, Copy)]
 pub struct Spot {
     pub feet: Vec3,
     pub site: Site,
-    /// The stand that must be there, if it is one that can be elsewhere.
-    pub stand: Option<usize>,
+    /// The sample that must be there, if it is one that can be elsewhere.
+    pub sample: Option<usize>,
 }
 
 pub type Cell = (IVec3, Option<usize>);
 
 impl Spot {
     pub fn cell(&self) -> Cell {
-        ((self.feet / CELL).round().as_ivec3(), self.stand)
+        ((self.feet / CELL).round().as_ivec3(), self.sample)
     }
 }
 
 #[derive(Default)]
 pub struct Survey {
     tiles: HashMap<IVec2, Vec<Spot>>,
-    /// Spots that came from whole objects and are not yet checked for room, with their stands.
+    /// Spots that came from whole entities and are not yet checked for room, with their samples.
     outlined: HashMap<IVec2, Vec<(Vec3, Site, usize)>>,
-    outlined_stands: HashSet<usize>,
+    outlined_samples: HashSet<usize>,
 }
 
 fn tile_of(point: Vec3) -> IVec2 {
@@ -73,8 +82,8 @@ pub fn tiles_around(point: Vec3, radius: f32) -> impl Iterator<Item = IVec2> {
 
 impl Survey {
     /// The caller strikes out those that it is done with.
-    pub fn spots(&mut self, tile: IVec2, stage: &Stage) -> &mut Vec<Spot> {
-        let spots = self.tiles.remove(&tile).unwrap_or_else(|| self.survey(tile, stage));
+    pub fn spots(&mut self, tile: IVec2, space: &SearchSpace) -> &mut Vec<Spot> {
+        let spots = self.tiles.remove(&tile).unwrap_or_else(|| self.survey(tile, space));
         self.tiles.entry(tile).or_insert(spots)
     }
 
@@ -83,40 +92,41 @@ impl Survey {
         self.tiles.retain(|tile, _| tile.cmplt(low).any() || tile.cmpgt(high).any());
     }
 
-    fn survey(&mut self, tile: IVec2, stage: &Stage) -> Vec<Spot> {
+    fn survey(&mut self, tile: IVec2, space: &SearchSpace) -> Vec<Spot> {
         let corner = vec3(tile.x as f32, 0.0, tile.y as f32) * TILE as f32;
-        let column = Aabb::new(corner.with_y(stage.sim.abyss), (corner + TILE as f32).with_y(2.0 * MAX_COORDINATE));
-        let solids = stands_within(&stage.solids, column.loosened(1.0));
-        for &stand in solids.iter().chain(&stands_within(&stage.sensors, column)) {
-            if self.outlined_stands.insert(stand) {
-                for (point, site) in outline(stage, stand) {
-                    stage.spend(1);
-                    self.outlined.entry(tile_of(point)).or_default().push((point, site, stand));
+        let column =
+            Aabb::new(corner.with_y(space.sim.kill_plane), (corner + TILE as f32).with_y(2.0 * MAX_COORDINATE));
+        let solids = samples_within(&space.solids, column.loosened(1.0));
+        for &sample in solids.iter().chain(&samples_within(&space.sensors, column)) {
+            if self.outlined_samples.insert(sample) {
+                for (point, site) in outline(space, sample) {
+                    space.spend(1);
+                    self.outlined.entry(tile_of(point)).or_default().push((point, site, sample));
                 }
             }
         }
         let mut points = self.outlined.get(&tile).cloned().unwrap_or_default();
-        let is_model = |&stand: &usize| matches!(stage.object(stand).kind, Kind::Model(_));
+        let is_model = |&sample: &usize| space.samples[sample].collider.shape().as_trimesh().is_some();
         let may_have_walls = solids.len() > 1 || solids.iter().any(is_model);
         for (x, z) in (0..TILE).flat_map(|x| (0..TILE).map(move |z| (x, z))) {
             let is_open = x % OPEN_SPACING == 0 && z % OPEN_SPACING == 0;
             if is_open || may_have_walls {
                 let site = if is_open { Site::Open } else { Site::ByWall };
-                let floors = floors_at(stage, corner + vec3(x as f32, 0.0, z as f32));
-                points.extend(floors.into_iter().map(|(point, stand)| (point, site, stand)));
+                let floors = floors_at(space, corner + vec3(x as f32, 0.0, z as f32));
+                points.extend(floors.into_iter().map(|(point, sample)| (point, site, sample)));
             }
         }
-        stage.spend(points.len() as u64 + 1);
+        space.spend(points.len() as u64 + 1);
 
         let mut cells = HashSet::new();
-        let spots = points.into_iter().filter_map(|(point, site, stand)| {
-            if matches!(site, Site::Stream | Site::Target { .. }) {
-                return Some(Spot { feet: point, site, stand: Some(stand) });
+        let spots = points.into_iter().filter_map(|(point, site, sample)| {
+            if matches!(site, Site::Stream | Site::Launch | Site::Target { .. }) {
+                return Some(Spot { feet: point, site, sample: Some(sample) });
             }
-            let stand = stage.loose(stand);
-            let (feet, is_by_wall) = footing(stage, point, stand)?;
-            let spot = Spot { feet, site, stand };
-            ((is_by_wall || site != Site::ByWall) && feet.y > stage.sim.abyss && cells.insert(spot.cell()))
+            let sample = space.movable(sample);
+            let (feet, is_by_wall) = footing(space, point, sample)?;
+            let spot = Spot { feet, site, sample };
+            ((is_by_wall || site != Site::ByWall) && feet.y > space.sim.kill_plane && cells.insert(spot.cell()))
                 .then_some(spot)
         });
         spots.collect()
@@ -124,19 +134,19 @@ impl Survey {
 }
 
 /// Every surface that faces up on the upright line through `point`.
-fn floors_at(stage: &Stage, point: Vec3) -> Vec<(Vec3, usize)> {
+fn floors_at(space: &SearchSpace, point: Vec3) -> Vec<(Vec3, usize)> {
     const MAX_STOREYS: usize = 64;
-    let solids = stage.solids.query_pipeline();
-    let line = Aabb::new(point.with_y(stage.sim.abyss), point.with_y(2.0 * MAX_COORDINATE));
+    let solids = space.solids.query_pipeline();
+    let line = Aabb::new(point.with_y(space.sim.kill_plane), point.with_y(2.0 * MAX_COORDINATE));
     let mut floors = Vec::new();
     for (_, collider) in solids.intersect_aabb_conservative(line) {
-        let stand = collider.user_data as usize;
-        let mut ray = Ray::new(point.with_y(stage.stands[stand].bounds.maxs.y + 1.0), Vec3::NEG_Y);
+        let sample = collider.user_data as usize;
+        let mut ray = Ray::new(point.with_y(space.samples[sample].bounds.maxs.y + 1.0), Vec3::NEG_Y);
         for _ in 0..if collider.shape().as_trimesh().is_some() { MAX_STOREYS } else { 1 } {
             let Some(hit) = collider.shape().cast_ray_and_get_normal(collider.position(), &ray, f32::MAX, true) else {
                 break;
             };
-            floors.extend((hit.normal.y > WALKABLE).then_some((ray.point_at(hit.time_of_impact), stand)));
+            floors.extend((hit.normal.y > WALKABLE).then_some((ray.point_at(hit.time_of_impact), sample)));
             ray.origin.y -= hit.time_of_impact + 0.05;
         }
     }
@@ -145,13 +155,13 @@ fn floors_at(stage: &Stage, point: Vec3) -> Vec<(Vec3, usize)> {
 
 /// Where the robot can stand near `point`, and whether that is beside a wall. Moving points out of
 /// walls is what puts spots in doorways.
-pub fn footing(stage: &Stage, point: Vec3, stand: Option<usize>) -> Option<(Vec3, bool)> {
+pub fn footing(space: &SearchSpace, point: Vec3, sample: Option<usize>) -> Option<(Vec3, bool)> {
     /// Metres.
     const MAX_SHIFT: f32 = 0.9;
     const BESIDE: f32 = 0.7;
     const TOUCHING: f32 = 0.01;
     let (radius, step) = (TUNING.radius, TUNING.step_height);
-    stage.with_solids(stand.as_slice(), |solids| {
+    space.with_solids(sample.as_slice(), |solids| {
         let pieces = gather(solids, around_robot(point, MAX_SHIFT));
         let mut feet = point;
         for _ in 0..4 {
@@ -174,25 +184,38 @@ pub fn footing(stage: &Stage, point: Vec3, stand: Option<usize>) -> Option<(Vec3
     })
 }
 
-fn outline(stage: &Stage, stand: usize) -> Vec<(Vec3, Site)> {
-    let (object, placed) = (stage.object(stand), &stage.stands[stand]);
-    let place = |local: Vec3| placed.pose * (local * object.size);
-    let target = (placed.bounds.center().with_y(placed.bounds.mins.y), Site::Target { object: placed.object });
-    match &object.kind {
-        Kind::Block(block) => rim(&Form::new(block.shape, object.size).mesh(), place),
-        Kind::Crate(_) if is_pushable(object) => [rim(&Form::Box.mesh(), place), vec![target]].concat(),
-        Kind::Crate(_) | Kind::Dots(_) => rim(&Form::Box.mesh(), place),
-        Kind::Model(model) => {
-            stage.sim.level.assets.models[&model.file].meshes.iter().flat_map(|mesh| rim(mesh, place)).collect()
-        }
-        _ if flow_of(object) == Vec3::ZERO => vec![target],
-        _ => {
-            let counts = (object.size / STREAM_SPACING).ceil().min(Vec3::splat(MAX_STREAM_SPOTS_A_SIDE));
-            let along = |count: f32| (0..count as u32).map(move |index| (index as f32 + 0.5) / count - 0.5);
-            let layer = move |y: f32| along(counts.x).flat_map(move |x| along(counts.z).map(move |z| vec3(x, y, z)));
-            along(counts.y).flat_map(layer).map(|local| (place(local), Site::Stream)).collect()
-        }
+fn outline(space: &SearchSpace, sample: usize) -> Vec<(Vec3, Site)> {
+    let (sim, Sample { entity, pose, bounds, collider, on_touch, .. }) = (&space.sim, &space.samples[sample]);
+    let foot = bounds.center().with_y(bounds.mins.y);
+    let mut points: Vec<(Vec3, Site)> = Vec::new();
+    if sim.has::<Solid>(*entity) {
+        points = match sim.component(*entity) {
+            Some(Model::Meshes { meshes, scale, .. }) => {
+                let meshes = meshes.map(|mesh| &sim.assets.scene.meshes[mesh as usize]);
+                meshes.flat_map(|mesh| rim(mesh, |local| *pose * (local * scale))).collect()
+            }
+            _ => {
+                let size = collider.shape().compute_local_aabb().extents();
+                rim(&Form::Box.mesh(), |local| *collider.position() * (local * size))
+            }
+        };
     }
+    if sim.has::<Objective>(*entity) || is_pushable(sim, *entity) {
+        points.push((foot, Site::Target { entity: *entity }));
+    }
+    if on_touch.is_some() {
+        // Round its edge, since a launch from the far side carries furthest.
+        let radius = bounds.half_extents().xz().min_element() + TUNING.radius / 2.0;
+        let edge = (0..8).map(|eighth| Quat::from_rotation_y(eighth as f32 * TAU / 8.0) * Vec3::X * radius);
+        points.extend(edge.chain([Vec3::ZERO]).map(|offset| (foot + offset, Site::Launch)));
+    }
+    if let Some(Stream { size, .. }) = sim.component(*entity) {
+        let counts = (size / STREAM_SPACING).ceil().min(Vec3::splat(MAX_STREAM_SPOTS_A_SIDE));
+        let along = |count: f32| (0..count as u32).map(move |index| (index as f32 + 0.5) / count - 0.5);
+        let layer = move |y: f32| along(counts.x).flat_map(move |x| along(counts.z).map(move |z| vec3(x, y, z)));
+        points.extend(along(counts.y).flat_map(layer).map(|local| (*pose * (local * size), Site::Stream)));
+    }
+    points
 }
 
 /// Points along the edges at which a mesh's walkable surface ends, corners first. The edges of steep

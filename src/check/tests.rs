@@ -7,8 +7,8 @@ use crate::input::Controls;
 use crate::level::Source;
 use crate::level::kinds::Sign;
 use crate::level::shape::Form;
-use crate::sim::body::solids;
 use crate::sim::fixture::{FORWARD, Fixture, level};
+use crate::sim::physics::solids;
 use crate::sim::{Input, Sim};
 
 /// Metres either side of a true limit at which the answer must be right.
@@ -106,7 +106,7 @@ fn pickups_in_the_air_are_judged_at_the_limit() {
 #[test]
 fn an_error_names_the_target_its_line_and_the_nearest_place() {
     let level = level([0.0; 3], &(yard() + &thing("pickup", [4.0, 9.0, 4.0], "name = 'high'")));
-    let mut last = Progress::default();
+    let mut last = SearchProgress::default();
     let problems = reach(level.clone(), &mut |progress| last = progress);
     let message = "cannot reach pickup `high`: the nearest place reached is [4.0, 0.0, 4.0], 9.0 m away";
     let [problem] = &problems[..] else { panic!("{problems:?}") };
@@ -294,7 +294,7 @@ fn town() -> String {
 
 #[test]
 fn a_town_is_explored_with_effort_to_spare() {
-    let mut last = Progress::default();
+    let mut last = SearchProgress::default();
     assert_eq!(reach_within(MAX_EFFORT / 15, level([0.0; 3], &town()), &mut |progress| last = progress), []);
     assert_eq!((last.found, last.targets), (25, 25));
     let with_stray = level([0.0; 3], &(town() + &goal([80.0, 30.0, 80.0])));

@@ -4,24 +4,33 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use glam::Vec3;
+use hecs::Entity;
 use rapier3d::prelude::*;
 
-use super::{paths, title};
+use super::space::flow_of;
+use super::{paths, source_of, title};
 use crate::level::kinds::Sign;
 use crate::level::settings::Fog;
 use crate::level::validate::unknown;
-use crate::level::{Kind, Level, Object, Problem};
+use crate::level::{Level, Object, Problem};
 use crate::sim::Sim;
-use crate::sim::body::{entity_of, is_solid, solids};
-use crate::sim::nearby::{gather, is_within_model, sweep_ball};
-use crate::sim::tuning::TUNING;
+use crate::sim::character::TUNING;
+use crate::sim::character::contacts::{gather, is_within_model, sweep_ball};
+use crate::sim::components::{CollisionShape, Dynamic, Solid};
+use crate::sim::enabled::Enabled;
+use crate::sim::mover::Mover;
+use crate::sim::objects::checkpoint::Checkpoint;
+use crate::sim::objects::pickup::Pickup;
+use crate::sim::objects::sign;
+use crate::sim::physics::{entity_of, solids};
+use crate::sim::trigger::OnTouch;
 
 /// Metres inside a solid at which a point counts as buried.
 const BURIED: f32 = 0.05;
 
 /// `sim` must not have been stepped.
 pub fn warnings(sim: &Sim) -> Vec<Problem> {
-    misplaced(sim).into_iter().chain(backward_fog(&sim.level)).chain(unknown_placeholders(&sim.level)).collect()
+    misplaced(sim).into_iter().chain(backward_fog(&sim.level)).chain(unknown_placeholders(sim)).collect()
 }
 
 fn backward_fog(level: &Level) -> Option<Problem> {
@@ -30,13 +39,13 @@ fn backward_fog(level: &Level) -> Option<Problem> {
     (start > end).then(|| Problem::warning(level.span_of("fog"), message))
 }
 
-fn unknown_placeholders(level: &Level) -> Vec<Problem> {
+fn unknown_placeholders(sim: &Sim) -> Vec<Problem> {
     let (mut problems, mut seen) = (Vec::new(), BTreeSet::new());
-    for object in &level.objects {
-        let Kind::Sign(sign) = &object.kind else { continue };
+    for (entity, sign) in &mut sim.world.query::<(Entity, &sign::Sign)>() {
+        let Some(object) = source_of(sim, entity) else { continue };
         for (word, _) in sign.text.split('{').skip(1).filter_map(|rest| rest.split_once('}')) {
             // Copies share a line, and a warning.
-            if !Sign::PLACEHOLDERS.contains(&word) && seen.insert((object.span.start, word)) {
+            if !Sign::PLACEHOLDERS.contains(&word) && seen.insert((object.span.start, word.to_owned())) {
                 let message = unknown("placeholder", word, Sign::PLACEHOLDERS);
                 problems.push(object.warning(message));
             }
@@ -51,7 +60,7 @@ fn misplaced(sim: &Sim) -> Vec<Problem> {
     let fault_of_start = |feet: Vec3, sea_level: f32| {
         let heights = [TUNING.step_height + BURIED, TUNING.height / 2.0, TUNING.height - BURIED];
         let is_under =
-            |bounds: &Aabb| bounds.intersects(&Aabb::new(feet.with_y(sim.abyss), feet).loosened(TUNING.radius));
+            |bounds: &Aabb| bounds.intersects(&Aabb::new(feet.with_y(sim.kill_plane), feet).loosened(TUNING.radius));
         if feet.y < sea_level {
             Some("is under the sea".to_owned())
         } else if let Some(solid) = heights.into_iter().find_map(|height| solid_around(sim, feet + Vec3::Y * height)) {
@@ -66,12 +75,16 @@ fn misplaced(sim: &Sim) -> Vec<Problem> {
     let sea_level = level.settings.sea.as_ref().map_or(f32::MIN, |sea| sea.height - TUNING.height / 2.0);
     let spawn = fault_of_start(level.settings.player.position, sea_level);
     let spawn = spawn.map(|fault| Problem::warning(level.span_of("player"), format!("the spawn {fault}")));
-    let objects = level.objects.iter().filter(|object| !object.can_move()).filter_map(|object| {
-        let fault = match object.kind {
-            Kind::Checkpoint(_) => fault_of_start(object.position, sim.abyss.min(sea_level))?,
-            Kind::Pickup(_) => format!("is buried in {}", cite(sim, solid_around(sim, object.position)?)),
-            _ => return None,
+    let still = sim.level_entities().into_iter().filter(|&entity| !sim.has::<Mover>(entity));
+    let objects = still.filter_map(|entity| {
+        let fault = if sim.has::<Checkpoint>(entity) {
+            fault_of_start(sim.position(entity), sim.kill_plane.min(sea_level))?
+        } else if sim.has::<Pickup>(entity) {
+            format!("is buried in {}", cite(sim, solid_around(sim, sim.position(entity))?))
+        } else {
+            return None;
         };
+        let object = source_of(sim, entity)?;
         Some(object.warning(format!("{} {fault}", title(object))))
     });
     spawn.into_iter().chain(objects).collect()
@@ -92,26 +105,27 @@ fn solid_around(sim: &Sim, point: Vec3) -> Option<&Object> {
         is_within_model(&solids.with_filter(QueryFilter::new().predicate(&is_model)), point + Vec3::Y * BURIED)
     });
     let holders = convex.map(|piece| piece.collider).chain(hollow.map(|(_, collider)| collider));
-    let objects = holders.filter_map(|collider| sim.object(entity_of(collider)));
-    objects.filter(|object| !object.can_move() && object.conditions.is_empty()).min_by_key(|object| object.span.start)
+    let permanent = holders.map(entity_of).filter(|&entity| is_permanent(sim, entity));
+    permanent.filter_map(|entity| source_of(sim, entity)).min_by_key(|object| object.span.start)
+}
+
+fn is_permanent(sim: &Sim, entity: Entity) -> bool {
+    !(sim.has::<Mover>(entity) || sim.has::<Dynamic>(entity) || sim.has::<Enabled>(entity))
 }
 
 fn has_floor(sim: &Sim, feet: Vec3) -> bool {
-    let (from, to) = (feet + Vec3::Y * TUNING.height / 2.0, feet.with_y(sim.abyss + TUNING.radius));
+    let (from, to) = (feet + Vec3::Y * TUNING.height / 2.0, feet.with_y(sim.kill_plane + TUNING.radius));
     sweep_ball(&solids(&sim.physics), from, to, TUNING.radius) < from.distance(to) - BURIED
 }
 
-/// Everywhere that a mover, a switched solid or a stream might catch a falling robot.
+/// Everywhere that a mover, a switched solid, a stream or a spring might catch a falling robot.
 fn passing_support(sim: &Sim) -> Vec<Aabb> {
     let mut bounds = Vec::new();
-    for (index, object) in sim.level.objects.iter().enumerate() {
-        let supports = match &object.kind {
-            Kind::Water(water) => water.flow.y > 0.0 || water.flow.with_y(0.0) != Vec3::ZERO,
-            _ => is_solid(object) && (object.can_move() || !object.conditions.is_empty()),
-        };
-        if supports && let Some(collider) = sim.component::<ColliderHandle>(sim.entities[index]) {
-            let shape = sim.physics.colliders[collider].shape();
-            let along = paths::poses(sim, index, |_| true).into_iter().map(|pose| shape.compute_aabb(&pose));
+    for (entity, body) in &mut sim.world.query::<(Entity, &CollisionShape)>() {
+        let flow = flow_of(sim, entity);
+        let carries = flow.y > 0.0 || flow.with_y(0.0) != Vec3::ZERO || sim.has::<OnTouch>(entity);
+        if carries || (sim.has::<Solid>(entity) && !is_permanent(sim, entity)) {
+            let along = paths::poses(sim, entity, |_| true).into_iter().map(|pose| body.shape.compute_aabb(&pose));
             bounds.extend(along.reduce(|a, b| a.merged(&b)));
         }
     }

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
+use hecs::Entity;
 use serde::Serialize;
 
 use crate::game::Game;
-use crate::sim::body::Placed;
-use crate::sim::crates::Crate;
+use crate::sim::components::{Dynamic, LevelIndex};
 use crate::sim::mover::Mover;
-use crate::sim::{Event, EventKind, ObjectIndex, TICK_RATE};
+use crate::sim::{Event, TICK_RATE};
 
 #[derive(Serialize)]
 pub struct State<'a> {
@@ -37,17 +37,18 @@ struct EventJson<'a> {
 
 impl<'a> State<'a> {
     pub fn new(Game { sim, view, .. }: &'a Game, events: &'a [Event]) -> Self {
-        let (level, character) = (&*sim.level, sim.player().character);
-        let faded = view.fades.iter(level).flat_map(|(members, opacity)| {
-            members.iter().map(move |&index| (level.label(&level.objects[index]), opacity))
+        let character = sim.player().character;
+        let source = |entity: Entity| sim.component(entity).map(|LevelIndex(index)| &sim.level.objects[index]);
+        let faded = view.fades.faded(sim).into_iter().flat_map(|(members, opacity)| {
+            members.into_iter().filter_map(source).map(move |object| (sim.level.label(object), opacity))
         });
-        let mut movable = sim.world.query::<(&ObjectIndex, &Placed)>().with::<hecs::Or<&Mover, &Crate>>();
         // A named placement is where its moving parts are, on average.
         let mut bodies: BTreeMap<&str, Vec<Vec3>> = BTreeMap::new();
-        for (index, placed) in &mut movable {
-            let object = &level.objects[index.0];
-            if let Some(name) = object.name.as_deref().or(object.placement_name.as_deref()) {
-                bodies.entry(name).or_default().push(placed.current.translation);
+        for entity in &mut sim.world.query::<Entity>().with::<hecs::Or<&Mover, &Dynamic>>() {
+            if let Some(name) =
+                source(entity).and_then(|object| object.name.as_ref().or(object.placement_name.as_ref()))
+            {
+                bodies.entry(name).or_default().push(sim.position(entity));
             }
         }
         Self {
@@ -63,27 +64,9 @@ impl<'a> State<'a> {
                 .into_iter()
                 .map(|(name, parts)| (name, parts.iter().sum::<Vec3>() / parts.len() as f32))
                 .collect(),
-            events: events
-                .iter()
-                .map(|event| EventJson { kind: type_name(event.kind), name: event.name.as_deref() })
-                .collect(),
+            events: events.iter().map(|event| EventJson { kind: event.kind.0, name: event.name.as_deref() }).collect(),
             pickups: sim.pickups,
             finished: sim.finished,
         }
-    }
-}
-
-fn type_name(kind: EventKind) -> &'static str {
-    match kind {
-        EventKind::Jump => "jump",
-        EventKind::Land { .. } => "land",
-        EventKind::WaterEnter => "water_enter",
-        EventKind::WaterExit => "water_exit",
-        EventKind::Pickup => "pickup",
-        EventKind::Checkpoint => "checkpoint",
-        EventKind::Switch { on: true } => "switch_on",
-        EventKind::Switch { on: false } => "switch_off",
-        EventKind::Respawn => "respawn",
-        EventKind::Goal => "goal",
     }
 }

@@ -100,7 +100,7 @@ impl Editor {
         if let Some(feet) = from {
             let (yaw, ..) = viewport.free_camera.camera.rotation.to_euler(EulerRot::YXZ);
             let game = &mut shell.game;
-            crate::sim::player::put(&mut game.sim, feet, yaw);
+            crate::sim::player::teleport(&mut game.sim, feet, yaw);
             let preferences = game.view.preferences;
             game.view = View::new(&game.sim);
             (game.view.aim.yaw, game.view.preferences) = (yaw.to_degrees(), preferences);

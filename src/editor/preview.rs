@@ -10,8 +10,8 @@ use super::entry::EntryId;
 use super::scope::{EntryCopy, ObjectPath, Scope};
 use crate::game::Game;
 use crate::level::Level;
-use crate::sim::ObjectIndex;
-use crate::sim::body::{entity_of, solids};
+use crate::sim::components::LevelIndex;
+use crate::sim::physics::{entity_of, solids};
 use crate::sim::trigger::Trigger;
 use crate::view::debug::{Line, Subject, outline};
 
@@ -56,7 +56,7 @@ impl Preview {
 
     /// None for the robot.
     fn origin(&self, collider: &Collider) -> Option<&Origin> {
-        self.game.sim.component(entity_of(collider)).and_then(|ObjectIndex(index)| self.origins.get(index))
+        self.game.sim.component(entity_of(collider)).and_then(|LevelIndex(index)| self.origins.get(index))
     }
 
     /// The entry of `scope` that made a collider, unless it lies outside.
@@ -117,7 +117,7 @@ impl Preview {
         let everything = sim.physics.query_pipeline_with_filter(QueryFilter::new());
         let near = everything.intersect_aabb_conservative(Aabb::from_half_extents(eye, Vec3::splat(OUTLINE_RANGE)));
         outlines(near.map(|(_, collider)| collider).filter(|collider| {
-            sim.world.satisfies::<&Trigger>(entity_of(collider))
+            sim.has::<Trigger>(entity_of(collider))
                 || self.origin(collider).is_some_and(|origin| origin.is_unseen_in_play)
         }))
     }

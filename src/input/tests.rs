@@ -8,7 +8,7 @@ use super::*;
 use crate::scene::sound::Cue;
 use crate::shell::tests::{button, key, on_floor};
 use crate::shell::{Screen, Shell};
-use crate::sim::tuning::TUNING;
+use crate::sim::character::TUNING;
 
 const RATES: [u32; 3] = [20, 60, 240];
 

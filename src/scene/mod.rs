@@ -2,6 +2,8 @@
 //!
 //! Colours are sRGB-encoded throughout, and are blended that way.
 
+pub mod particles;
+pub mod parts;
 pub mod sound;
 
 use std::ops::Range;

@@ -27,9 +27,23 @@ pub enum Cue {
     Tick,
     Respawn,
     Goal,
+    /// Spelled out, so that a kind of object can keep its sound in its own file.
+    Tones(&'static [Tone]),
     MenuMove,
     MenuAccept,
     MenuBack,
+}
+
+/// A plucked sine wave that slides from one pitch to another.
+#[derive(Debug, PartialEq)]
+pub struct Tone {
+    /// Seconds into the cue.
+    pub start: f32,
+    pub seconds: f32,
+    pub from_hz: f32,
+    pub to_hz: f32,
+    /// Peak amplitude. A jump's is 0.16.
+    pub gain: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

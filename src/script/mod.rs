@@ -13,7 +13,7 @@ use crate::level::schema::Rule;
 use crate::level::validate::{ParsedToml, deserialize};
 use crate::level::values::{Angle, Pair};
 use crate::level::{Problem, Report, Source};
-use crate::sim::tuning::TUNING;
+use crate::sim::character::TUNING;
 use crate::sim::{DT, Sim, TICK_RATE};
 use crate::view::camera::Aim;
 

@@ -47,14 +47,17 @@ impl Recording {
         for &(command, aim, ticks) in &self.runs {
             let seconds = (milliseconds(elapsed + u64::from(ticks)) - milliseconds(elapsed)) as f64 / 1000.0;
             elapsed += u64::from(ticks);
-            let changed = |part: fn(Aim) -> f32| (before.map(part) != Some(part(aim))).then(|| part(aim).to_string());
+            let changed = |now: f32, part: fn(Aim) -> f32| (before.map(part) != Some(now)).then(|| now.to_string());
+            // With no `..`, so that a new action does not compile until it is recorded.
+            #[deny(unused_variables)]
+            let (Command { stick, jump, respawn }, Aim { yaw, pitch, distance }) = (command, aim);
             let keys = [
-                ("move", (command.stick != Vec2::ZERO).then(|| command.stick.to_string())),
-                ("jump", command.jump.then(|| "true".into())),
-                ("respawn", command.respawn.then(|| "true".into())),
-                ("yaw", changed(|aim| aim.yaw)),
-                ("pitch", changed(|aim| aim.pitch)),
-                ("distance", changed(|aim| aim.distance)),
+                ("move", (stick != Vec2::ZERO).then(|| stick.to_string())),
+                ("jump", jump.then(|| "true".into())),
+                ("respawn", respawn.then(|| "true".into())),
+                ("yaw", changed(yaw, |aim| aim.yaw)),
+                ("pitch", changed(pitch, |aim| aim.pitch)),
+                ("distance", changed(distance, |aim| aim.distance)),
             ];
             let given: String =
                 keys.into_iter().filter_map(|(key, value)| Some(format!(", {key} = {}", value?))).collect();

@@ -85,7 +85,7 @@ impl Campaign {
         let Some(index) = self.level else { return };
         let record = self.record_mut(index);
         record.sparks = record.sparks.max(sim.pickups);
-        record.underway = (!sim.finished).then(|| sim.snapshot());
+        record.underway = (!sim.finished).then(|| sim.capture());
         if index < STORY_LENGTH {
             let current = if sim.finished { self.next_level() } else { Some(index) };
             self.save.value.current = current.map(|index| BUILT_IN[index].0.into());

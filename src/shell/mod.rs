@@ -228,12 +228,12 @@ impl Shell {
         let sim = &self.game.sim;
         self.rumble.on_event(event);
         match event.kind {
-            EventKind::Respawn => {
+            EventKind::RESPAWN => {
                 self.fade.cut();
                 self.controls.recenter(self.game.view.aim, &sim.player().character);
             }
-            EventKind::Checkpoint | EventKind::Pickup => self.campaign.save_progress(sim),
-            EventKind::Goal => self.results = Results::new(sim, self.sparks_in_level, self.campaign.finish_level(sim)),
+            EventKind::CHECKPOINT | EventKind::PICKUP => self.campaign.save_progress(sim),
+            EventKind::GOAL => self.results = Results::new(sim, self.sparks_in_level, self.campaign.finish_level(sim)),
             _ => {}
         }
     }
@@ -423,7 +423,7 @@ impl Shell {
         let settings = &self.settings.value;
         self.controls.settings = settings.controls.clone();
         self.game.view.preferences =
-            Preferences { extra_fov: settings.fov - Settings::default().fov, liveliness: settings.motion };
+            Preferences { extra_fov: settings.fov - Settings::default().fov, motion: settings.motion };
     }
 
     /// For when a script could not reproduce what comes next.

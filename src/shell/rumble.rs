@@ -1,8 +1,9 @@
 //! How hard the pad shakes: a pulse on a hard landing, and a steady hum in water.
 
-use crate::sim::water::is_player_in_water;
+use crate::sim::objects::water::is_player_in_water;
+use crate::sim::player::hardness;
 use crate::sim::{Event, EventKind, Sim};
-use crate::view::{damp, hardness};
+use crate::view::damp;
 
 /// Landings softer than this, on the scale of `hardness`, are not felt. A full jump is 0.45.
 const HARD_LANDING: f32 = 0.55;
@@ -23,10 +24,8 @@ impl Rumble {
     }
 
     pub fn on_event(&mut self, event: &Event) {
-        if let EventKind::Land { speed } = event.kind
-            && hardness(speed) > HARD_LANDING
-        {
-            self.impact = hardness(speed);
+        if event.kind == EventKind::LAND && hardness(event.speed) > HARD_LANDING {
+            self.impact = hardness(event.speed);
         }
     }
 

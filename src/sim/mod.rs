@@ -1,39 +1,41 @@
-//! The rules of the game: a hecs world and a rapier world, stepped at a fixed rate.
+//! The rules of the game: an ECS (hecs) and a physics world (rapier), stepped at a fixed rate.
 //!
-//! Nothing here knows of clocks, files, devices or the camera, so the same inputs give the same state.
+//! A level is only a list of things to spawn. After that the hecs world is the truth, and systems are plain
+//! functions that query it. Nothing here knows of clocks, files, devices or the camera, so the same inputs give
+//! the same state.
 
-pub mod body;
+pub mod assets;
 pub mod character;
-pub mod checkpoint;
-pub mod crates;
+pub mod components;
+pub mod enabled;
+mod event;
 #[cfg(test)]
 pub mod fixture;
 pub mod mover;
-pub mod nearby;
-pub mod pickup;
+pub mod objects;
+pub mod physics;
 pub mod player;
-pub mod presence;
-mod reload;
-mod room;
-mod slide;
-pub mod snapshot;
-pub mod switch;
+pub mod save;
+pub mod signal;
+pub mod spawn;
 #[cfg(test)]
 mod tests;
 pub mod trigger;
-pub mod tuning;
-pub mod water;
 
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-use hecs::{Entity, World};
+use hecs::{Component, Entity, World};
 use rapier3d::pipeline::PhysicsWorld;
 
+use self::assets::AssetStore;
+use self::components::{LevelIndex, Name, Transform};
+pub use self::event::{Event, EventKind};
 use self::player::Player;
-use self::switch::Signals;
-use self::trigger::Touches;
-use crate::level::{Kind, Level, Object};
+use self::save::Registry;
+use self::signal::Signals;
+use self::trigger::TriggerEvents;
+use crate::level::Level;
 
 pub const TICK_RATE: u32 = 60;
 /// Seconds.
@@ -59,134 +61,63 @@ impl Input {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum EventKind {
-    Jump,
-    /// In m/s.
-    Land {
-        speed: f32,
-    },
-    WaterEnter,
-    WaterExit,
-    Pickup,
-    Checkpoint,
-    Switch {
-        on: bool,
-    },
-    Respawn,
-    Goal,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Event {
-    pub kind: EventKind,
-    /// The object that it concerns, unless a reload has deleted it.
-    pub entity: Option<Entity>,
-    pub name: Option<Arc<str>>,
-}
-
-/// Which of the level's objects an entity is.
-#[derive(Clone, Copy)]
-pub struct ObjectIndex(pub usize);
-
 pub struct Sim {
+    /// Kept for its settings, and to start again from.
     pub level: Arc<Level>,
+    /// Add and remove entities with [`Sim::spawn`] and [`Sim::despawn`], which keep `physics` in step.
     pub world: World,
     pub physics: PhysicsWorld,
-    /// The entity of each of the level's objects, in the same order.
-    pub entities: Vec<Entity>,
+    pub assets: AssetStore,
     pub player: Entity,
     pub tick: u64,
     pub signals: Signals,
-    pub touches: Touches,
+    pub triggers: TriggerEvents,
     /// Sparks gathered.
     pub pickups: u32,
     pub finished: bool,
     /// Whatever falls below this height is lost.
-    pub abyss: f32,
+    pub kill_plane: f32,
+    registry: Registry,
     events: Vec<Event>,
 }
 
 impl Sim {
     pub fn new(level: Arc<Level>) -> Self {
-        let mut sim = Self::unsettled(level);
+        let mut sim = Self::spawn_level(level);
         sim.settle();
-        sim
-    }
-
-    fn unsettled(level: Arc<Level>) -> Self {
-        let mut sim = Self {
-            level: level.clone(),
-            world: World::new(),
-            physics: crates::physics_world(),
-            entities: Vec::with_capacity(level.objects.len()),
-            player: Entity::DANGLING,
-            tick: 0,
-            signals: Signals::default(),
-            touches: Touches::default(),
-            pickups: 0,
-            finished: false,
-            abyss: 0.0,
-            events: Vec::new(),
-        };
-        let mut shapes = body::Shapes::default();
-        let mut parts = hecs::EntityBuilder::new();
-        for (index, object) in level.objects.iter().enumerate() {
-            let entity = sim.world.reserve_entity();
-            parts.add(ObjectIndex(index));
-            body::spawn(&mut parts, entity, object, shapes.of(object, &level), &mut sim.physics);
-            mover::spawn(&mut parts, object);
-            presence::spawn(&mut parts, object);
-            match &object.kind {
-                Kind::Crate(_) => crates::spawn(&mut parts, object),
-                Kind::Water(keys) => water::spawn(&mut parts, keys),
-                Kind::Pickup(_) => pickup::spawn(&mut parts),
-                Kind::Checkpoint(_) => checkpoint::spawn(&mut parts),
-                Kind::Goal(_) => checkpoint::spawn_goal(&mut parts),
-                Kind::Switch(keys) => switch::spawn(&mut parts, keys),
-                Kind::Block(_) | Kind::Model(_) | Kind::Dots(_) | Kind::Lens(_) | Kind::Sign(_) => {}
-            }
-            sim.world.spawn_at(entity, parts.build());
-            sim.entities.push(entity);
-        }
-        player::spawn(&mut sim);
         sim
     }
 
     /// Advances one tick, and gives what happened since the last.
     pub fn step(&mut self, input: Input) -> Vec<Event> {
-        self.step_timed(input, &mut |_| {})
+        self.step_profiled(input, &mut |_| {})
     }
 
-    /// Calls `done` after each system, for whoever has a clock.
-    pub fn step_timed(&mut self, input: Input, done: &mut dyn FnMut(&'static str)) -> Vec<Event> {
+    /// `profile` is a profiling hook: it is called with each system's name as that system ends.
+    pub fn step_profiled(&mut self, input: Input, profile: &mut dyn FnMut(&'static str)) -> Vec<Event> {
         self.tick += 1;
         let mut run = |name: &'static str, system: &dyn Fn(&mut Self)| {
             system(self);
-            done(name);
+            profile(name);
         };
-        run("presence", &presence::update);
+        run("enabled", &enabled::update);
         run("movers", &mover::update);
-        run("streams", &water::carry_crates);
-        run("rapier", &|sim| sim.physics.step_with_events(&crates::IgnoreSeams, &()));
-        run("crates", &crates::update);
+        run("streams", &objects::water::carry_bodies);
+        run("rapier", &physics::step);
+        run("crates", &physics::read_back);
         run("player", &|sim| player::update(sim, input));
         run("triggers", &trigger::update);
-        run("streams", &water::update);
-        run("pickups", &pickup::update);
-        run("checkpoints", &checkpoint::update);
-        run("switches", &switch::update);
+        for (name, system) in objects::SYSTEMS {
+            run(name, system);
+        }
         std::mem::take(&mut self.events)
     }
 
     /// Puts everything where the present state says that it is, with no time passing.
     fn settle(&mut self) {
-        presence::settle(self);
+        enabled::settle(self);
         mover::settle(self);
-        // Queries miss new colliders until a step has run. `detect_collisions` would leave crates frozen.
-        self.physics.integration_parameters.dt = 0.0;
-        self.physics.step();
-        self.physics.integration_parameters.dt = DT;
+        physics::settle(self);
         player::settle(self);
     }
 
@@ -195,16 +126,34 @@ impl Sim {
     }
 
     /// A copy of one of an entity's components.
-    pub fn component<T: hecs::Component + Copy>(&self, entity: Entity) -> Option<T> {
-        self.world.get::<&T>(entity).ok().map(|component| *component)
+    pub fn component<T: Component + Clone>(&self, entity: Entity) -> Option<T> {
+        self.world.get::<&T>(entity).ok().map(|component| T::clone(&component))
     }
 
-    pub fn object(&self, entity: Entity) -> Option<&Object> {
-        self.component(entity).map(|ObjectIndex(index)| &self.level.objects[index])
+    /// Where an entity is at the latest tick, or the origin if it is nowhere.
+    pub fn position(&self, entity: Entity) -> Vec3 {
+        self.component::<Transform>(entity).map_or(Vec3::ZERO, |transform| transform.position())
     }
 
-    fn emit(&mut self, kind: EventKind, entity: Entity) {
-        let name = self.object(entity).and_then(|object| object.name.clone());
-        self.events.push(Event { kind, entity: Some(entity), name });
+    pub fn has<T: Component>(&self, entity: Entity) -> bool {
+        self.world.satisfies::<&T>(entity)
+    }
+
+    /// The entity with this [`Name`].
+    pub fn find(&self, name: &str) -> Option<Entity> {
+        self.world.query::<(Entity, &Name)>().iter().find(|(_, found)| *found.0 == *name).map(|(entity, _)| entity)
+    }
+
+    /// The entities that came from the level file, in the order of its objects. For tools and tests.
+    pub fn level_entities(&self) -> Vec<Entity> {
+        let mut entities: Vec<Entity> = self.world.query::<Entity>().with::<&LevelIndex>().iter().collect();
+        entities.sort_unstable();
+        entities
+    }
+
+    /// Reports that something happened to `entity`. The next step to end hands it on.
+    pub fn emit(&mut self, entity: Entity, event: Event) {
+        let name = self.component(entity).map(|Name(name)| name);
+        self.events.push(Event { entity: Some(entity), name, ..event });
     }
 }

@@ -1,18 +1,24 @@
-//! Objects that slide and spin. A pose is a function of tick counts, so it never drifts.
+//! Kinematic entities that slide and spin. A pose is a function of tick counts, so it never drifts.
 
 use glam::{FloatExt, Quat};
-use hecs::EntityBuilder;
+use hecs::Entity;
 use rapier3d::prelude::{Pose, RigidBodyHandle};
+use serde::{Deserialize, Serialize};
 
-use super::body::{Placed, rest_pose};
-use super::{ObjectIndex, Sim, TICK_RATE, ticks};
-use crate::level::{Object, PlacedMotion};
+use super::components::Transform;
+use super::save::Saved;
+use super::{Sim, TICK_RATE, ticks};
+use crate::level::PlacedMotion;
 
-/// One clock for each of the object's motions.
 #[derive(Clone)]
-pub struct Mover(pub Vec<Clock>);
+pub struct Mover {
+    /// The pose with no motion applied.
+    pub rest: Pose,
+    /// Applied in order.
+    pub motions: Vec<(PlacedMotion, Clock)>,
+}
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Clock {
     /// Ticks for which the motion has run.
     running: u64,
@@ -22,65 +28,83 @@ pub struct Clock {
 
 /// How far one motion has got.
 #[derive(Clone, Copy)]
-pub struct Progress {
+pub struct Travel {
     /// Share of the offset.
     pub slid: f32,
     /// Degrees.
     pub spun: f32,
 }
 
-pub fn spawn(parts: &mut EntityBuilder, object: &Object) {
-    if !object.motions.is_empty() {
-        parts.add(Mover(vec![Clock::default(); object.motions.len()]));
+impl Mover {
+    pub fn new(rest: Pose, motions: &[PlacedMotion]) -> Self {
+        Self { rest, motions: motions.iter().map(|motion| (motion.clone(), Clock::default())).collect() }
+    }
+
+    /// The pose with each of the motions this far along.
+    pub fn pose_at(&self, travels: impl IntoIterator<Item = Travel>) -> Pose {
+        self.motions.iter().zip(travels).fold(self.rest, |pose, ((placed, _), travel)| {
+            let turn = Quat::from_rotation_y(travel.spun.to_radians());
+            let position = placed.pivot + turn * (pose.translation - placed.pivot) + placed.motion.offset * travel.slid;
+            Pose::from_parts(position, turn * pose.rotation)
+        })
+    }
+}
+
+impl Saved for Mover {
+    const KEY: &str = "movers";
+    /// Of the motions that a switch drives. The others follow from the tick.
+    type State = Vec<Clock>;
+
+    fn capture(&self, _: &Sim, _: Entity) -> Option<Vec<Clock>> {
+        let switched = self.motions.iter().filter(|(motion, _)| motion.when.is_some());
+        Some(switched.map(|(_, clock)| *clock).collect::<Vec<Clock>>()).filter(|clocks| !clocks.is_empty())
+    }
+
+    fn restore(sim: &mut Sim, entity: Entity, clocks: Vec<Clock>) {
+        if let Ok(mover) = sim.world.query_one_mut::<&mut Self>(entity) {
+            let switched = mover.motions.iter_mut().filter(|(motion, _)| motion.when.is_some());
+            switched.zip(clocks).for_each(|((_, clock), saved)| *clock = saved);
+        }
     }
 }
 
 pub fn update(sim: &mut Sim) {
-    wind_clocks(sim, 1, |placed, pose| placed.move_to(pose));
+    advance(sim, 1, Transform::move_to);
 }
 
 pub fn settle(sim: &mut Sim) {
-    wind_clocks(sim, 0, |placed, pose| *placed = Placed::at(pose));
-    for (_, placed, &body) in sim.world.query_mut::<(&Mover, &Placed, &RigidBodyHandle)>() {
-        sim.physics.bodies[body].set_position(placed.current, true);
+    advance(sim, 0, |transform, pose| *transform = Transform::new(pose));
+    for (transform, &body) in sim.world.query_mut::<(&Transform, &RigidBodyHandle)>().with::<&Mover>() {
+        sim.physics.bodies[body].set_position(transform.current, true);
     }
 }
 
-fn wind_clocks(sim: &mut Sim, elapsed: u32, place: fn(&mut Placed, Pose)) {
-    for (Mover(clocks), index, placed, &body) in
-        sim.world.query_mut::<(&mut Mover, &ObjectIndex, &mut Placed, &RigidBodyHandle)>()
-    {
-        let object = &sim.level.objects[index.0];
-        for (clock, PlacedMotion { motion, when, .. }) in clocks.iter_mut().zip(&object.motions) {
+fn advance(sim: &mut Sim, elapsed: u32, place: fn(&mut Transform, Pose)) {
+    for (mover, transform, body) in sim.world.query_mut::<(&mut Mover, &mut Transform, Option<&RigidBodyHandle>)>() {
+        for (PlacedMotion { motion, when, .. }, clock) in &mut mover.motions {
             let Some(when) = when else {
                 clock.running = sim.tick;
                 continue;
             };
-            let (is_on, travel) = (sim.signals.allow(when), ticks(motion.seconds));
-            let opened = clock.opened.unwrap_or(if is_on { travel } else { 0 });
-            clock.opened = Some(if is_on { opened + elapsed } else { opened.saturating_sub(elapsed) }.min(travel));
+            let (is_on, length) = (sim.signals.allow(when), ticks(motion.seconds));
+            let opened = clock.opened.unwrap_or(if is_on { length } else { 0 }).min(length);
+            clock.opened = Some(if is_on { opened + elapsed } else { opened.saturating_sub(elapsed) }.min(length));
             clock.running += u64::from(elapsed * u32::from(is_on));
         }
-        let pose = pose_at(object, clocks.iter().zip(&object.motions).map(|(clock, motion)| clock.progress(motion)));
-        place(placed, pose);
+        let pose = mover.pose_at(mover.motions.iter().map(|(motion, clock)| clock.travel(motion)));
+        place(transform, pose);
         // Left alone, a mover at rest lets its crates sleep.
-        if sim.physics.bodies[body].is_kinematic() && *sim.physics.bodies[body].position() != pose {
+        if let Some(&body) = body
+            && sim.physics.bodies[body].is_kinematic()
+            && *sim.physics.bodies[body].position() != pose
+        {
             sim.physics.bodies[body].set_next_kinematic_position(pose);
         }
     }
 }
 
-/// The object's pose with each of its motions this far along.
-pub fn pose_at(object: &Object, progress: impl IntoIterator<Item = Progress>) -> Pose {
-    object.motions.iter().zip(progress).fold(rest_pose(object), |pose, (placed, progress)| {
-        let turn = Quat::from_rotation_y(progress.spun.to_radians());
-        let position = placed.pivot + turn * (pose.translation - placed.pivot) + placed.motion.offset * progress.slid;
-        Pose::from_parts(position, turn * pose.rotation)
-    })
-}
-
 impl Clock {
-    pub fn progress(&self, PlacedMotion { motion, .. }: &PlacedMotion) -> Progress {
+    pub fn travel(&self, PlacedMotion { motion, .. }: &PlacedMotion) -> Travel {
         let time = self.running as f64 / f64::from(TICK_RATE);
         let along = match self.opened.filter(|_| !motion.shuttle) {
             Some(opened) => opened as f32 / ticks(motion.seconds) as f32,
@@ -94,6 +118,6 @@ impl Clock {
         // A quaternion repeats after two turns. Wrapped after one, it would seem to whirl back in a tick.
         let spun = (time * f64::from(motion.spin) % 720.0) as f32;
         // Eased, so that a lift does not fling its load when it stops.
-        Progress { slid: along.smoothstep(0.0, 1.0), spun }
+        Travel { slid: along.smoothstep(0.0, 1.0), spun }
     }
 }

@@ -2,16 +2,28 @@
 
 use glam::{EulerRot, Quat, Vec3};
 use hecs::Entity;
-use rapier3d::prelude::{ColliderBuilder, Pose, RigidBodyBuilder, RigidBodyHandle};
+use rapier3d::prelude::{ColliderBuilder, Pose, RigidBody, RigidBodyBuilder, RigidBodyHandle};
 
-use super::body::{Placed, entity_of, solids};
-use super::character::{Character, Influences};
-use super::tuning::TUNING;
-use super::{EventKind, Input, Sim, crates, water};
+use super::character::{Character, Influences, TUNING};
+use super::components::Transform;
+use super::mover::Mover;
+use super::objects::water;
+use super::physics::{self, entity_of, solids};
+use super::{DT, Event, EventKind, Input, Sim};
+use crate::scene::particles::{DUST, FLARE};
+use crate::scene::sound::Cue;
+
+impl EventKind {
+    pub const JUMP: Self = Self("jump");
+    pub const LAND: Self = Self("land");
+    pub const RESPAWN: Self = Self("respawn");
+}
 
 /// Metres below the level's lowest point, or below its sea, at which things are lost.
-const ABYSS_MARGIN: f32 = 25.0;
+const KILL_PLANE_MARGIN: f32 = 25.0;
 const DROWNING_DEPTH: f32 = 2.0;
+/// The robot's strength, in newtons. A crate weighs 1 kg a cubic metre, and has a friction of 0.5.
+pub const PUSH_FORCE: f32 = 100.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Player {
@@ -31,11 +43,11 @@ pub fn spawn(sim: &mut Sim) {
     let shape = ColliderBuilder::capsule_y((top - bottom) / 2.0, TUNING.radius - 0.01).friction(0.0);
     let body = RigidBodyBuilder::kinematic_velocity_based().translation(start.position);
     let (body, _) = sim.physics.insert(body, shape.translation(Vec3::Y * (bottom + top) / 2.0));
-    sim.player = sim.world.spawn((Player { character, checkpoint: None, body }, Placed::at(pose(&character))));
-    sim.abyss = abyss(sim);
+    sim.player = sim.world.spawn((Player { character, checkpoint: None, body }, Transform::new(pose(&character))));
+    sim.kill_plane = kill_plane(sim);
 }
 
-fn abyss(sim: &Sim) -> f32 {
+fn kill_plane(sim: &Sim) -> f32 {
     let settings = &sim.level.settings;
     // A robot that starts that deep would respawn for ever.
     let drowned = settings.sea.as_ref().map(|sea| sea.height - DROWNING_DEPTH);
@@ -43,10 +55,12 @@ fn abyss(sim: &Sim) -> f32 {
         return drowned;
     }
     let lowest_points = sim.physics.colliders.iter().map(|(_, collider)| {
-        let motions = sim.object(entity_of(collider)).into_iter().flat_map(|object| &object.motions);
-        collider.compute_aabb().mins.y + motions.map(|placed| placed.motion.offset.y.min(0.0)).sum::<f32>()
+        let descent = |mover: hecs::Ref<'_, Mover>| -> f32 {
+            mover.motions.iter().map(|(placed, _)| placed.motion.offset.y.min(0.0)).sum()
+        };
+        collider.compute_aabb().mins.y + sim.world.get::<&Mover>(entity_of(collider)).map_or(0.0, descent)
     });
-    lowest_points.fold(f32::MAX, f32::min) - ABYSS_MARGIN
+    lowest_points.fold(f32::MAX, f32::min) - KILL_PLANE_MARGIN
 }
 
 pub fn settle(sim: &mut Sim) {
@@ -63,31 +77,46 @@ pub fn update(sim: &mut Sim, input: Input) {
     let outcome =
         character.step(input, Influences { ride, flow: water::flow_around_player(sim) }, &solids(&sim.physics));
 
-    if let Some(collider) = character.pushing {
-        crates::push(&mut sim.physics, collider, character.platform_velocity + input.wish() * TUNING.push_speed);
+    if let Some(body) = character.pushing.and_then(|collider| physics::body_of(&mut sim.physics, collider)) {
+        push(body, character.platform_velocity + input.wish() * TUNING.push_speed);
     }
     if outcome.jumped {
-        sim.emit(EventKind::Jump, sim.player);
+        let event = Event::new(EventKind::JUMP).with_sound(Cue::Jump);
+        sim.emit(sim.player, event.with_particles(&DUST, character.feet, 0.55));
     }
     if let Some(speed) = outcome.landed {
-        sim.emit(EventKind::Land { speed }, sim.player);
+        let hardness = hardness(speed);
+        let event = Event { speed, ..Event::new(EventKind::LAND) }.with_sound(Cue::Land { hardness });
+        sim.emit(sim.player, event.with_particles(&DUST, character.feet, 0.4 + 1.2 * hardness));
     }
-    let is_lost = outcome.crushed || character.feet.y < sim.abyss || input.respawn;
+    let is_lost = outcome.crushed || character.feet.y < sim.kill_plane || input.respawn;
     if is_lost {
         player.character = respawned(sim, player.checkpoint);
         player.character.jump_was_held = input.jump;
-        sim.emit(EventKind::Respawn, sim.player);
+        let event = Event::new(EventKind::RESPAWN).with_sound(Cue::Respawn);
+        sim.emit(sim.player, event.with_particles(&FLARE, player.character.feet, 1.0));
     }
     store(sim, player, is_lost);
+}
+
+/// Of a landing at `speed`: from 0 for a hop to 1 for the fastest fall.
+pub fn hardness(speed: f32) -> f32 {
+    (speed / TUNING.max_fall_speed).clamp(0.0, 1.0)
+}
+
+/// Brings a body toward `velocity` and never past it, so that it slides but is not launched.
+fn push(body: &mut RigidBody, velocity: Vec3) {
+    let most = PUSH_FORCE / body.mass() * DT;
+    body.set_linvel(body.linvel().move_towards(velocity.with_y(body.linvel().y), most), true);
 }
 
 /// How far the ground has moved and turned under the robot this tick.
 fn ride(sim: &Sim, character: &Character) -> (Vec3, f32) {
     let under = character.ground.and_then(|ground| {
-        let placed: Placed = sim.component(entity_of(sim.physics.colliders.get(ground.collider)?))?;
-        (placed.previous != placed.current).then_some((placed, ground.point))
+        let transform: Transform = sim.component(entity_of(sim.physics.colliders.get(ground.collider)?))?;
+        (transform.previous != transform.current).then_some((transform, ground.point))
     });
-    let Some((Placed { previous, current }, point)) = under else { return (Vec3::ZERO, 0.0) };
+    let Some((Transform { previous, current }, point)) = under else { return (Vec3::ZERO, 0.0) };
     let local = previous.inverse_transform_point(point);
     // Taken as differences, which keep their precision far from the origin.
     let ride = (current.translation - previous.translation) + (current.rotation * local - previous.rotation * local);
@@ -96,31 +125,31 @@ fn ride(sim: &Sim, character: &Character) -> (Vec3, f32) {
 
 fn respawned(sim: &Sim, checkpoint: Option<Entity>) -> Character {
     let start = &sim.level.settings.player;
-    let (feet, heading) = match checkpoint.and_then(|entity| sim.component::<Placed>(entity)) {
-        Some(placed) => (placed.current.translation, yaw(placed.current.rotation)),
+    let (feet, heading) = match checkpoint.and_then(|entity| sim.component::<Transform>(entity)) {
+        Some(transform) => (transform.current.translation, yaw(transform.current.rotation)),
         None => (start.position, start.yaw.to_radians()),
     };
     Character::standing(feet, heading, &solids(&sim.physics))
 }
 
-/// Puts the robot at a checkpoint as if it had respawned there.
-pub fn resume_at(sim: &mut Sim, checkpoint: Entity) {
-    let player = Player { character: respawned(sim, Some(checkpoint)), checkpoint: Some(checkpoint), ..sim.player() };
-    store(sim, player, true);
+/// Puts the robot at its checkpoint, with no event.
+pub fn respawn(sim: &mut Sim) {
+    let player = sim.player();
+    store(sim, Player { character: respawned(sim, player.checkpoint), ..player }, true);
 }
 
 /// Stands the robot anywhere, facing `heading` in radians.
-pub fn put(sim: &mut Sim, feet: Vec3, heading: f32) {
+pub fn teleport(sim: &mut Sim, feet: Vec3, heading: f32) {
     let player = Player { character: Character::standing(feet, heading, &solids(&sim.physics)), ..sim.player() };
     store(sim, player, true);
 }
 
-fn store(sim: &mut Sim, player: Player, has_jumped_there: bool) {
-    if let Ok((stored, placed)) = sim.world.query_one_mut::<(&mut Player, &mut Placed)>(sim.player) {
+fn store(sim: &mut Sim, player: Player, is_teleport: bool) {
+    if let Ok((stored, transform)) = sim.world.query_one_mut::<(&mut Player, &mut Transform)>(sim.player) {
         *stored = player;
-        placed.move_to(pose(&player.character));
-        if has_jumped_there {
-            *placed = Placed::at(placed.current);
+        transform.move_to(pose(&player.character));
+        if is_teleport {
+            *transform = Transform::new(transform.current);
         }
     }
     // The body goes along with the robot's platform, as the crates on it do. Touching it wakes them,

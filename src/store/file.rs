@@ -9,8 +9,12 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// Of both the settings and the save.
-const VERSION: i64 = 1;
+/// What a player's file holds.
+pub trait Versioned: Default + Serialize + DeserializeOwned {
+    /// The first takes version 1 of the file to version 2, and so on.
+    const MIGRATIONS: &[fn(&mut toml::Table)];
+    const VERSION: usize = Self::MIGRATIONS.len() + 1;
+}
 
 /// Writes a file beside its place and renames it in, so that a kill leaves either the old or the new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -94,7 +98,7 @@ pub struct Stored<T> {
     warning: Option<String>,
 }
 
-impl<T: Default + Serialize + DeserializeOwned> Stored<T> {
+impl<T: Versioned> Stored<T> {
     /// A file that cannot be understood is moved aside, and the value starts afresh.
     pub fn open(path: PathBuf) -> Self {
         let (value, warning, may_write) = match std::fs::read(&path).map(|bytes| parse(&bytes)) {
@@ -129,7 +133,7 @@ impl<T: Default + Serialize + DeserializeOwned> Stored<T> {
 
     pub fn write(&self) {
         if let (Some(writer), Ok(body)) = (&self.writer, toml::to_string(&self.value)) {
-            writer.write(format!("version = {VERSION}\n{body}"));
+            writer.write(format!("version = {}\n{body}", T::VERSION));
         }
     }
 
@@ -144,10 +148,11 @@ impl<T: Default + Serialize + DeserializeOwned> Stored<T> {
     }
 }
 
-fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+fn parse<T: Versioned>(bytes: &[u8]) -> Result<T> {
     let mut table: toml::Table = encoding_rs::UTF_8.decode(bytes).0.parse().context("is damaged")?;
     let version = table.remove("version").and_then(|version| version.as_integer()).context("is damaged")?;
-    ensure!(version <= VERSION, "was written by a newer Inkfall");
+    ensure!(version <= T::VERSION as i64, "was written by a newer Inkfall");
+    T::MIGRATIONS.iter().skip(version.max(1) as usize - 1).for_each(|migrate| migrate(&mut table));
     table.try_into().map_err(|error: toml::de::Error| anyhow::anyhow!("is damaged ({})", error.message()))
 }
 

@@ -1,6 +1,7 @@
 //! The player's settings and progress.
 
 mod file;
+mod migrate;
 #[cfg(test)]
 mod tests;
 
@@ -10,10 +11,11 @@ use std::path::Path;
 use directories::ProjectDirs;
 use serde::{Deserialize, Serialize};
 
+use self::file::Versioned;
 pub use self::file::{BackgroundWriter, Stored, ensure_writable, write_atomically};
 use crate::audio::Volumes;
 use crate::input;
-use crate::sim::snapshot::Snapshot;
+use crate::sim::save::Snapshot;
 
 const SETTINGS_FILE: &str = "settings.toml";
 const SAVE_FILE: &str = "save.toml";
@@ -31,6 +33,10 @@ pub struct Settings {
     pub motion: f32,
     pub volumes: Volumes,
     pub controls: input::ControlSettings,
+}
+
+impl Versioned for Settings {
+    const MIGRATIONS: &[fn(&mut toml::Table)] = &[];
 }
 
 impl Default for Settings {
@@ -53,6 +59,10 @@ pub struct SaveData {
     /// The level that "Continue" goes to.
     pub current: Option<String>,
     pub levels: BTreeMap<String, LevelRecord>,
+}
+
+impl Versioned for SaveData {
+    const MIGRATIONS: &[fn(&mut toml::Table)] = &[migrate::save_1_to_2];
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

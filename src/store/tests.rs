@@ -8,6 +8,7 @@ use tempfile::TempDir;
 use super::*;
 use crate::sim::Sim;
 use crate::sim::fixture::{FLOOR, STILL, level};
+use crate::sim::objects::switch::Switch;
 
 const SETTINGS: &str = include_str!("../../tests/saves/settings.toml");
 const SAVE: &str = include_str!("../../tests/saves/save.toml");
@@ -39,9 +40,25 @@ fn the_first_releases_files_open_whole() {
     store.settings.write();
     store.save.write();
     drop(store);
-    for (name, old) in [(SETTINGS_FILE, SETTINGS), (SAVE_FILE, SAVE)] {
-        let new = fs::read_to_string(folder.path().join(name)).unwrap();
-        assert!(new != old && is_within(&toml::from_str(old).unwrap(), &toml::from_str(&new).unwrap()), "{new}");
+    let [settings, save] = [SETTINGS_FILE, SAVE_FILE].map(|name| fs::read_to_string(folder.path().join(name)).unwrap());
+    let migrated = r#"
+        version = 2
+        current = "planes"
+        levels.cloisters = { sparks = 9, best_seconds = 183.25 }
+        [levels.planes]
+        sparks = 2
+        [levels.planes.underway]
+        tick = 4321
+        checkpoints = { "checkpoint at [0.00, 0.00, -4.00]" = true }
+        pickups = { "pickup at [0.00, 1.00, -2.00]" = true, "pickup prize" = true }
+        switches = { "switch tap" = 0 }
+        crates."crate box".pose = [[5.0, 0.5, 3.0], [0.0, 0.0, 0.0, 1.0]]
+    "#;
+    for (expected, new) in [(SETTINGS, settings), (migrated, save)] {
+        assert!(
+            new != expected && is_within(&toml::from_str(expected).unwrap(), &toml::from_str(&new).unwrap()),
+            "{new}"
+        );
     }
 }
 
@@ -54,7 +71,8 @@ fn the_first_releases_snapshot_resumes_with_its_checkpoint_sparks_switches_and_c
     let store = open(&folder_with(&[(SAVE_FILE, SAVE.as_bytes())]));
     let snapshot = store.save.value.levels["planes"].underway.as_ref().unwrap();
     let mut sim = Sim::resume(level([0.0; 3], &format!("{FLOOR}{objects}")), snapshot);
-    assert_eq!((sim.tick, sim.pickups, &sim.snapshot()), (4321, 2, snapshot));
+    assert_eq!((sim.tick, sim.pickups, sim.position(sim.find("box").unwrap())), (4321, 2, vec3(5.0, 0.5, 3.0)));
+    assert!(sim.component::<Switch>(sim.find("tap").unwrap()).unwrap().is_on);
     sim.step(STILL);
     assert!(sim.player().character.feet.distance(vec3(0.0, 0.0, -4.0)) < 0.1);
 
@@ -69,7 +87,7 @@ fn a_damaged_empty_or_newer_file_is_kept_aside_and_reported_once() {
         (b"\0\xff\xfe\0", "damaged"),
         (&SAVE.as_bytes()[..SAVE.len() - 9], "damaged"),
         (b"version = 1\nlevels = 3", "damaged"),
-        (b"version = 2\nmedals = 3", "newer"),
+        (b"version = 3\nmedals = 3", "newer"),
     ];
     let folder = folder_with(&[]);
     for (number, (bytes, why)) in (1..).zip(cases) {

@@ -42,7 +42,7 @@ pub fn draw(painter: &Painter, screen: Rect, shell: &Shell) {
         );
     }
     if let Some(text) = view.sign(sim) {
-        caption(painter, screen.center_bottom() - vec2(0.0, 36.0), &shell.controls.expand_prompts(text), screen);
+        caption(painter, screen.center_bottom() - vec2(0.0, 36.0), &shell.controls.expand_prompts(&text), screen);
     }
 }
 

@@ -4,9 +4,10 @@ use egui::{Align2, Color32, Painter, Pos2, Rect, pos2, vec2};
 use glam::{Vec2, Vec3};
 
 use super::style::{self, CORAL, GOLD, LINE, PAPER, TEAL, Text};
-use crate::level::Kind;
 use crate::scene::Camera;
 use crate::sim::Sim;
+use crate::sim::components::{LevelIndex, Objective};
+use crate::sim::objects::checkpoint::Checkpoint;
 
 const KEY: [(&str, Color32); 5] = [
     ("spawn", Color32::from_rgb(0x58, 0xe0, 0x6a)),
@@ -23,9 +24,8 @@ pub fn draw(ui: &mut egui::Ui, sim: &Sim, camera: &Camera) {
     let project =
         |point: Vec3| camera.project(point, Vec2::new(screen.width(), screen.height())).map(|at| pos2(at.x, at.y));
     let level = &sim.level;
-    let marked = level.objects.iter().filter(|object| {
-        matches!(object.kind, Kind::Pickup(_) | Kind::Checkpoint(_) | Kind::Switch(_) | Kind::Goal(_))
-    });
+    let mut marked = sim.world.query::<&LevelIndex>().with::<hecs::Or<&Objective, &Checkpoint>>();
+    let marked = marked.iter().map(|&LevelIndex(index)| &level.objects[index]);
     let mut marks: Vec<(&str, Vec3, String)> =
         marked.map(|object| (object.kind.table(), object.position, level.label(object))).collect();
     marks.push(("spawn", level.settings.player.position, "spawn".into()));

@@ -4,13 +4,14 @@ use glam::{EulerRot, FloatExt, Quat, Vec2, Vec3};
 use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter};
 
 use super::{Preferences, damp};
-use crate::level::{Kind, Level};
+use crate::level::Level;
 use crate::scene::Camera;
 use crate::sim::Sim;
-use crate::sim::body::entity_of;
-use crate::sim::nearby::sweep_ball;
-use crate::sim::tuning::TUNING;
-use crate::sim::water::flow_around_player;
+use crate::sim::character::TUNING;
+use crate::sim::character::contacts::sweep_ball;
+use crate::sim::components::BlocksCamera;
+use crate::sim::objects::water::flow_around_player;
+use crate::sim::physics::entity_of;
 
 /// Metres above the feet.
 const FOCUS_HEIGHT: f32 = 1.4;
@@ -91,13 +92,10 @@ impl Follow {
         let fov = (settings.fov + preferences.extra_fov).clamp(10.0, 130.0);
         // Zoomed in, the picture has less room for a jump or a lead.
         let room = MAX_STRAY * aim.distance * (fov.to_radians() / 2.0).tan();
-        let sideways = ((self.trail + self.lead) * preferences.liveliness).with_y(0.0).clamp_length_max(room);
+        let sideways = ((self.trail + self.lead) * preferences.motion).with_y(0.0).clamp_length_max(room);
         let stray = sideways.with_y((self.heights[2] - feet.y).clamp(-room, room));
 
-        let blocks_view = |_: ColliderHandle, collider: &Collider| {
-            let object = sim.object(entity_of(collider));
-            object.is_some_and(|object| !(object.fade || object.hidden || matches!(object.kind, Kind::Dots(_))))
-        };
+        let blocks_view = |_: ColliderHandle, collider: &Collider| sim.has::<BlocksCamera>(entity_of(collider));
         let walls =
             sim.physics.query_pipeline_with_filter(QueryFilter::new().exclude_sensors().predicate(&blocks_view));
         // The boom starts inside the robot, the one place that is sure to be clear of walls.

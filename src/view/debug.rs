@@ -4,18 +4,19 @@ use glam::{Quat, Vec3, Vec3Swizzles};
 use rapier3d::prelude::{Aabb, Capsule, Pose, QueryFilter, Shape, TypedShape};
 
 use super::View;
-use crate::sim::body::{entity_of, solids};
 use crate::sim::character::Influences;
-use crate::sim::mover::{Progress, pose_at};
+use crate::sim::character::TUNING;
+use crate::sim::components::Solid;
+use crate::sim::mover::{Mover, Travel};
+use crate::sim::physics::{entity_of, solids};
 use crate::sim::trigger::Trigger;
-use crate::sim::tuning::TUNING;
 use crate::sim::{Input, Sim, ticks};
 
 /// Metres round the robot within which colliders are drawn.
 const RANGE: f32 = 14.0;
 const MAX_LINES: usize = 20_000;
 const CIRCLE_SEGMENTS: u32 = 24;
-/// Seconds of the jump that are foreseen.
+/// Seconds of the jump that are predicted.
 const JUMP_TIME: f32 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,10 +45,8 @@ impl View {
         for &hit in &self.fades.ray_hits {
             lines.extend(Vec3::AXES.map(|axis| (Subject::RayHit, hit - axis * 0.12, hit + axis * 0.12)));
         }
-        for index in self.fades.iter(&sim.level).flat_map(|(members, _)| members) {
-            if let Some(collider) =
-                sim.component(sim.entities[*index]).and_then(|handle| sim.physics.colliders.get(handle))
-            {
+        for entity in self.fades.faded(sim).into_iter().flat_map(|(members, _)| members) {
+            if let Some(collider) = sim.component(entity).and_then(|handle| sim.physics.colliders.get(handle)) {
                 outline(collider.shape(), collider.position(), Subject::RayHit, &mut lines);
             }
         }
@@ -60,8 +59,8 @@ impl View {
         outline(&capsule, &Pose::IDENTITY, Subject::JumpArc, &mut lines);
         let everything = sim.physics.query_pipeline_with_filter(QueryFilter::new());
         for (_, collider) in everything.intersect_aabb_conservative(Aabb::from_half_extents(feet, Vec3::splat(RANGE))) {
-            let is_trigger = sim.world.satisfies::<&Trigger>(entity_of(collider));
-            if is_trigger || !collider.is_sensor() && sim.object(entity_of(collider)).is_some() {
+            let is_trigger = sim.has::<Trigger>(entity_of(collider));
+            if is_trigger || sim.has::<Solid>(entity_of(collider)) {
                 outline(
                     collider.shape(),
                     collider.position(),
@@ -93,13 +92,12 @@ fn jump_arc(sim: &Sim, lines: &mut Vec<Line>) {
 }
 
 fn mover_paths(sim: &Sim, lines: &mut Vec<Line>) {
-    for object in sim.level.objects.iter().filter(|object| !object.motions.is_empty()).take(MAX_LINES / 100) {
-        for (moved, placed) in object.motions.iter().enumerate() {
+    for mover in sim.world.query::<&Mover>().iter().take(MAX_LINES / 100) {
+        for (moved, (placed, _)) in mover.motions.iter().enumerate() {
             let at = |segment: u32| {
                 let share = |index: usize| if index == moved { segment as f32 / CIRCLE_SEGMENTS as f32 } else { 0.0 };
                 let turn = if placed.motion.spin == 0.0 { 0.0 } else { 360.0 };
-                pose_at(object, (0..).map(|index| Progress { slid: share(index), spun: share(index) * turn }))
-                    .translation
+                mover.pose_at((0..).map(|index| Travel { slid: share(index), spun: share(index) * turn })).translation
             };
             lines.extend((0..CIRCLE_SEGMENTS).map(|segment| (Subject::MoverPath, at(segment), at(segment + 1))));
         }

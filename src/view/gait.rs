@@ -6,7 +6,7 @@ use glam::{Quat, Vec2, Vec3, vec3};
 
 use super::damp;
 use crate::sim::character::Character;
-use crate::sim::tuning::TUNING;
+use crate::sim::character::TUNING;
 use crate::sim::{Event, EventKind};
 
 /// Metres covered by a left and a right step, at a creep and at a full run.
@@ -62,9 +62,9 @@ pub struct Gait {
 impl Gait {
     pub fn notice(&mut self, event: &Event) {
         match event.kind {
-            EventKind::Jump => self.stretch.velocity.y = 5.0,
-            EventKind::Land { speed } => self.stretch.velocity.y = -(1.5 + 0.4 * speed).min(9.0),
-            EventKind::Pickup => self.antenna.velocity += vec3(3.0, 2.0, 0.0),
+            EventKind::JUMP => self.stretch.velocity.y = 5.0,
+            EventKind::LAND => self.stretch.velocity.y = -(1.5 + 0.4 * event.speed).min(9.0),
+            EventKind::PICKUP => self.antenna.velocity += vec3(3.0, 2.0, 0.0),
             _ => {}
         }
     }

@@ -1,20 +1,21 @@
 //! What is shown and heard, worked out for each display frame. It reads the simulation and never
 //! changes it.
 
+mod bake;
 pub mod camera;
-mod catalog;
 pub mod debug;
+mod distortion;
+mod dots;
+mod extract;
 pub mod fade;
 mod gait;
-mod hearing;
-mod layers;
-mod looks;
 mod particles;
 mod robot;
-mod staging;
+mod sound;
+mod streams;
 #[cfg(test)]
 mod tests;
-mod wetness;
+mod transparent;
 
 use std::collections::HashMap;
 use std::ops::{Add, Mul, Sub};
@@ -24,19 +25,19 @@ use glam::Vec3;
 use hecs::Entity;
 use rapier3d::prelude::{Pose, Ray};
 
+use self::bake::Baked;
 use self::camera::{Aim, Follow};
+use self::distortion::Wetness;
 use self::fade::Fades;
 use self::gait::Gait;
-pub use self::hearing::hardness;
 use self::particles::Particles;
-use self::staging::Staging;
-use self::wetness::Wetness;
-use crate::level::Kind;
+use crate::scene::particles::{DRIP, Emission, FOOTFALL};
 use crate::scene::sound::Cue;
 use crate::scene::{Camera, StaticScene};
-use crate::sim::body::{Placed, solids};
-use crate::sim::presence::Presence;
-use crate::sim::tuning::TUNING;
+use crate::sim::character::TUNING;
+use crate::sim::components::Transform;
+use crate::sim::objects::sign;
+use crate::sim::physics::solids;
 use crate::sim::{Event, EventKind, Sim};
 
 /// Moves `value` toward `target` with the time constant `lag`, the same at any frame rate.
@@ -54,12 +55,12 @@ pub struct Preferences {
     /// Degrees added to the level's field of view.
     pub extra_fov: f32,
     /// Scales the distortion and the camera's own motion, from 1 down to none.
-    pub liveliness: f32,
+    pub motion: f32,
 }
 
 impl Default for Preferences {
     fn default() -> Self {
-        Self { extra_fov: 0.0, liveliness: 1.0 }
+        Self { extra_fov: 0.0, motion: 1.0 }
     }
 }
 
@@ -70,17 +71,17 @@ pub struct View {
     pub fades: Fades,
     /// Seconds shown so far.
     pub time: f64,
-    /// How far the display is from the tick before last to the last.
-    between: f32,
+    /// The interpolation factor: 0 shows the tick before last, and 1 the last.
+    alpha: f32,
     follow: Follow,
     wetness: Wetness,
     gait: Gait,
     /// Metres by which the capsule's round end holds the feet above a slope.
     hover: f32,
     particles: Particles,
-    staging: Staging,
-    /// When each switch, checkpoint or goal last changed.
-    changed_at: HashMap<Entity, f64>,
+    baked: Baked,
+    /// The time of each entity's last event, for its animation.
+    last_event_at: HashMap<Entity, f64>,
     /// This frame's sounds, and those gathered for the next.
     cues: Vec<Cue>,
     coming_cues: Vec<Cue>,
@@ -92,16 +93,16 @@ impl View {
             aim: Aim::at_start(&sim.level),
             preferences: Preferences::default(),
             camera: Camera::default(),
-            fades: Fades::new(&sim.level),
+            fades: Fades::default(),
             time: 0.0,
-            between: 1.0,
+            alpha: 1.0,
             follow: Follow::new(sim.player().character.feet),
             wetness: Wetness::default(),
             gait: Gait::default(),
             hover: 0.0,
             particles: Particles::default(),
-            staging: Staging::new(sim),
-            changed_at: HashMap::new(),
+            baked: Baked::new(sim),
+            last_event_at: HashMap::new(),
             cues: Vec::new(),
             coming_cues: Vec::new(),
         };
@@ -111,19 +112,19 @@ impl View {
 
     /// Follows [`Sim::reload`]. The camera stays as it is, unless the edit was to the camera.
     pub fn reload(&mut self, sim: &Sim) {
-        let (old, new) = (&self.staging.stage.settings.camera, &sim.level.settings.camera);
+        let (old, new) = (&self.baked.scene.settings.camera, &sim.level.settings.camera);
         if (old.pitch, old.distance) != (new.pitch, new.distance) {
             self.aim = Aim { yaw: self.aim.yaw, ..Aim::at_start(&sim.level) };
         }
-        self.staging = Staging::new(sim);
-        self.changed_at.clear();
-        self.fades = Fades::new(&sim.level);
+        self.baked = Baked::new(sim);
+        self.last_event_at.clear();
+        self.fades = Fades::default();
         // What was in the way is still in the way, and should not flash back for a moment.
         self.fades.update(sim, self.camera.position, self.player_pose(sim).translation, f32::INFINITY);
     }
 
     pub fn static_scene(&self) -> &Arc<StaticScene> {
-        &self.staging.stage
+        &self.baked.scene
     }
 
     pub fn distortion(&self, sim: &Sim) -> f32 {
@@ -132,42 +133,28 @@ impl View {
 
     pub fn after_tick(&mut self, sim: &Sim, events: &[Event]) {
         self.wetness.after_tick(sim, events);
-        hearing::cues(sim, events, &mut self.coming_cues);
+        self.coming_cues.extend(events.iter().filter_map(|event| event.sound).chain(sound::countdown(sim)));
         let feet = sim.player().character.feet;
         if self.distortion(sim) > 0.2 && sim.tick.is_multiple_of(3) {
-            self.particles.burst(&particles::DRIP, feet + Vec3::Y * 1.3, 1.0);
+            self.particles.emit(Emission { effect: &DRIP, position: feet + Vec3::Y * 1.3, scale: 1.0 });
         }
         for event in events {
             self.gait.notice(event);
-            let place = event
-                .entity
-                .and_then(|entity| sim.component::<Placed>(entity))
-                .map_or(feet, |placed| placed.current.translation);
-            match event.kind {
-                EventKind::Jump => self.particles.burst(&particles::DUST, feet, 0.55),
-                EventKind::Land { speed } => self.particles.burst(&particles::DUST, feet, 0.4 + 1.2 * hardness(speed)),
-                EventKind::WaterEnter => self.particles.burst(&particles::SPRAY, feet + Vec3::Y * 0.6, 1.0),
-                EventKind::WaterExit => {}
-                EventKind::Pickup => self.particles.burst(&particles::SPARKLE, place, 1.0),
-                EventKind::Checkpoint | EventKind::Goal | EventKind::Switch { .. } => {
-                    self.changed_at.extend(event.entity.map(|entity| (entity, self.time)));
-                    self.particles.burst(
-                        &particles::WAKING,
-                        place,
-                        if event.kind == EventKind::Goal { 1.8 } else { 0.8 },
-                    );
-                }
-                EventKind::Respawn => {
-                    self.follow = Follow::new(feet);
-                    self.particles.burst(&particles::WAKING, feet, 1.0);
-                }
+            event.particles.into_iter().for_each(|emission| self.particles.emit(emission));
+            self.last_event_at.extend(event.entity.map(|entity| (entity, self.time)));
+            if event.kind == EventKind::RESPAWN {
+                self.follow = Follow::new(feet);
             }
+        }
+        if !events.is_empty() {
+            self.last_event_at.retain(|&entity, _| sim.world.contains(entity));
         }
     }
 
-    /// Shows the moment `between` the last two ticks, `dt` seconds after the last frame.
-    pub fn update(&mut self, sim: &Sim, between: f32, dt: f64) {
-        self.between = between;
+    /// Shows the moment `alpha` of the way between the last two ticks, `dt` seconds after the last frame.
+    pub fn update(&mut self, sim: &Sim, alpha: f32, dt: f64) {
+        self.alpha = alpha;
+        self.baked.update(sim);
         self.time += dt;
         let dt = dt as f32;
         let (feet, character) = (self.player_pose(sim).translation, sim.player().character);
@@ -177,26 +164,23 @@ impl View {
         self.particles.update(dt);
         if self.gait.update(&character, self.distortion(sim), sim.finished, dt) {
             self.coming_cues.push(Cue::Step);
-            self.particles.burst(&particles::FOOTFALL, feet, self.gait.speed / TUNING.run_speed);
+            self.particles.emit(Emission {
+                effect: &FOOTFALL,
+                position: feet,
+                scale: self.gait.speed / TUNING.run_speed,
+            });
         }
         self.cues.clear();
         self.cues.append(&mut self.coming_cues);
     }
 
     pub fn player_pose(&self, sim: &Sim) -> Pose {
-        sim.component::<Placed>(sim.player).map(|placed| placed.between(self.between)).unwrap_or_default()
+        sim.component::<Transform>(sim.player).map(|transform| transform.interpolated(self.alpha)).unwrap_or_default()
     }
 
     /// The text of the nearest sign that the robot is close enough to read.
-    pub fn sign<'a>(&self, sim: &'a Sim) -> Option<&'a str> {
-        let feet = self.player_pose(sim).translation;
-        let readable = self.staging.signs.iter().filter_map(|&entity| {
-            let Kind::Sign(sign) = &sim.object(entity)?.kind else { return None };
-            let distance = sim.component::<Placed>(entity)?.current.translation.distance(feet);
-            let is_present = sim.component::<Presence>(entity).is_none_or(|presence| presence.is_on);
-            (is_present && distance <= sign.radius).then_some((distance, sign.text.as_str()))
-        });
-        readable.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, text)| text)
+    pub fn sign(&self, sim: &Sim) -> Option<Arc<str>> {
+        sign::readable(sim, self.player_pose(sim).translation)
     }
 }
 

@@ -4,33 +4,32 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use glam::{Affine3A, EulerRot, FloatExt, Quat, Vec3, vec3};
 
-use super::catalog::paint::*;
-use super::catalog::{Part, Pen};
 use super::gait::Gait;
-use crate::scene::MeshInstance;
+use crate::scene::parts::palette::*;
+use crate::scene::parts::{ModelBuilder, Part};
 
 /// Metres.
 const HIP_HEIGHT: f32 = 0.6;
 const LEG_BONE: f32 = 0.28;
 const ARM_BONE: f32 = 0.22;
 
-pub fn draw(gait: &Gait, feet: Vec3, heading: Quat, time: f32, props: &mut Vec<MeshInstance>) {
+pub fn draw(gait: &Gait, time: f32, mut model: ModelBuilder<'_>) {
     let tall = (1.0 + gait.stretch.value.y).clamp(0.65, 1.25);
     // Wider when squashed, so that it keeps its bulk.
     let scale = Vec3::splat(tall.sqrt().recip()).with_y(tall);
-    let mut pen = Pen { props, frame: Affine3A::from_scale_rotation_translation(scale, heading, feet) };
+    model.transform *= Affine3A::from_scale(scale);
 
     let walking = gait.stride() * (1.0 - gait.airborne);
     let bounce = -0.035 * (2.0 * TAU * (gait.phase - 0.12)).cos() - 0.03;
     let breath = 0.008 * (time * 2.2).sin() + 0.05 * gait.cheering * (time * 7.0).sin().abs();
     let hips = Vec3::Y * (HIP_HEIGHT + breath.lerp(bounce, walking) - 0.07 * gait.drenched - 0.05 * gait.pushing);
     for side in [-1.0, 1.0] {
-        leg(&mut pen, gait, hips, side);
+        leg(&mut model, gait, hips, side);
     }
 
     let lean = gait.lean.value;
     let twist = 0.16 * (TAU * gait.phase).cos() * walking * (1.0 - gait.pushing);
-    let mut chest = pen.at(hips, Quat::from_euler(EulerRot::XZY, lean.z - 0.12 * gait.drenched, -lean.x, twist));
+    let mut chest = model.at(hips, Quat::from_euler(EulerRot::XZY, lean.z - 0.12 * gait.drenched, -lean.x, twist));
     torso(&mut chest);
     for side in [-1.0, 1.0] {
         arm(&mut chest, gait, side, time);
@@ -43,26 +42,26 @@ pub fn draw(gait: &Gait, feet: Vec3, heading: Quat, time: f32, props: &mut Vec<M
 }
 
 /// Two bones of equal length, with the joint pushed out toward `bend`.
-fn limb(pen: &mut Pen<'_>, root: Vec3, tip: Vec3, bone: f32, bend: Vec3) {
+fn limb(model: &mut ModelBuilder<'_>, root: Vec3, tip: Vec3, bone: f32, bend: Vec3) {
     let slack = (bone * bone - root.distance_squared(tip) / 4.0).max(0.0).sqrt();
     let joint = root.midpoint(tip) + bend.reject_from(tip - root).normalize_or_zero() * slack;
-    pen.rod(root, joint, 0.095, SLATE);
-    pen.rod(joint, tip, 0.095, SLATE);
+    model.rod(root, joint, 0.095, SLATE);
+    model.rod(joint, tip, 0.095, SLATE);
 }
 
-fn leg(pen: &mut Pen<'_>, gait: &Gait, hips: Vec3, side: f32) {
+fn leg(model: &mut ModelBuilder<'_>, gait: &Gait, hips: Vec3, side: f32) {
     let step = gait.foot(gait.phase + 0.25 * (1.0 + side));
     let leaping = vec3(0.0, 0.14 + 0.12 * side, -0.2 * side);
     let dangling = vec3(0.06 * side, 0.06, 0.07 * side);
     let foot =
         vec3(0.0, step.y, step.x).lerp(leaping.lerp(dangling, gait.falling), gait.airborne) + Vec3::X * side * 0.14;
-    limb(pen, hips + vec3(side * 0.13, 0.02, 0.0), foot + Vec3::Y * 0.1, LEG_BONE, Vec3::NEG_Z);
-    let mut boot = pen.at(foot, Quat::from_rotation_x(-foot.y * (1.5 + 8.0 * foot.z)));
+    limb(model, hips + vec3(side * 0.13, 0.02, 0.0), foot + Vec3::Y * 0.1, LEG_BONE, Vec3::NEG_Z);
+    let mut boot = model.at(foot, Quat::from_rotation_x(-foot.y * (1.5 + 8.0 * foot.z)));
     boot.part(Part::Box, [0.0, 0.025, -0.04], [0.19, 0.05, 0.31], CREAM);
     boot.part(Part::Box, [0.0, 0.105, -0.025], [0.17, 0.11, 0.25], CORAL);
 }
 
-fn arm(pen: &mut Pen<'_>, gait: &Gait, side: f32, time: f32) {
+fn arm(model: &mut ModelBuilder<'_>, gait: &Gait, side: f32, time: f32) {
     let running = gait.stride() * (gait.speed / 6.0).min(1.0);
     let swing = (TAU * gait.phase).cos() * side * 0.26 * running;
     let poses = [
@@ -75,46 +74,46 @@ fn arm(pen: &mut Pen<'_>, gait: &Gait, side: f32, time: f32) {
     let hanging = vec3(0.07 * side, -0.41 + 0.14 * running, -0.03 - swing);
     let reach = poses.into_iter().fold(hanging, |reach, (pose, weight)| reach.lerp(pose, weight));
     let shoulder = vec3(side * 0.32, 0.42, 0.0);
-    pen.part(Part::Ball, shoulder.into(), [0.17; 3], CREAM);
-    limb(pen, shoulder, shoulder + reach, ARM_BONE, vec3(0.5 * side, -0.3, 1.0));
-    pen.part(Part::Ball, (shoulder + reach).into(), [0.17; 3], CREAM);
+    model.part(Part::Ball, shoulder.into(), [0.17; 3], CREAM);
+    limb(model, shoulder, shoulder + reach, ARM_BONE, vec3(0.5 * side, -0.3, 1.0));
+    model.part(Part::Ball, (shoulder + reach).into(), [0.17; 3], CREAM);
 }
 
-fn torso(pen: &mut Pen<'_>) {
-    pen.part(Part::Cylinder, [0.0, 0.02, 0.0], [0.42, 0.12, 0.34], SLATE);
-    pen.part(Part::Cylinder, [0.0, 0.3, 0.0], [0.56, 0.46, 0.46], CORAL);
-    pen.part(Part::Cylinder, [0.0, 0.56, 0.0], [0.2, 0.12, 0.2], SLATE);
-    let mut dial = pen.at(vec3(0.0, 0.33, -0.21), Quat::from_rotation_x(FRAC_PI_2));
+fn torso(model: &mut ModelBuilder<'_>) {
+    model.part(Part::Cylinder, [0.0, 0.02, 0.0], [0.42, 0.12, 0.34], SLATE);
+    model.part(Part::Cylinder, [0.0, 0.3, 0.0], [0.56, 0.46, 0.46], CORAL);
+    model.part(Part::Cylinder, [0.0, 0.56, 0.0], [0.2, 0.12, 0.2], SLATE);
+    let mut dial = model.at(vec3(0.0, 0.33, -0.21), Quat::from_rotation_x(FRAC_PI_2));
     dial.part(Part::Cylinder, [0.0; 3], [0.22, 0.06, 0.22], CREAM);
     dial.part(Part::Box, [0.0, -0.02, -0.03], [0.025, 0.03, 0.08], NIGHT);
     // The back is what the player sees most, so the tank and its gauge go there.
-    pen.part(Part::Box, [0.0, 0.32, 0.25], [0.38, 0.36, 0.18], GOLD);
-    pen.light(Part::Box, [0.08, 0.32, 0.335], [0.08, 0.22, 0.014], CYAN);
+    model.part(Part::Box, [0.0, 0.32, 0.25], [0.38, 0.36, 0.18], GOLD);
+    model.unlit(Part::Box, [0.08, 0.32, 0.335], [0.08, 0.22, 0.014], CYAN);
     for y in [0.26, 0.32, 0.38] {
-        pen.part(Part::Box, [-0.07, y, 0.335], [0.12, 0.025, 0.014], SLATE);
+        model.part(Part::Box, [-0.07, y, 0.335], [0.12, 0.025, 0.014], SLATE);
     }
 }
 
-fn head(pen: &mut Pen<'_>, gait: &Gait, time: f32) {
-    pen.part(Part::Ball, [0.0, 0.25, 0.0], [0.66, 0.54, 0.58], CREAM);
-    pen.part(Part::Ball, [0.0, 0.25, -0.115], [0.53, 0.36, 0.4], NIGHT);
+fn head(model: &mut ModelBuilder<'_>, gait: &Gait, time: f32) {
+    model.part(Part::Ball, [0.0, 0.25, 0.0], [0.66, 0.54, 0.58], CREAM);
+    model.part(Part::Ball, [0.0, 0.25, -0.115], [0.53, 0.36, 0.4], NIGHT);
     let is_blinking = time % 3.7 > 3.58;
     let squint = gait.drenched.max(gait.pushing * 0.6).max(gait.cheering * 0.7).max(f32::from(is_blinking));
     let eye_height = (0.14 + 0.04 * gait.falling).lerp(0.03, squint);
     for side in [-1.0, 1.0] {
         let slant = Quat::from_rotation_z(side * 0.35 * (gait.pushing - gait.cheering - gait.drenched));
-        pen.at(vec3(side * 0.105, 0.26, -0.285), slant).light(
+        model.at(vec3(side * 0.105, 0.26, -0.285), slant).unlit(
             Part::Ball,
             [0.0; 3],
             [0.09 + 0.03 * squint, eye_height, 0.05],
             CYAN,
         );
-        pen.rod(vec3(side * 0.27, 0.25, 0.0), vec3(side * 0.36, 0.25, 0.0), 0.2, TEAL);
+        model.rod(vec3(side * 0.27, 0.25, 0.0), vec3(side * 0.36, 0.25, 0.0), 0.2, TEAL);
     }
     let root = vec3(0.0, 0.5, 0.04);
     let tip = root + Vec3::Y * 0.26 + gait.antenna.value.clamp_length_max(0.2);
     let bend = root + Vec3::Y * 0.13 + gait.antenna.value.clamp_length_max(0.2) * 0.25;
-    pen.rod(root, bend, 0.03, SLATE);
-    pen.rod(bend, tip, 0.03, SLATE);
-    pen.light(Part::Ball, tip.into(), [0.12; 3], GOLD);
+    model.rod(root, bend, 0.03, SLATE);
+    model.rod(bend, tip, 0.03, SLATE);
+    model.unlit(Part::Ball, tip.into(), [0.12; 3], GOLD);
 }

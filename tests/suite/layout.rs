@@ -12,7 +12,7 @@ const FILES: &str = "fs File stdin stdout println eprintln";
 /// A module, the only others that it may use, and the names that it must never mention.
 const RULES: &[(&str, &str, &[&str])] = &[
     ("level", "", &[WORLD, GRAPHICS, DEVICES, CLOCK]),
-    ("sim", "level", &[GRAPHICS, DEVICES, CLOCK, FILES]),
+    ("sim", "level scene", &[GRAPHICS, DEVICES, CLOCK, FILES]),
     ("check", "level sim", &[GRAPHICS, DEVICES, CLOCK, FILES]),
     ("scene", "level", &[WORLD, GRAPHICS, DEVICES, CLOCK, FILES]),
     ("view", "level sim scene", &[GRAPHICS, DEVICES, CLOCK, FILES]),
@@ -88,6 +88,14 @@ fn each_module_keeps_clear_of_the_libraries_and_devices_that_are_not_its_job() {
         for (place, line) in code(module) {
             assert_eq!(words(&line).find(|word| banned.contains(word)), None, "{place}: `{module}` must not use this");
         }
+    }
+}
+
+#[test]
+fn only_spawning_reads_a_levels_objects() {
+    for (place, line) in [code("sim"), code("view")].concat() {
+        let reads_objects = line.contains("level.objects") || words(&line).any(|word| word == "Kind");
+        assert!(!reads_objects || place.contains("spawn.rs:"), "{place}: use a component");
     }
 }
 

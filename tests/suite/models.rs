@@ -311,10 +311,10 @@ fn a_closed_model_is_solid_unless_it_is_double_sided() {
         let text = "version = 1\n[player]\n[[model]]\nfile = 'room.glb'\nscale = 8\nrotation = [0, 31, 0]";
         let sim =
             inkfall::sim::Sim::new(Level::parse(Source::new(folder.path().join("level.toml"), text)).unwrap().into());
-        let solids = inkfall::sim::body::solids(&sim.physics);
+        let solids = inkfall::sim::physics::solids(&sim.physics);
         for step in -30..=30 {
             let point = Vec3::new(0.07, 0.11, -0.05) * step as f32;
-            assert_eq!(inkfall::sim::nearby::is_within_model(&solids, point), !is_double_sided, "{point}");
+            assert_eq!(inkfall::sim::character::contacts::is_within_model(&solids, point), !is_double_sided, "{point}");
         }
     }
 }

@@ -10,10 +10,10 @@ use inkfall::level::{BUILT_IN, Level, Source};
 use inkfall::script::Playback;
 use inkfall::shell::menu::Widget;
 use inkfall::shell::{MenuInput, Screen, Shell, format_time};
-use inkfall::sim::body::Placed;
-use inkfall::sim::crates::Crate;
-use inkfall::sim::pickup::Pickup;
-use inkfall::sim::switch::Switch;
+use inkfall::sim::components::Transform;
+use inkfall::sim::objects::crates::Crate;
+use inkfall::sim::objects::pickup::Pickup;
+use inkfall::sim::objects::switch::Switch;
 use inkfall::sim::{DT, Sim};
 use inkfall::store::Store;
 use serde::Deserialize;
@@ -140,12 +140,12 @@ fn row_of(level: &str) -> usize {
 
 /// Where each entity is whose `T` passes the test.
 fn places<T: hecs::Component>(sim: &Sim, test: impl Fn(&T) -> bool) -> Vec<Vec3> {
-    let mut query = sim.world.query::<(&T, &Placed)>();
+    let mut query = sim.world.query::<(&T, &Transform)>();
     query.iter().filter(|(component, _)| test(component)).map(|(_, placed)| placed.current.translation).collect()
 }
 
 fn sparks_left(sim: &Sim) -> Vec<Vec3> {
-    places(sim, |_: &Pickup| true)
+    places(sim, |pickup: &Pickup| !pickup.is_gathered)
 }
 
 fn switches_on(sim: &Sim) -> Vec<Vec3> {

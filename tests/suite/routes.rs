@@ -41,7 +41,7 @@ fn each_route_reaches_the_goal_with_every_pickup_and_no_respawn() {
             panic!("{report}");
         }
         let pickups = level.objects.iter().filter(|object| matches!(object.kind, Kind::Pickup(_))).count();
-        let counts = [EventKind::Goal, EventKind::Pickup, EventKind::Respawn].map(|kind| played.count(kind));
+        let counts = [EventKind::GOAL, EventKind::PICKUP, EventKind::RESPAWN].map(|kind| played.count(kind));
         assert_eq!(counts, [1, pickups, 0], "goals, pickups and respawns in {name}");
     }
 }

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 use inkfall::game::{Command, Game, InputSource};
 use inkfall::level::{Level, Report, Source};
 use inkfall::script::{Playback, Recorded, Recording};
-use inkfall::sim::body::Placed;
+use inkfall::sim::components::Transform;
 use inkfall::sim::{EventKind, Sim};
 use inkfall::view::camera::Aim;
 
@@ -49,7 +49,7 @@ impl Played {
     /// `Debug` prints a float with enough digits to tell it from every other, and tells 0 from -0.
     fn state(&self) -> String {
         let sim = &self.game.sim;
-        let poses: Vec<_> = sim.entities.iter().map(|&entity| sim.component::<Placed>(entity)).collect();
+        let poses: Vec<_> = sim.level_entities().iter().map(|&entity| sim.component::<Transform>(entity)).collect();
         format!("{:?}", (sim.tick, sim.player(), self.game.view.distortion(sim), &self.events, poses))
     }
 }
@@ -93,7 +93,7 @@ fn what_a_step_does_not_name_is_released_but_the_camera_stays() {
 
 #[test]
 fn jump_is_held_for_its_step_however_short() {
-    let jumps = |steps: &str| play(steps).count(EventKind::Jump);
+    let jumps = |steps: &str| play(steps).count(EventKind::JUMP);
     assert_eq!(jumps("{ seconds = 2, jump = true }, { seconds = 2, jump = true }"), 1);
     assert_eq!(jumps(&"{ seconds = 0.001, jump = true }, { seconds = 1 },".repeat(3)), 3);
     assert!(play("{ seconds = 0.38, jump = true }").feet().y > 1.95);

@@ -109,7 +109,7 @@ impl Bench {
         let parts = self.ticks_per_frame.ceil();
         let seconds = self.ticks_per_frame / parts / f64::from(TICK_RATE);
         for _ in 0..parts as u32 {
-            self.game.advance_timed(seconds, &mut *self.input_source, &mut |name| self.timings.lap(name));
+            self.game.advance_profiled(seconds, &mut *self.input_source, &mut |name| self.timings.lap(name));
         }
     }
 

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{load, print_message};
-use crate::check::{self, Progress};
+use crate::check::{self, SearchProgress};
 use crate::sim::Sim;
 
 /// Seconds before a search shows its progress.
@@ -40,7 +40,7 @@ fn passes(path: &Path, reach: bool) -> bool {
     if reach {
         let style = ProgressStyle::with_template("{bar:30} {pos} of {len} places explored, {msg}");
         let bar = ProgressBar::no_length().with_style(style.expect("the template is well formed"));
-        problems.extend(check::reach(level.clone(), &mut |Progress { explored, known, found, targets }| {
+        problems.extend(check::reach(level.clone(), &mut |SearchProgress { explored, known, found, targets }| {
             if bar.elapsed().as_secs_f32() > PROGRESS_BAR_DELAY {
                 bar.set_length(known as u64);
                 bar.set_position(explored as u64);

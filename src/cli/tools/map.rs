@@ -12,11 +12,13 @@ use super::parse_size;
 use super::shot::{Screenshot, parse_output};
 use crate::game::Game;
 use crate::level::settings::Fog;
-use crate::level::{self, Kind, Level};
+use crate::level::{self, Level};
 use crate::render::{Offscreen, Overlay};
 use crate::scene::{Camera, Transparent};
 use crate::sim::Sim;
-use crate::sim::body::entity_of;
+use crate::sim::components::{Dynamic, Model};
+use crate::sim::objects::water::Stream;
+use crate::sim::physics::entity_of;
 
 /// Degrees. A long lens keeps the scale nearly even, and a slant shows heights.
 const FOV: f32 = 20.0;
@@ -66,10 +68,10 @@ fn played_area(sim: &Sim) -> Aabb {
     let mut area = Aabb::from_half_extents(sim.player().character.feet, Vec3::splat(2.0));
     let mut scenery: Vec<Aabb> = Vec::new();
     for (_, collider) in sim.physics.colliders.iter() {
-        match sim.object(entity_of(collider)).map(|object| &object.kind) {
-            Some(Kind::Block(_) | Kind::Model(_) | Kind::Water(_)) => scenery.push(collider.compute_aabb()),
-            _ => area.merge(&collider.compute_aabb()),
-        }
+        let entity = entity_of(collider);
+        let is_scenery = sim.has::<Stream>(entity)
+            || (matches!(sim.component(entity), Some(Model::Meshes { .. })) && !sim.has::<Dynamic>(entity));
+        if is_scenery { scenery.push(collider.compute_aabb()) } else { area.merge(&collider.compute_aabb()) }
     }
     loop {
         let reach = area.loosened(SKYLINE_GAP);

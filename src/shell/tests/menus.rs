@@ -70,7 +70,7 @@ fn camera_settings_apply_at_once() {
         shell.input(&InputEvent::MouseMotion(vec2(100.0, 100.0)));
         shell.pass(0.1);
         let view = &shell.game.view;
-        [view.aim.yaw - aim.yaw, view.aim.pitch - aim.pitch, view.camera.fov - fov, view.preferences.liveliness]
+        [view.aim.yaw - aim.yaw, view.aim.pitch - aim.pitch, view.camera.fov - fov, view.preferences.motion]
     };
     let [yaw, pitch, ..] = turn(&[], KeyX);
     for (label, code, expected) in [

@@ -78,7 +78,7 @@ impl Shell {
     pub fn skip_to_results(&mut self) {
         use crate::sim::{Event, EventKind};
         self.game.sim.finished = true;
-        self.on_game_event(&Event { kind: EventKind::Goal, entity: None, name: None });
+        self.on_game_event(&Event::new(EventKind::GOAL));
         (0..5).for_each(|_| self.update(0.2));
     }
 }

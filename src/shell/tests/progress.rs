@@ -11,7 +11,7 @@ use crate::script::Playback;
 use crate::shell::campaign::{SUMMARIES, built_in};
 use crate::shell::{Screen, Shell, format_time};
 use crate::sim::Sim;
-use crate::sim::pickup::gather;
+use crate::sim::objects::pickup::gather;
 use crate::store::Store;
 
 #[test]
@@ -73,7 +73,7 @@ fn the_save_is_on_disk_once_the_shell_has_shut_down() {
     shell.choose(&["Play"]);
     shell.pass(1.0);
     shell.shut_down();
-    assert_eq!(open().save.value.levels[BUILT_IN[0].0].underway, Some(shell.game.sim.snapshot()));
+    assert_eq!(open().save.value.levels[BUILT_IN[0].0].underway, Some(shell.game.sim.capture()));
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn a_kill_after_a_checkpoint_resumes_there_with_the_sparks_and_the_time() {
         shell.update(1.0 / 60.0);
     }
     let Sim { tick, pickups, .. } = shell.game.sim;
-    let checkpoint = shell.game.sim.object(shell.game.sim.player().checkpoint.unwrap()).unwrap().position;
+    let checkpoint = shell.game.sim.position(shell.game.sim.player().checkpoint.unwrap());
     drop(shell);
 
     let sim = start().game.sim;
@@ -105,13 +105,12 @@ fn a_save_tells_apart_every_spark_of_every_built_in_level() {
         let level = built_in(index);
         let mut sim = Sim::new(level.clone());
         let mut snapshots = HashSet::new();
-        for (object, entity) in level.objects.iter().zip(sim.entities.clone()) {
-            if matches!(object.kind, crate::level::Kind::Pickup(_)) {
-                gather(&mut sim, entity);
-                snapshots.insert(toml::to_string(&sim.snapshot()).unwrap());
+        for entity in sim.level_entities() {
+            if gather(&mut sim, entity) {
+                snapshots.insert(toml::to_string(&sim.capture()).unwrap());
             }
         }
-        let resumed = Sim::resume(level, &sim.snapshot());
+        let resumed = Sim::resume(level, &sim.capture());
         assert_eq!([snapshots.len() as u32, resumed.pickups], [SUMMARIES[index].1; 2], "{name}");
     }
 }

@@ -4,5 +4,7 @@ mod physics;
 mod properties;
 mod reload;
 mod rig;
+mod saves;
+mod spawning;
 mod switches;
 mod trigger;

@@ -10,9 +10,10 @@ use rapier3d::prelude::{Capsule, Pose, QueryFilter, QueryFilterFlags, Ray};
 
 use super::rig::*;
 use crate::level::kinds::Shape;
-use crate::sim::body::{Placed, entity_of, solids};
-use crate::sim::presence::Presence;
-use crate::sim::water::is_player_in_water;
+use crate::sim::components::{LevelIndex, Transform};
+use crate::sim::enabled::Enabled;
+use crate::sim::objects::water::is_player_in_water;
+use crate::sim::physics::{entity_of, solids};
 
 const TICKS_PER_LEVEL: u32 = 1000;
 const SHAPES: [Shape; 6] = [Shape::Box, Shape::Ramp, Shape::Stairs, Shape::Cylinder, Shape::Sphere, Shape::Arch];
@@ -79,10 +80,12 @@ fn random_input(rng: &mut Rng, last: Input) -> Input {
 /// What the robot is more than 5 cm inside, or has just gone through, by rapier's own queries.
 fn trespass(sim: &Sim) -> Option<String> {
     const ALLOWED: f32 = 0.055;
-    let path = sim.component::<Placed>(sim.player)?;
+    let path = sim.component::<Transform>(sim.player)?;
     let [from, to] = [path.previous, path.current].map(|feet| feet.translation + Vec3::Y * HEIGHT / 2.0);
     let label = |collider| {
-        sim.object(entity_of(collider)).map(|object| format!("{:?}, moving: {}", object.kind, object.can_move()))
+        sim.component(entity_of(collider))
+            .map(|LevelIndex(index)| &sim.level.objects[index])
+            .map(|object| format!("{:?}, moving: {}", object.kind, object.can_move()))
     };
     let query = solids(&sim.physics);
     let only = |flags| query.with_filter(QueryFilter { flags: query.filter.flags | flags, ..query.filter });
@@ -97,7 +100,7 @@ fn trespass(sim: &Sim) -> Option<String> {
         return Some(format!("inside {:?}", label(collider)));
     }
     // Whatever has just appeared may have buried the robot, which is then lifted out.
-    if sim.world.query::<&Presence>().iter().any(|presence| presence.amount > presence.previous_amount) {
+    if sim.world.query::<&Enabled>().iter().any(|enabled| enabled.amount > enabled.previous_amount) {
         return None;
     }
     let query = only(QueryFilterFlags::ONLY_FIXED);
@@ -117,16 +120,16 @@ fn play(seed: u64) -> Result<(), String> {
         aloft = if is_grounded(&robot) || is_player_in_water(sim) { 0 } else { aloft + 1 };
         for event in trial.game.events.drain(..) {
             match event.kind {
-                EventKind::WaterEnter if !streams.insert(event.entity) => return fail("entered twice"),
-                EventKind::WaterExit if !streams.remove(&event.entity) => return fail("an exit with no enter"),
-                EventKind::Respawn => aloft = 0,
+                EventKind::WATER_ENTER if !streams.insert(event.entity) => return fail("entered twice"),
+                EventKind::WATER_EXIT if !streams.remove(&event.entity) => return fail("an exit with no enter"),
+                EventKind::RESPAWN => aloft = 0,
                 _ => {}
             }
         }
         if streams.is_empty() == is_player_in_water(sim) {
             return fail("an enter with no exit");
         }
-        let are_finite = sim.world.query::<&Placed>().iter().all(|placed| placed.current.translation.is_finite());
+        let are_finite = sim.world.query::<&Transform>().iter().all(|placed| placed.current.translation.is_finite());
         if !(are_finite && robot.velocity.is_finite() && robot.heading.is_finite()) {
             return fail("not a number");
         }
@@ -153,7 +156,7 @@ fn the_same_input_gives_the_same_state() {
         let mut trial = random_trial(&mut rng);
         let inputs = std::iter::successors(Some(STILL), |&last| Some(random_input(&mut rng, last)));
         let path: Vec<Character> = inputs.take(600).map(|input| trial.tick(input)).collect();
-        let places: Vec<Vec3> = (0..trial.game.sim.entities.len()).map(|part| trial.place_of(part)).collect();
+        let places: Vec<Vec3> = (0..trial.game.sim.level_entities().len()).map(|part| trial.place_of(part)).collect();
         (path, places, trial.game.events)
     };
     for seed in 0..6 {

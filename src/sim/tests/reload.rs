@@ -40,7 +40,7 @@ fn a_deleted_stream_gives_one_exit_however_many_saves_follow() {
     trial.reload(&[]);
     trial.hold(0.5, STILL);
     let story: Vec<_> = trial.game.events.iter().map(|event| (event.kind, event.name.as_deref())).collect();
-    assert_eq!(story, [(EventKind::WaterEnter, Some("bath")), (EventKind::WaterExit, Some("bath"))]);
+    assert_eq!(story, [(EventKind::WATER_ENTER, Some("bath")), (EventKind::WATER_EXIT, Some("bath"))]);
 }
 
 #[test]
@@ -105,13 +105,4 @@ fn a_named_gate_that_is_nudged_goes_on_from_where_it_had_got_to() {
     trial.hold(1.0, STILL);
     trial.reload(&parts(5.1));
     assert_near(trial.place_of(1).y, 3.0, 0.1);
-}
-
-#[test]
-fn a_resumed_game_starts_with_its_timed_switches_off() {
-    let mut trial = HOME.on_floor(&[marker("switch", [0.0, 0.0, -2.0]).with("name = 'a'\nseconds = 9")]);
-    trial.hold(1.0, FORWARD);
-    assert_eq!(trial.count(EventKind::Switch { on: true }), 1);
-    let mut resumed = crate::sim::Sim::resume(trial.game.sim.level.clone(), &trial.game.sim.snapshot());
-    assert!(resumed.step(STILL).is_empty());
 }

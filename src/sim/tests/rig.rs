@@ -12,7 +12,6 @@ use serde_json::json;
 use crate::level::kinds::Shape;
 use crate::level::shape::Form;
 use crate::level::{Level, Source};
-use crate::sim::body::Placed;
 pub use crate::sim::character::Character;
 use crate::sim::fixture::Fixture;
 pub use crate::sim::fixture::{FORWARD, STILL};
@@ -268,7 +267,7 @@ impl Trial {
     /// Where the part with this index is now.
     pub fn place_of(&self, part: usize) -> Vec3 {
         let sim = &self.game.sim;
-        self.site.local(sim.component::<Placed>(sim.entities[part]).unwrap().current.translation)
+        self.site.local(sim.position(sim.level_entities()[part]))
     }
 
     pub fn count(&self, kind: EventKind) -> usize {
@@ -276,7 +275,7 @@ impl Trial {
     }
 
     pub fn landings(&self) -> usize {
-        self.game.events.iter().filter(|event| matches!(event.kind, EventKind::Land { .. })).count()
+        self.count(EventKind::LAND)
     }
 
     /// Swaps in a level like that of `Site::on_floor`.

@@ -6,7 +6,7 @@ fn switch(keys: &str) -> Part {
 }
 
 fn changes(trial: &Trial) -> [usize; 2] {
-    [true, false].map(|on| trial.count(EventKind::Switch { on }))
+    [EventKind::SWITCH_ON, EventKind::SWITCH_OFF].map(|kind| trial.count(kind))
 }
 
 fn step_on(trial: &mut Trial) {
@@ -103,7 +103,7 @@ fn a_wall_that_appears_on_the_robot_moves_it_aside() {
         let mut trial = site.on_floor(&[slab([0.0, 9.0], [near, 4.0]).with("when = 'a'"), switch("kind = 'valve'")]);
         assert_always(&trial.hold(1.0, FORWARD), |robot| robot.feet.y > -0.003);
         assert_near(trial.feet().z, RADIUS - near, 0.003);
-        assert_eq!(trial.count(EventKind::Respawn), 0);
+        assert_eq!(trial.count(EventKind::RESPAWN), 0);
     }
 }
 
@@ -118,8 +118,8 @@ fn a_dot_plane_unfolds_from_its_near_edge_and_then_bears_the_robot() {
         }
         trial.hold(0.3, FORWARD);
         let sim = &trial.game.sim;
-        let collider =
-            &sim.physics.colliders[sim.component::<rapier3d::prelude::ColliderHandle>(sim.entities[0]).unwrap()];
+        let collider = &sim.physics.colliders
+            [sim.component::<rapier3d::prelude::ColliderHandle>(sim.level_entities()[0]).unwrap()];
         assert_near(collider.shape().compute_local_aabb().extents().z, 6.0, 0.01);
         assert_near(collider.translation().distance(site.origin), 6.0, 0.01);
         assert_always(&trial.until(FORWARD, |robot| robot.feet.z < -14.0), is_grounded);
@@ -138,4 +138,15 @@ fn a_sleeping_crate_falls_when_its_shelf_vanishes_and_a_switched_crate_falls_whe
         trial.hold(2.0, STILL);
         (0..2).for_each(|part| assert_near(trial.place_of(part).y, 0.5, 0.02));
     }
+}
+
+#[test]
+fn a_second_goal_turns_on_its_own_signal() {
+    let gate = slab([5.0, 6.0], [8.0, 9.0]).sliding([0.0, 4.0, 0.0], "seconds = 1").with("when = 'second'");
+    let goals = [("first", -2.0), ("second", -6.0)]
+        .map(|(name, z)| marker("goal", [0.0, 0.0, z]).with(&format!("name = '{name}'")));
+    let mut trial = HOME.on_floor(&[&[gate], &goals[..]].concat());
+    trial.hold(2.5, FORWARD);
+    assert_near(trial.place_of(0).y, 9.5, 1e-3);
+    assert_eq!(trial.count(EventKind::GOAL), 1);
 }

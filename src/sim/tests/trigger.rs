@@ -1,15 +1,15 @@
 use super::rig::*;
-use crate::sim::body::solids;
+use crate::sim::character::contacts::sweep_ball;
 use crate::sim::character::shortest_turn;
-use crate::sim::nearby::sweep_ball;
-use crate::sim::water::is_player_in_water;
+use crate::sim::objects::water::is_player_in_water;
+use crate::sim::physics::solids;
 
 fn pool(centre: [f32; 3], size: [f32; 3]) -> Part {
     stream(centre, size, [0.0; 3])
 }
 
 fn crossings(trial: &Trial) -> [usize; 2] {
-    [EventKind::WaterEnter, EventKind::WaterExit].map(|kind| trial.count(kind))
+    [EventKind::WATER_ENTER, EventKind::WATER_EXIT].map(|kind| trial.count(kind))
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn a_thin_stream_and_a_spark_crossed_within_one_tick_still_fire() {
         let mut trial = site.on_floor(&[river, pool([0.0, 2.0, -ahead], [4.0, 4.0, 0.01]), grazed]);
         trial.until(STILL, |robot| robot.feet.z < -110.0);
         assert!(trial.robot().velocity.length() * DT > 4.0 * RADIUS);
-        assert_eq!((crossings(&trial), trial.count(EventKind::Pickup)), ([2, 1], 1));
+        assert_eq!((crossings(&trial), trial.count(EventKind::PICKUP)), ([2, 1], 1));
     }
 }
 
@@ -83,7 +83,7 @@ fn a_spark_is_gathered_once_and_stays_gathered() {
         for input in [FORWARD, BACK, RESPAWN, FORWARD] {
             trial.hold(1.0, input);
         }
-        assert_eq!((trial.count(EventKind::Pickup), trial.game.sim.pickups), (1, 1));
+        assert_eq!((trial.count(EventKind::PICKUP), trial.game.sim.pickups), (1, 1));
     }
 }
 
@@ -103,9 +103,9 @@ fn a_fall_respawns_the_robot_at_rest_at_its_last_checkpoint_facing_its_way() {
         let parts = [slab([-1.0, 0.0], [-1.0, 10.0]), marker("checkpoint", [0.0, 0.0, -3.0]), second];
         let mut trial = site.start(Vec3::ZERO, &parts);
         trial.until(FORWARD, |robot| robot.feet.y < -20.0);
-        assert_eq!(trial.count(EventKind::Respawn), 0);
+        assert_eq!(trial.count(EventKind::RESPAWN), 0);
         trial.hold(1.0, STILL);
-        assert_eq!((trial.count(EventKind::Respawn), trial.count(EventKind::Checkpoint)), (1, 2));
+        assert_eq!((trial.count(EventKind::RESPAWN), trial.count(EventKind::CHECKPOINT)), (1, 2));
         assert_near(trial.feet().distance(vec3(1.0, 0.0, -7.0)), 0.0, 0.002);
         assert_near(shortest_turn(trial.robot().heading, 50.0_f32.to_radians()), 0.0, 1e-3);
     }
@@ -119,12 +119,12 @@ fn the_goal_finishes_the_level_once() {
     trial.hold(1.0, FORWARD);
     trial.hold(1.0, BACK);
     assert!(trial.game.sim.finished);
-    assert_eq!(trial.count(EventKind::Goal), 1);
+    assert_eq!(trial.count(EventKind::GOAL), 1);
 }
 
 fn names(trial: &Trial, kinds: &[EventKind]) -> Vec<String> {
     let events = trial.game.events.iter().filter(|event| kinds.contains(&event.kind));
-    events.map(|event| format!("{:?} {}", event.kind, event.name.as_deref().unwrap())).collect()
+    events.map(|event| format!("{} {}", event.kind.0, event.name.as_deref().unwrap())).collect()
 }
 
 #[test]
@@ -135,7 +135,10 @@ fn one_stream_is_entered_before_another_is_left_in_the_same_tick() {
     trial.until(FORWARD, |robot| robot.feet.z < -9.0);
     trial.game.events.clear();
     trial.tick(RESPAWN);
-    assert_eq!(names(&trial, &[EventKind::WaterEnter, EventKind::WaterExit]), ["WaterEnter home", "WaterExit away"]);
+    assert_eq!(
+        names(&trial, &[EventKind::WATER_ENTER, EventKind::WATER_EXIT]),
+        ["water_enter home", "water_exit away"]
+    );
 }
 
 #[test]
@@ -143,5 +146,5 @@ fn triggers_touched_together_fire_in_the_order_of_the_level_file() {
     let spark = |n: u32| marker("pickup", [0.0, (n * 5 % 9) as f32 * 0.2, 0.0]).with(&format!("name = 's{n}'"));
     let mut trial = HOME.on_floor(&(0..9).map(spark).collect::<Vec<_>>());
     trial.tick(STILL);
-    assert_eq!(names(&trial, &[EventKind::Pickup]), (0..9).map(|n| format!("Pickup s{n}")).collect::<Vec<_>>());
+    assert_eq!(names(&trial, &[EventKind::PICKUP]), (0..9).map(|n| format!("pickup s{n}")).collect::<Vec<_>>());
 }

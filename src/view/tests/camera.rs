@@ -4,7 +4,7 @@ use glam::vec3;
 use rapier3d::prelude::{Ball, Pose, Ray};
 
 use super::*;
-use crate::sim::body::solids;
+use crate::sim::physics::solids;
 use crate::view::camera::Aim;
 
 const PICTURE: Vec2 = Vec2::new(1280.0, 720.0);
@@ -241,7 +241,7 @@ fn it_cuts_to_a_respawned_robot() {
         let at_start = rig.eye();
         rig.hold(2.0, RUN);
         rig.frame(Command { respawn: true, ..STAND });
-        assert!(rig.count(EventKind::Respawn) > 0);
+        assert!(rig.count(EventKind::RESPAWN) > 0);
         assert!(rig.eye().abs_diff_eq(at_start, 1e-3), "{}", rig.eye());
     }
 }
@@ -257,5 +257,5 @@ fn looking_up_from_a_pier_does_not_take_it_under_the_sea() {
 fn a_sea_level_with_the_quay_still_drowns() {
     let mut rig = Rig::new(60.0, [0.0; 3], &(block([0.0, -0.5, 0.0], [1.0; 3], "") + "[sea]\nheight = 0"));
     rig.watch(1.5, RUN, |rig| assert!(rig.game.sim.player().character.feet.y > -2.5));
-    assert!(rig.count(EventKind::Respawn) > 0);
+    assert!(rig.count(EventKind::RESPAWN) > 0);
 }

@@ -2,6 +2,7 @@
 
 mod camera;
 mod robot;
+mod spawning;
 mod trigger_distortion;
 mod trigger_fade;
 
@@ -10,6 +11,7 @@ use std::collections::BTreeMap;
 use glam::{Vec2, Vec3};
 
 use crate::game::{Command, Game};
+use crate::sim::components::LevelIndex;
 use crate::sim::fixture::{FLOOR, level};
 use crate::sim::{Event, EventKind};
 
@@ -86,10 +88,10 @@ impl Rig {
     }
 
     fn faded(&self) -> BTreeMap<String, f32> {
-        let level = &*self.game.sim.level;
-        let sets = self.game.view.fades.iter(level);
-        sets.flat_map(|(set, opacity)| set.iter().map(move |&index| (level.label(&level.objects[index]), opacity)))
-            .collect()
+        let sim = &self.game.sim;
+        let label = |entity| sim.level.label(&sim.level.objects[sim.component::<LevelIndex>(entity).unwrap().0]);
+        let sets = self.game.view.fades.faded(sim).into_iter();
+        sets.flat_map(|(set, opacity)| set.into_iter().map(move |entity| (label(entity), opacity))).collect()
     }
 }
 

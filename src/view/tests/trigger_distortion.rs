@@ -13,7 +13,7 @@ fn intensity(rig: &Rig) -> f32 {
 }
 
 fn is_wet(rig: &Rig) -> bool {
-    rig.count(EventKind::WaterEnter) > rig.count(EventKind::WaterExit)
+    rig.count(EventKind::WATER_ENTER) > rig.count(EventKind::WATER_EXIT)
 }
 
 /// Holds `command` until the robot is in water, or out of it.
@@ -33,7 +33,7 @@ fn assert_dries(rig: &mut Rig, seconds: f32, enters: usize) {
         let expected = 1.0 - (frame + 1) as f32 / fps / seconds;
         assert_near(now, expected.max(0.0), if expected < -slack { 0.0 } else { slack });
     }
-    assert_eq!([rig.count(EventKind::WaterEnter), rig.count(EventKind::WaterExit)], [enters; 2]);
+    assert_eq!([rig.count(EventKind::WATER_ENTER), rig.count(EventKind::WATER_EXIT)], [enters; 2]);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn it_never_dips_between_streams_that_abut_or_overlap() {
     for (fps, overlap) in RATES.into_iter().flat_map(|fps| [(fps, 0.0), (fps, 2.0)]) {
         let mut rig = Rig::on_floor(fps, &(stream(-1.0, 3.0) + &stream(3.0 - overlap, 8.0)));
         assert!(rig.watch(1.0, RUN, intensity).iter().all(|&now| now == 1.0));
-        assert_eq!(rig.count(EventKind::WaterExit), 1);
+        assert_eq!(rig.count(EventKind::WATER_EXIT), 1);
         until_wet(&mut rig, false, RUN);
         assert_dries(&mut rig, 2.0, 2);
     }
@@ -106,7 +106,7 @@ fn other_triggers_and_other_bodies_do_nothing() {
     let mut rig = Rig::on_floor(60.0, &(stream(18.0, 22.0) + triggers));
     assert!(rig.watch(1.5, RUN, intensity).iter().all(|&now| now == 0.0));
     let kinds: Vec<_> = rig.events.iter().map(|event| event.kind).collect();
-    assert_eq!(kinds, [EventKind::Pickup, EventKind::Checkpoint, EventKind::Goal]);
+    assert_eq!(kinds, [EventKind::PICKUP, EventKind::CHECKPOINT, EventKind::GOAL]);
 }
 
 #[test]
@@ -153,7 +153,7 @@ fn a_sheet_crossed_within_one_tick_wets_the_robot_in_that_tick() {
     for ahead in [110.0, 110.4, 110.8, 111.2] {
         let sheet = stream(ahead, ahead + 0.01);
         let mut rig = Rig::on_floor(60.0, &format!("{river}{sheet}[distortion]\nfade_seconds = 0"));
-        let frames = rig.watch(2.5, STAND, |rig| (rig.count(EventKind::WaterEnter), intensity(rig)));
+        let frames = rig.watch(2.5, STAND, |rig| (rig.count(EventKind::WATER_ENTER), intensity(rig)));
         let crossing = frames.iter().position(|&(enters, _)| enters == 2).expect("it is flung through the sheet");
         assert_eq!([frames[crossing - 1].1, frames[crossing].1], [0.0, 1.0]);
     }
@@ -162,7 +162,7 @@ fn a_sheet_crossed_within_one_tick_wets_the_robot_in_that_tick() {
 #[test]
 fn the_motion_setting_scales_it() {
     let mut rig = Rig::on_floor(60.0, &stream(-1.0, 1.0));
-    rig.game.view.preferences.liveliness = 0.25;
+    rig.game.view.preferences.motion = 0.25;
     rig.frame(STAND);
     assert_eq!(intensity(&rig), 0.25);
 }

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::{Affine3A, Vec2, Vec3, ivec2, vec2, vec3};
-use inkfall::sim::body::Placed;
+use inkfall::sim::components::Transform;
 
 use super::studio::*;
 
@@ -75,7 +75,7 @@ fn the_pattern_holds_still_while_the_plane_unfolds() {
 fn the_pattern_goes_with_a_plane_that_slides_and_spins() {
     let level = plane("size = [9, 7]; fill = 0; motion = { offset = [2, 0, 1], seconds = 1, spin = 50 }");
     let mut shot = Shot::of(&level).after(25).from(Vec3::Y * 0.5, DOWN);
-    let pose = shot.game.sim.component::<Placed>(shot.game.sim.entities[0]).unwrap().current;
+    let pose = shot.game.sim.component::<Transform>(shot.game.sim.level_entities()[0]).unwrap().current;
     assert!(pose.translation.length() > 0.3 && pose.rotation.to_axis_angle().1 > 0.3);
     assert_pattern(&mut shot, Affine3A::from_rotation_translation(pose.rotation, pose.translation), SPACING);
 }

@@ -59,7 +59,7 @@ fn a_crate_dropped_on_the_robot_does_not_press_it_into_the_floor() {
     for (site, height) in sweep([2.0, 6.0, 20.0]) {
         let mut trial = site.on_floor(&[cube([0.1, height, 0.0], 1.0)]);
         assert_always(&trial.hold(3.0, STILL), |robot| robot.feet.y.abs() < 0.01 && robot.feet.length() < 1.0);
-        assert_eq!(trial.count(EventKind::Respawn), 0);
+        assert_eq!(trial.count(EventKind::RESPAWN), 0);
     }
 }
 

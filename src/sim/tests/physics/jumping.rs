@@ -10,7 +10,7 @@ fn a_held_jump_peaks_at_two_metres_after_0_38_seconds_and_falls_faster() {
         assert_near(apex as f32 * DT, 0.38, DT);
         assert_near((path.len() - apex) as f32 * DT, (2.0 * 2.0 / FALL_GRAVITY).sqrt(), DT);
         trial.hold(1.0, input);
-        assert_eq!((trial.count(EventKind::Jump), trial.landings()), (1, 1), "holding on does not jump again");
+        assert_eq!((trial.count(EventKind::JUMP), trial.landings()), (1, 1), "holding on does not jump again");
     }
 }
 
@@ -34,7 +34,8 @@ fn a_long_fall_is_capped_and_ends_on_even_the_thinnest_floor() {
             assert_near(-robot.velocity.y, (FALL_GRAVITY * DT * tick as f32).min(28.0), 0.01);
         }
         assert_near(trial.feet().y, 0.0, 0.002);
-        assert_eq!(trial.count(EventKind::Land { speed: 28.0 }), 1);
+        let landings = trial.game.events.iter().filter(|event| event.kind == EventKind::LAND);
+        assert_eq!(landings.map(|event| event.speed).collect::<Vec<_>>(), [28.0]);
     }
 }
 
@@ -47,7 +48,7 @@ fn a_jump_still_works_for_0_12_seconds_after_leaving_an_edge() {
             trial.tick(FORWARD);
         }
         trial.tick(LEAP);
-        assert_eq!(trial.count(EventKind::Jump) == 1, late as f32 * DT <= 0.12);
+        assert_eq!(trial.count(EventKind::JUMP) == 1, late as f32 * DT <= 0.12);
     }
 }
 
@@ -58,7 +59,7 @@ fn there_is_no_second_jump_in_the_air() {
         trial.tick(JUMP);
         trial.tick(STILL);
     }
-    assert_eq!(trial.count(EventKind::Jump), 1);
+    assert_eq!(trial.count(EventKind::JUMP), 1);
 }
 
 #[test]
@@ -68,7 +69,7 @@ fn a_jump_pressed_up_to_0_12_seconds_early_happens_on_landing() {
         let (fall, mut trial) = (dropped().until(STILL, is_grounded).len(), dropped());
         trial.hold((fall - early) as f32 * DT, STILL);
         trial.hold(0.5, JUMP);
-        assert_eq!(trial.count(EventKind::Jump) == 1, early as f32 * DT <= 0.12);
+        assert_eq!(trial.count(EventKind::JUMP) == 1, early as f32 * DT <= 0.12);
     }
 }
 
@@ -158,7 +159,7 @@ fn it_jumps_its_full_height_from_a_slope_and_along_a_wall() {
 fn one_press_is_one_jump_however_soon_it_lands() {
     let mut trial = HOME.on_floor(&[slab([HEIGHT + 0.02, 5.0], [-20.0, 20.0])]);
     trial.hold(0.5, JUMP);
-    assert_eq!((trial.count(EventKind::Jump), trial.landings()), (1, 1));
+    assert_eq!((trial.count(EventKind::JUMP), trial.landings()), (1, 1));
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn crosses(gap: f32, rise: f32, early: f32) -> bool {
     let mut trial = HOME.start([0.0, 0.0, 3.0], &[slab([-1.0, 0.0], [-4.0, 0.0]), slab([-9.0, rise], [gap, 30.0])]);
     trial.until(FORWARD, |robot| robot.feet.z < early);
     trial.hold(1.2, LEAP);
-    trial.count(EventKind::Jump) == 1 && is_grounded(&trial.robot()) && trial.feet().z < -gap
+    trial.count(EventKind::JUMP) == 1 && is_grounded(&trial.robot()) && trial.feet().z < -gap
 }
 
 /// With the best of all moments to jump, a tick apart.

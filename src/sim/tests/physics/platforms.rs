@@ -64,7 +64,7 @@ fn it_lands_on_a_lift_coming_up_to_meet_it() {
         for _ in 0..ticks(2.0) {
             assert!(trial.tick(STILL).feet.y > trial.place_of(0).y + 0.24);
         }
-        assert_eq!((trial.landings(), trial.count(EventKind::Respawn)), (1, 0));
+        assert_eq!((trial.landings(), trial.count(EventKind::RESPAWN)), (1, 0));
     }
 }
 
@@ -95,7 +95,7 @@ fn crushed_by_a_lift_a_press_or_a_wall_it_respawns_once() {
             // The same scene, but with a safe place to respawn.
             trial.reload(&parts);
             assert_always(&trial.hold(seconds, STILL), |robot| robot.feet.y > -0.05 && robot.feet.y < 3.05 - HEIGHT);
-            assert_eq!(trial.count(EventKind::Respawn), 1, "{parts:?}");
+            assert_eq!(trial.count(EventKind::RESPAWN), 1, "{parts:?}");
         }
     }
 }
@@ -107,7 +107,7 @@ fn a_wall_scrapes_it_off_a_platform_without_harm() {
         let mut trial = site.start([0.0, 0.5, 0.0], &[ferry, slab([0.6, 4.0], [3.0, 4.0]), floor()]);
         assert_always(&trial.hold(3.0, STILL), |robot| robot.feet.z > RADIUS - 3.01);
         assert_near(trial.feet().y, 0.0, 0.003);
-        assert_eq!(trial.count(EventKind::Respawn), 0);
+        assert_eq!(trial.count(EventKind::RESPAWN), 0);
     }
 }
 

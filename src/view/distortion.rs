@@ -3,7 +3,7 @@
 //! It is a function of one number, the tick at which the robot was last wet, so there is no fade
 //! to cancel on re-entry and no two that could overlap.
 
-use crate::sim::water::is_player_in_water;
+use crate::sim::objects::water::is_player_in_water;
 use crate::sim::{Event, EventKind, Sim, TICK_RATE};
 
 #[derive(Clone, Copy, Default)]
@@ -13,7 +13,7 @@ pub struct Wetness {
 
 impl Wetness {
     pub fn after_tick(&mut self, sim: &Sim, events: &[Event]) {
-        if is_player_in_water(sim) || events.iter().any(|event| event.kind == EventKind::WaterExit) {
+        if is_player_in_water(sim) || events.iter().any(|event| event.kind == EventKind::WATER_EXIT) {
             self.last_wet_tick = Some(sim.tick);
         }
     }

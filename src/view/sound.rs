@@ -5,48 +5,23 @@ use hecs::Entity;
 use rapier3d::prelude::ColliderHandle;
 
 use super::View;
-use crate::level::kinds::SwitchKind;
 use crate::scene::sound::{Cue, Soundscape, StreamSound};
-use crate::sim::switch::Switch;
-use crate::sim::tuning::TUNING;
-use crate::sim::water::Stream;
-use crate::sim::{Event, EventKind, Sim, TICK_RATE};
+use crate::sim::character::TUNING;
+use crate::sim::objects::switch::Switch;
+use crate::sim::objects::water::Stream;
+use crate::sim::{Sim, TICK_RATE};
 
 const STREAMS_HEARD: usize = 4;
 /// Metres above the sea at which it has given way to the wind.
 const WINDY_HEIGHT: f32 = 50.0;
 
-/// From 0 for a hop to 1 for the fastest fall.
-pub fn hardness(speed: f32) -> f32 {
-    (speed / TUNING.max_fall_speed).clamp(0.0, 1.0)
-}
-
-pub fn cues(sim: &Sim, events: &[Event], cues: &mut Vec<Cue>) {
-    cues.extend(events.iter().filter_map(|event| {
-        let switch = event.entity.and_then(|entity| sim.component::<Switch>(entity));
-        Some(match event.kind {
-            EventKind::Jump => Cue::Jump,
-            EventKind::Land { speed } => Cue::Land { hardness: hardness(speed) },
-            EventKind::WaterEnter => Cue::Splash,
-            EventKind::WaterExit => return None,
-            EventKind::Pickup => Cue::Spark { gathered: sim.pickups },
-            EventKind::Checkpoint => Cue::Checkpoint,
-            EventKind::Switch { on } if switch?.kind == SwitchKind::Plate => Cue::Plate { pressed: on },
-            EventKind::Switch { .. } => Cue::Valve,
-            EventKind::Respawn => Cue::Respawn,
-            EventKind::Goal => Cue::Goal,
-        })
-    }));
-    let is_counting =
-        |switch: &Switch| switch.is_on && switch.duration.is_some_and(|duration| switch.ticks_left < duration);
-    if sim
-        .world
-        .query::<&Switch>()
-        .iter()
-        .any(|switch| is_counting(switch) && switch.ticks_left.is_multiple_of(TICK_RATE))
-    {
-        cues.push(Cue::Tick);
-    }
+/// A tick for each second that passes on a timed switch.
+pub fn countdown(sim: &Sim) -> Option<Cue> {
+    let is_due = |switch: &Switch| {
+        let is_counting = switch.is_on && switch.duration.is_some_and(|duration| switch.ticks_left < duration);
+        is_counting && switch.ticks_left.is_multiple_of(TICK_RATE)
+    };
+    sim.world.query::<&Switch>().iter().any(is_due).then_some(Cue::Tick)
 }
 
 impl View {

@@ -1,25 +1,24 @@
-//! Gathers all that is blended, and puts it in order from back to front.
+//! The transparent queue: gathers all that is blended, and sorts it from back to front.
 
 use glam::{Affine3A, FloatExt, Quat, Vec3, Vec3A, Vec4};
 
-use crate::scene::{Camera, Instance, Transparent};
+use crate::scene::{Camera, Frame, Instance, MeshInstance, Transparent};
 
-/// Only this many of the nearest layers are compared pair by pair; beyond them distance will do.
+/// Only this many of the nearest items are compared pair by pair; beyond them distance will do.
 const CAREFULLY_SORTED: usize = 48;
 /// Metres by which two boxes may overlap and still count as side by side.
 const OVERLAP: f32 = 0.06;
 
-/// A box at any angle.
 #[derive(Clone, Copy)]
-pub struct Volume {
+struct OrientedBox {
     centre: Vec3A,
     axes: [Vec3A; 3],
     half: Vec3A,
 }
 
-impl Volume {
+impl OrientedBox {
     /// The box from `low` to `high`, placed by `transform`.
-    pub fn new(transform: Affine3A, low: Vec3, high: Vec3) -> Self {
+    fn new(transform: Affine3A, low: Vec3, high: Vec3) -> Self {
         let columns = [transform.x_axis, transform.y_axis, transform.z_axis];
         Self {
             centre: transform.transform_point3a(low.midpoint(high).into()),
@@ -29,7 +28,7 @@ impl Volume {
     }
 
     /// A box with the same axes that holds `other` too.
-    pub fn including(self, other: Self) -> Self {
+    fn including(self, other: Self) -> Self {
         let spans = self.axes.map(|axis| {
             let ((a_low, a_high), (b_low, b_high)) = (self.span(axis), other.span(axis));
             (a_low.min(b_low), a_high.max(b_high))
@@ -68,44 +67,63 @@ impl Volume {
     }
 }
 
-struct Entry {
-    layer: Transparent,
+struct Queued {
+    item: Transparent,
     /// None for a sprite, which is too small to need one.
-    volume: Option<Volume>,
+    volume: Option<OrientedBox>,
     distance: f32,
 }
 
-pub struct Layers {
+pub struct TransparentQueue {
     pub camera: Camera,
-    entries: Vec<Entry>,
+    entries: Vec<Queued>,
 }
 
-impl Layers {
+impl TransparentQueue {
     pub fn new(camera: Camera) -> Self {
         Self { camera, entries: Vec::new() }
     }
 
-    pub fn add(&mut self, layer: Transparent) {
+    pub fn add(&mut self, item: Transparent) {
         let around = |instance: &Instance, depth: f32| {
             let half = Vec3::new(0.5, 0.5, depth);
-            Volume::new(instance.transform(), -half, half)
+            OrientedBox::new(instance.transform(), -half, half)
         };
-        match &layer {
-            Transparent::Water(instance) => self.add_within(around(instance, 0.5), layer),
+        match &item {
+            Transparent::Water(instance) => self.add_within(around(instance, 0.5), item),
             Transparent::Dots(instance) | Transparent::Lens { instance, .. } => {
-                self.add_within(around(instance, 0.0), layer)
+                self.add_within(around(instance, 0.0), item)
             }
             Transparent::Sprite(instance) => {
                 let distance = instance.transform().translation.distance(self.camera.position.into());
-                self.entries.push(Entry { layer, volume: None, distance });
+                self.entries.push(Queued { item, volume: None, distance });
             }
-            Transparent::Faded(_) => unreachable!("a faded layer is added with its volume"),
+            Transparent::Faded(_) => unreachable!("a faded surface is added with its volume"),
         }
     }
 
-    pub fn add_within(&mut self, volume: Volume, layer: Transparent) {
-        self.entries.push(Entry {
-            layer,
+    /// Queues opaque instances to be shown as one see-through surface.
+    pub fn add_faded(
+        &mut self,
+        mut parts: Vec<MeshInstance>,
+        opacity: f32,
+        mesh_bounds: &[(Vec3, Vec3)],
+        frame: &mut Frame,
+    ) {
+        let volumes = parts.iter().map(|part| {
+            let (low, high) = mesh_bounds[part.mesh as usize];
+            OrientedBox::new(part.instance.transform(), low, high)
+        });
+        if let Some(volume) = volumes.reduce(OrientedBox::including) {
+            self.add_within(volume, Transparent::Faded(frame.faded.len()..frame.faded.len() + parts.len()));
+        }
+        parts.iter_mut().for_each(|part| part.instance.color.w = opacity);
+        frame.faded.extend(parts);
+    }
+
+    fn add_within(&mut self, volume: OrientedBox, item: Transparent) {
+        self.entries.push(Queued {
+            item,
             volume: Some(volume),
             distance: volume.distance(self.camera.position.into()),
         });
@@ -140,12 +158,12 @@ impl Layers {
         self.entries.sort_by(|a, b| b.distance.total_cmp(&a.distance));
         let eye = Vec3A::from(self.camera.position);
         let with_volumes = self.entries.iter().enumerate().filter_map(|(slot, entry)| Some((slot, entry.volume?)));
-        let mut nearest: Vec<(usize, Volume)> = with_volumes.rev().take(CAREFULLY_SORTED).collect();
+        let mut nearest: Vec<(usize, OrientedBox)> = with_volumes.rev().take(CAREFULLY_SORTED).collect();
         nearest.reverse();
 
         // For each, a bit for every other that must be drawn before it.
-        let covered = |a: &Volume| {
-            let is_covered = |b: &Volume| a.may_cover(b, eye) && !b.may_cover(a, eye);
+        let covered = |a: &OrientedBox| {
+            let is_covered = |b: &OrientedBox| a.may_cover(b, eye) && !b.may_cover(a, eye);
             nearest.iter().enumerate().fold(0, |bits, (index, (_, b))| bits | u64::from(is_covered(b)) << index)
         };
         let behind: Vec<u64> = nearest.iter().map(|(_, volume)| covered(volume)).collect();
@@ -162,14 +180,14 @@ impl Layers {
 
         // A sprite goes after all that its centre hides, and before all that hides its centre.
         for (slot, entry) in self.entries.iter().enumerate() {
-            let Transparent::Sprite(sprite) = &entry.layer else { continue };
+            let Transparent::Sprite(sprite) = &entry.item else { continue };
             let (mut earliest, mut latest) = (0, usize::MAX);
             for &(other, volume) in &nearest {
                 match volume.crossing(eye, sprite.transform().translation) {
                     // Sparks and the landing marker matter too much to be lost behind a lens.
                     Some(_)
                         if sprite.params != Vec4::ZERO
-                            && matches!(self.entries[other].layer, Transparent::Lens { .. }) =>
+                            && matches!(self.entries[other].item, Transparent::Lens { .. }) =>
                     {
                         earliest = earliest.max(places[other] + 1)
                     }
@@ -181,8 +199,8 @@ impl Layers {
             places[slot] = places[slot].max(earliest).min(latest);
         }
 
-        let mut placed: Vec<(usize, Entry)> = places.into_iter().zip(self.entries).collect();
+        let mut placed: Vec<(usize, Queued)> = places.into_iter().zip(self.entries).collect();
         placed.sort_by_key(|(place, _)| *place);
-        placed.into_iter().map(|(_, entry)| entry.layer).collect()
+        placed.into_iter().map(|(_, entry)| entry.item).collect()
     }
 }

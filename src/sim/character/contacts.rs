@@ -1,4 +1,4 @@
-//! The convex pieces of the colliders in a small region, and exact distances to them.
+//! Contacts: the convex pieces of the colliders in a small region, and exact distances to them.
 //!
 //! Everything is built on a point's projection. For boxes and triangles that is closed-form, so a
 //! normal is as true on a floor 2 km wide as on a crate, which a shape cast's is not.

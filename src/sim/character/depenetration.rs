@@ -1,13 +1,13 @@
-//! Keeps the robot out of solids that move into it or appear around it.
+//! Depenetration: keeps the robot out of solids that move into it or appear around it.
 
 use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
 use rapier3d::prelude::QueryPipeline;
 
-use super::DT;
-use super::nearby::{Piece, gather, is_within_model};
-use super::slide::{Capsule, contact, depth, middle, region, strides};
+use super::contacts::{Piece, gather, is_within_model};
+use super::move_and_slide::{Capsule, contact, depth, middle, region, strides};
+use crate::sim::DT;
 
 /// Metres of overlap at which a squeeze becomes a crush.
 const CRUSH_DEPTH: f32 = 0.04;

@@ -1,15 +1,22 @@
-//! The robot's moves. State and input go in and new state comes out; the world is only read.
+//! The kinematic character controller, which is our own on rapier's queries. This file has the moves.
+//!
+//! State and input go in and new state comes out; the world is only read.
+
+pub mod contacts;
+mod depenetration;
+pub mod move_and_slide;
+mod tuning;
 
 use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
 use rapier3d::prelude::{ColliderHandle, QueryPipeline};
 
-use super::nearby::{Piece, gather, is_within_model};
-use super::room::{Trapped, give_way, nearest_free_place};
-pub use super::slide::Ground;
-use super::slide::{Capsule, contact, depth, middle, region};
-use super::tuning::TUNING;
+use self::contacts::{Piece, gather, is_within_model};
+use self::depenetration::{Trapped, give_way, nearest_free_place};
+pub use self::move_and_slide::Ground;
+use self::move_and_slide::{Capsule, contact, depth, middle, region};
+pub use self::tuning::TUNING;
 use super::{DT, Input};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -71,6 +78,13 @@ impl Character {
         if self.ground.is_some() {
             self.feet = capsule.feet;
         }
+    }
+
+    /// Throws it upward at `speed`. This is no jump: letting go does not cut it short.
+    pub fn launch(&mut self, speed: f32) {
+        let lift = self.ground.take().map_or(0.0, |_| self.platform_velocity.y.max(0.0));
+        (self.own_velocity.y, self.velocity.y) = (speed + lift, speed + lift);
+        (self.coyote_left, self.buffer_left, self.jump_age) = (0.0, 0.0, None);
     }
 
     pub fn step(&mut self, input: Input, influences: Influences, solids: &QueryPipeline<'_>) -> Outcome {

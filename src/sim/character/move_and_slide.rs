@@ -1,4 +1,4 @@
-//! Moves the robot's capsule among solids: along walls, up steps, onto ledges, round corners.
+//! Move and slide: moves the robot's capsule among solids: along walls, up steps, onto ledges, round corners.
 //!
 //! Each move is short enough that the capsule's axis stays outside every solid; the capsule is then
 //! pushed back out of what it overlaps. Sideways moves are never turned into height, except by a
@@ -7,7 +7,7 @@
 use glam::Vec3;
 use rapier3d::prelude::{Aabb, ColliderHandle, Ray};
 
-use super::nearby::{Contact, Piece, TOUCH};
+use super::contacts::{Contact, Piece, TOUCH};
 use super::tuning::TUNING;
 
 const RADIUS: f32 = TUNING.radius;
@@ -73,7 +73,7 @@ pub struct Capsule<'a> {
 }
 
 impl<'a> Capsule<'a> {
-    /// On no ground, and steered by nobody.
+    /// Airborne, with no input.
     pub fn adrift(pieces: &'a [Piece<'a>], feet: Vec3) -> Self {
         Self { pieces, feet, ground: None, wish: Vec3::ZERO }
     }
@@ -170,7 +170,7 @@ impl<'a> Capsule<'a> {
         self.deepest(feet).map_or(0.0, |contact| depth(&contact))
     }
 
-    /// The last defence: no move leaves the capsule further inside anything than it was.
+    /// A backstop: no move leaves the capsule further inside anything than it was.
     fn undo_if_deeper(&mut self, start: Vec3) -> bool {
         let deepest = |feet: Vec3, crates: bool| {
             let of_kind = self.overlaps(feet).filter(|contact| contact.piece.is_crate() == crates);

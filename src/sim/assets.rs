@@ -1,0 +1,78 @@
+//! The meshes, lens materials and collision shapes that entities share, each made when first asked for.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::Vec3;
+use rapier3d::prelude::SharedShape;
+
+use super::components::Model;
+use crate::level::kinds::{Finish, Shape};
+use crate::level::mesh::Mesh;
+use crate::level::shape::Form;
+use crate::level::values::Color;
+use crate::scene::parts::Part;
+use crate::scene::{LensMaterial, MeshId, SceneAssets};
+
+/// Where some geometry comes from.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Geometry {
+    Form(Form),
+    /// By its path in the level.
+    Gltf(String),
+}
+
+pub struct AssetStore {
+    /// Copied on write, which is how the renderer learns that it has grown.
+    pub scene: Arc<SceneAssets>,
+    /// The lowest and highest corner of each mesh.
+    pub bounds: Vec<(Vec3, Vec3)>,
+    meshes: HashMap<Geometry, Range<MeshId>>,
+    shapes: HashMap<(Geometry, [u32; 3]), SharedShape>,
+}
+
+impl Default for AssetStore {
+    fn default() -> Self {
+        let mut store =
+            Self { scene: Arc::default(), bounds: Vec::new(), meshes: HashMap::new(), shapes: HashMap::new() };
+        for form in Part::FORMS {
+            store.form(form);
+        }
+        store
+    }
+}
+
+impl AssetStore {
+    /// The look of a `[[block]]`. `size` is the full extents.
+    pub fn primitive(&mut self, shape: Shape, size: Vec3, color: Color, finish: Finish) -> Model {
+        Model::Meshes { meshes: self.form(Form::new(shape, size)), scale: size, color: color.rgb(), finish }
+    }
+
+    fn form(&mut self, form: Form) -> Range<MeshId> {
+        self.meshes(Geometry::Form(form), || vec![Arc::new(form.mesh())])
+    }
+
+    pub fn meshes(&mut self, geometry: Geometry, make: impl FnOnce() -> Vec<Arc<Mesh>>) -> Range<MeshId> {
+        let add = || {
+            let all = &mut Arc::make_mut(&mut self.scene).meshes;
+            let first = all.len() as MeshId;
+            all.extend(make());
+            self.bounds.extend(all[first as usize..].iter().map(|mesh| mesh.bounds()));
+            first..all.len() as MeshId
+        };
+        self.meshes.entry(geometry).or_insert_with(add).clone()
+    }
+
+    pub fn shape(&mut self, geometry: Geometry, size: Vec3, make: impl FnOnce() -> SharedShape) -> SharedShape {
+        self.shapes.entry((geometry, size.to_array().map(f32::to_bits))).or_insert_with(make).clone()
+    }
+
+    /// The material's index among the scene's.
+    pub fn lens(&mut self, material: LensMaterial) -> usize {
+        self.scene.lenses.iter().rposition(|known| known.keys == material.keys).unwrap_or_else(|| {
+            Arc::make_mut(&mut self.scene).lenses.push(material);
+            self.scene.lenses.len() - 1
+        })
+    }
+}
