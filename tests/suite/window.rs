@@ -6,7 +6,7 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -42,9 +42,15 @@ pub struct Desktop {
     folder: TempDir,
 }
 
-/// The program, with `folder` as its home and working folder, and no display.
+const INKFALL: &str = env!("CARGO_BIN_EXE_inkfall");
+
 fn inkfall(folder: &TempDir, arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_inkfall"));
+    isolated(INKFALL.as_ref(), folder, arguments)
+}
+
+/// A program, with `folder` as its home and working folder, and no display.
+fn isolated(program: &Path, folder: &TempDir, arguments: &[&str]) -> Command {
+    let mut command = Command::new(program);
     command.args(arguments).current_dir(folder);
     command.env("XDG_CONFIG_HOME", folder.path().join("config")).env("XDG_DATA_HOME", folder.path().join("data"));
     command.env("XDG_RUNTIME_DIR", folder.path()).env("ALSA_CONFIG_PATH", "/dev/null");
@@ -81,8 +87,12 @@ impl Desktop {
 
     /// Starts the game, finds its window by title, and gives it the keyboard.
     pub fn launch(&mut self, arguments: &[&str]) {
+        self.launch_program(INKFALL.as_ref(), arguments);
+    }
+
+    fn launch_program(&mut self, program: &Path, arguments: &[&str]) {
         let log = |name| File::create(self.path(name)).unwrap();
-        let mut command = inkfall(&self.folder, arguments);
+        let mut command = isolated(program, &self.folder, arguments);
         command.env("DISPLAY", &self.display).stdout(log("stdout")).stderr(log("stderr"));
         self.game = Some(Process(command.spawn().unwrap()));
         let find = |desktop: &Self| desktop.xdotool("search --onlyvisible --name ^Inkfall$");
@@ -159,18 +169,18 @@ fn w_moves_the_player_and_the_recording_plays_back_to_the_same_state() {
     let mut desktop = Desktop::start();
     desktop.write("floor.toml", FLOOR);
     desktop.write(Desktop::SAVE, "version = 99");
-    desktop.launch(&["play", "floor.toml", "--record", "tape.toml"]);
+    desktop.launch(&["play", "floor.toml", "--record", "recording.toml"]);
     desktop.xdotool("keydown w");
-    desktop.wait_for_text("tape.toml", "move = [0, 1]");
+    desktop.wait_for_text("recording.toml", "move = [0, 1]");
     desktop.xdotool("key space");
-    desktop.wait_for_text("tape.toml", "jump = true");
+    desktop.wait_for_text("recording.toml", "jump = true");
     desktop.xdotool("mousemove_relative -- -40 0");
-    desktop.wait_for("the camera turn", |desktop| desktop.read("tape.toml").matches("yaw").count() > 1);
+    desktop.wait_for("the camera turn", |desktop| desktop.read("recording.toml").matches("yaw").count() > 1);
     desktop.quit(PAUSE_AND_QUIT);
 
     let played: Value = serde_json::from_str(&desktop.read("stdout")).unwrap();
     assert!(played["position"][2].as_f64().unwrap() < 0.0, "forward is -Z: {played}");
-    let replay = inkfall(&desktop.folder, &["run", "floor.toml", "--script", "tape.toml"]).output().unwrap();
+    let replay = inkfall(&desktop.folder, &["run", "floor.toml", "--script", "recording.toml"]).output().unwrap();
     let replayed: Value = serde_json::from_slice(&replay.stdout).unwrap();
     for key in ["tick", "position", "velocity", "grounded"] {
         assert_eq!(played[key], replayed[key], "{key}");
@@ -237,18 +247,32 @@ fn keys_alone_go_from_the_title_to_the_results_and_a_restart_keeps_the_progress(
 fn odd_sizes_and_a_lost_focus_leave_the_game_playable() {
     let mut desktop = Desktop::start();
     desktop.write("floor.toml", FLOOR);
-    desktop.launch(&["play", "floor.toml", "--record", "tape.toml"]);
+    desktop.launch(&["play", "floor.toml", "--record", "recording.toml"]);
     for size in ["1 1", "911 651", &SIZE.join(" ")] {
         desktop.xdotool(&format!("windowsize --sync {} {size}", desktop.window));
-        let before = desktop.read("tape.toml");
-        desktop.wait_for("more play", |desktop| desktop.read("tape.toml") != before);
+        let before = desktop.read("recording.toml");
+        desktop.wait_for("more play", |desktop| desktop.read("recording.toml") != before);
     }
     desktop.xdotool("keydown w");
-    desktop.wait_for_text("tape.toml", "move = [0, 1]");
+    desktop.wait_for_text("recording.toml", "move = [0, 1]");
     let root = desktop.xdotool("search --maxdepth 0 --name ^$");
     desktop.xdotool(&format!("windowfocus --sync {root} keyup w windowfocus --sync {} keydown d", desktop.window));
-    desktop.wait_for_text("tape.toml", "move = [1, 0]");
+    desktop.wait_for_text("recording.toml", "move = [1, 0]");
     desktop.quit(PAUSE_AND_QUIT);
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn the_throw_balls_example_plays_and_leaves_the_save_alone() {
+    let example = Path::new(INKFALL).with_file_name("examples").join("throw_balls");
+    assert!(example.exists(), "run `cargo build --examples` first");
+    let mut desktop = Desktop::start();
+    desktop.write(Desktop::SAVE, "version = 99");
+    desktop.launch_program(&example, &[]);
+    desktop.xdotool("key f f Escape");
+    desktop.wait_for("the pause menu", Desktop::shows_menu);
+    desktop.quit("Up Return");
+    assert_eq!(desktop.read(Desktop::SAVE), "version = 99");
 }
 
 #[test]
