@@ -68,6 +68,8 @@ kinds! {
     "switch" switches: Switch(Switch),
     /// A post that shows a line of text while the robot is near. `position` is on the floor.
     "sign" signs: Sign(Sign),
+    /// A pad that throws the robot straight up. Crates ignore it. `position` is on the floor.
+    "spring" springs: Spring(Spring),
 }
 
 impl Kind {
@@ -81,6 +83,7 @@ impl Kind {
             Self::Dots(dots) => Vec3::new(dots.size.x, 0.0, dots.size.y),
             Self::Lens(lens) => lens.size.extend(0.0),
             Self::Pickup(_) | Self::Checkpoint(_) | Self::Goal(_) | Self::Switch(_) | Self::Sign(_) => Vec3::ONE,
+            Self::Spring(_) => Vec3::ONE,
         }
     }
 }
@@ -347,6 +350,21 @@ impl Sign {
 impl Default for Sign {
     fn default() -> Self {
         Self { text: String::new(), radius: 3.0 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(extend("required" = ["position"]))]
+pub struct Spring {
+    /// How far above the pad the feet rise.
+    #[schemars(range(min = 0.5, max = 100))]
+    pub height: f32,
+}
+
+impl Default for Spring {
+    fn default() -> Self {
+        Self { height: 5.0 }
     }
 }
 

@@ -64,6 +64,7 @@ impl Bundle<'_> {
             Kind::Goal(_) => objects::goal::bundle(self),
             Kind::Switch(keys) => objects::switch::bundle(keys, self),
             Kind::Sign(keys) => objects::sign::bundle(keys, self),
+            Kind::Spring(keys) => objects::spring::bundle(keys, self),
         }
     }
 

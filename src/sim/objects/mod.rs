@@ -9,6 +9,7 @@ pub mod goal;
 pub mod lens;
 pub mod pickup;
 pub mod sign;
+pub mod spring;
 pub mod switch;
 pub mod water;
 
