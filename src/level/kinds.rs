@@ -343,7 +343,7 @@ pub struct Sign {
 }
 
 impl Sign {
-    /// The words that `Controls::fill_in` replaces. The last three are meant for menus.
+    /// The words that `Controls::expand_prompts` replaces. The last three are meant for menus.
     pub const PLACEHOLDERS: [&str; 8] = ["move", "look", "jump", "recenter", "respawn", "accept", "back", "pause"];
 }
 
