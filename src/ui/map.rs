@@ -24,8 +24,9 @@ pub fn draw(ui: &mut egui::Ui, sim: &Sim, camera: &Camera) {
     let project =
         |point: Vec3| camera.project(point, Vec2::new(screen.width(), screen.height())).map(|at| pos2(at.x, at.y));
     let level = &sim.level;
-    let mut marked = sim.world.query::<&LevelIndex>().with::<hecs::Or<&Objective, &Checkpoint>>();
-    let marked = marked.iter().map(|&LevelIndex(index)| &level.objects[index]);
+    let is_marked = |entity: &_| sim.has::<Objective>(*entity) || sim.has::<Checkpoint>(*entity);
+    let marked = sim.level_entities().into_iter().filter(is_marked).filter_map(|entity| sim.component(entity));
+    let marked = marked.map(|LevelIndex(index)| &level.objects[index]);
     let mut marks: Vec<(&str, Vec3, String)> =
         marked.map(|object| (object.kind.table(), object.position, level.label(object))).collect();
     marks.push(("spawn", level.settings.player.position, "spawn".into()));
