@@ -42,6 +42,7 @@ struct Vertex {
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
     @location(3) color: vec4f,
+    @location(9) emission_uv: vec2f,
 }
 
 struct Instance {

@@ -10,14 +10,13 @@ const SAME_DEPTH = 0.99995;
 // The depth pre-pass, with an alpha test.
 @fragment
 fn fs_fade_depth(in: SurfaceVarying) {
-    if TEXTURED && textureSample(albedo_texture, albedo_sampler, in.uv).a < in.finish.z {
-        discard;
-    }
+    alpha_test(in);
 }
 
 @fragment
 fn fs_fade(in: SurfaceVarying) -> @location(0) vec4f {
     let color = shade_surface(in);
+    alpha_test(in);
     let pixel = vec2i(in.clip.xy);
     if in.clip.z < load_depth(faded_depth, pixel) * SAME_DEPTH || in.clip.z * SAME_DEPTH < load_depth(scene_depth, pixel) {
         discard;

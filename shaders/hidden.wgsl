@@ -8,22 +8,29 @@ struct PanesUniform {
     count: u32,
 }
 
-@group(1) @binding(0) var<uniform> panes: PanesUniform;
+@group(2) @binding(0) var<uniform> panes: PanesUniform;
 
 struct HiddenVarying {
     @builtin(position) clip: vec4f,
     @location(0) world: vec3f,
+    @location(1) uv: vec2f,
+    @location(2) vertex_alpha: f32,
 }
 
 @vertex
 fn vs_main(vertex: Vertex, instance: Instance) -> HiddenVarying {
     let world = to_world(instance, vec4f(vertex.position, 1.0));
-    return HiddenVarying(to_clip(world), world);
+    return HiddenVarying(to_clip(world), world, vertex.uv, vertex.color.a);
 }
 
 // Keeps only what is behind a pane. What lies on the camera's side of it must not mask what lies beyond.
 @fragment
 fn fs_main(in: HiddenVarying) {
+    if HAS_MATERIAL {
+        if material_alpha(in.uv, in.vertex_alpha) < material.lens_cutoff {
+            discard;
+        }
+    }
     for (var index = 0u; index < panes.count; index++) {
         let eye = (panes.world_to_pane[index] * vec4f(frame.eye, 1.0)).xyz;
         let point = (panes.world_to_pane[index] * vec4f(in.world, 1.0)).xyz;

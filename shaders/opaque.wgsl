@@ -1,8 +1,6 @@
 // Toon-shaded surfaces: flat colour in the sun, a cool tint in the shade, and fog.
 // params.x is the finish, a procedural pattern. 0 is plain.
 
-override TEXTURED = false;
-
 const FINISH_TILES = 1u;
 const FINISH_BRICKS = 2u;
 const FINISH_STRIPES = 3u;
@@ -10,8 +8,6 @@ const FINISH_GLOW = 4u;
 
 @group(0) @binding(1) var shadow_maps: texture_depth_2d_array;
 @group(0) @binding(2) var shadow_sampler: sampler_comparison;
-@group(1) @binding(0) var albedo_texture: texture_2d<f32>;
-@group(1) @binding(1) var albedo_sampler: sampler;
 
 // All that is linear across a triangle is worked out per vertex.
 struct SurfaceVarying {
@@ -23,11 +19,12 @@ struct SurfaceVarying {
     @location(3) n_dot_l: f32,
     @location(4) near_shadow_coords: vec3f,
     @location(5) far_shadow_coords: vec3f,
-    // A texture's coordinates, or else those of the finish, in cells.
-    @location(6) uv: vec2f,
-    // The finish's stagger, chequer and joint strengths, or in z a texture's alpha cutoff.
+    // The coordinates of a material's two textures, or else in xy those of the finish, in cells.
+    @location(6) uv: vec4f,
+    // The finish's stagger, chequer and joint strengths.
     @location(7) @interpolate(flat) finish: vec3f,
     @location(8) @interpolate(flat) opacity: f32,
+    @location(9) vertex_alpha: f32,
 }
 
 @vertex
@@ -47,7 +44,7 @@ fn vs_surface(vertex: Vertex, instance: Instance) -> SurfaceVarying {
 
     // Slight grades within each tone keep neighbouring faces apart.
     let albedo = vertex.color.rgb * instance.color.rgb;
-    let glows = finish == FINISH_GLOW;
+    let glows = finish == FINISH_GLOW || (HAS_MATERIAL && material.is_unlit != 0u);
     out.lit_color = albedo * select(frame.sun_color * min(0.9 + 0.15 * out.n_dot_l, 1.0), vec3f(1.0), glows);
     out.shadow_color = albedo * select(frame.shade_color * (0.97 + 0.06 * normal.y + 0.05 * out.n_dot_l), vec3f(1.0), glows);
 
@@ -55,15 +52,15 @@ fn vs_surface(vertex: Vertex, instance: Instance) -> SurfaceVarying {
     let side = vertex.normal.xz + vec2f(1e-6, 0.0);
     let along = dot(local.xz, vec2f(-side.y, side.x)) + abs(atan2(side.y, side.x)) * size.x / 2.0;
     let is_top = abs(vertex.normal.y) > 0.6;
-    out.uv = vec2f(0.5);
-    if TEXTURED {
-        out.uv = vertex.uv;
-        out.finish.z = vertex.color.a;
+    out.uv = vec4f(0.5);
+    if HAS_MATERIAL {
+        out.uv = vec4f(vertex.uv, vertex.emission_uv);
+        out.vertex_alpha = vertex.color.a;
     } else if finish == FINISH_TILES && is_top {
-        out.uv = local.xz / 2.0;
+        out.uv = vec4f(local.xz / 2.0, 0.0, 0.0);
         out.finish = vec3f(0.0, 0.045, 0.04);
     } else if finish == FINISH_BRICKS && !is_top {
-        out.uv = vec2f(along / 1.2, (local.y + size.y / 2.0) / 0.5);
+        out.uv = vec4f(along / 1.2, (local.y + size.y / 2.0) / 0.5, 0.0, 0.0);
         out.finish = vec3f(0.5, 0.0, 0.13);
     } else if finish == FINISH_STRIPES && !is_top {
         out.uv.x = along / 0.22;
@@ -102,19 +99,29 @@ fn finish_darkening(uv: vec2f, finish: vec3f) -> f32 {
 fn shade_surface(in: SurfaceVarying) -> vec3f {
     let lit = smoothstep(0.04, 0.12, in.n_dot_l) * sun_visibility(in.near_shadow_coords, in.far_shadow_coords);
     var color = mix(in.shadow_color, in.lit_color, lit);
-    if TEXTURED {
-        let texel = textureSample(albedo_texture, albedo_sampler, in.uv);
-        color *= texel.rgb;
-        if texel.a < in.finish.z {
-            discard;
-        }
+    if HAS_MATERIAL {
+        color *= textureSample(base_texture, base_sampler, in.uv.xy).rgb;
     } else {
-        color *= 1.0 - finish_darkening(in.uv, in.finish);
+        color *= 1.0 - finish_darkening(in.uv.xy, in.finish);
+    }
+    if EMISSIVE {
+        color = add_emission(color, in.uv.zw);
     }
     return apply_fog(color, in.from_eye);
 }
 
+// Discards what a material cuts away, or leaves to `blended.wgsl`.
+fn alpha_test(in: SurfaceVarying) {
+    if HAS_MATERIAL {
+        if material_alpha(in.uv.xy, in.vertex_alpha) < material.opaque_cutoff {
+            discard;
+        }
+    }
+}
+
 @fragment
 fn fs_opaque(in: SurfaceVarying) -> @location(0) vec4f {
-    return vec4f(shade_surface(in), 1.0);
+    let color = shade_surface(in);
+    alpha_test(in);
+    return vec4f(color, 1.0);
 }

@@ -11,14 +11,11 @@ fn vs_shadow(vertex: Vertex, instance: Instance) -> @builtin(position) vec4f {
     return to_sun_clip(vertex, instance);
 }
 
-@group(1) @binding(0) var albedo_texture: texture_2d<f32>;
-@group(1) @binding(1) var albedo_sampler: sampler;
-
-// A leaf or a fence, whose texture cuts holes in it.
+// A leaf or a fence, whose alpha cuts holes in it.
 struct AlphaTestVarying {
     @builtin(position) clip: vec4f,
     @location(0) uv: vec2f,
-    @location(1) @interpolate(flat) cutoff: f32,
+    @location(1) vertex_alpha: f32,
 }
 
 @vertex
@@ -28,7 +25,7 @@ fn vs_alpha_test(vertex: Vertex, instance: Instance) -> AlphaTestVarying {
 
 @fragment
 fn fs_alpha_test(in: AlphaTestVarying) {
-    if textureSample(albedo_texture, albedo_sampler, in.uv).a < in.cutoff {
+    if material_alpha(in.uv, in.vertex_alpha) < material.shadow_cutoff {
         discard;
     }
 }

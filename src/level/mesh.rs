@@ -1,10 +1,9 @@
 //! Triangles, as shapes and models give them to the physics and to the renderer.
 
-use std::sync::Arc;
-
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
-use image::RgbaImage;
+
+use super::material::{AlphaMode, Material};
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -12,13 +11,14 @@ pub struct Vertex {
     pub position: Vec3,
     pub normal: Vec3,
     pub uv: Vec2,
-    /// sRGB. The fourth byte is the alpha below which the texture is cut away.
+    /// sRGB, and alpha.
     pub color: [u8; 4],
+    pub emission_uv: Vec2,
 }
 
 impl Vertex {
     pub fn new(position: Vec3, normal: Vec3) -> Self {
-        Self { position, normal, uv: Vec2::ZERO, color: [255, 255, 255, 0] }
+        Self { position, normal, uv: Vec2::ZERO, color: [255; 4], emission_uv: Vec2::ZERO }
     }
 }
 
@@ -27,12 +27,17 @@ pub struct Mesh {
     pub vertices: Vec<Vertex>,
     /// Counter-clockwise, seen from outside.
     pub triangles: Vec<[u32; 3]>,
-    pub texture: Option<Arc<RgbaImage>>,
+    /// None if it is lit and opaque, in its vertices' colours.
+    pub material: Option<Material>,
     /// A lower level of detail (LOD): the same shape in fewer triangles, for when it is drawn small.
     pub lod: Option<Box<Mesh>>,
 }
 
 impl Mesh {
+    pub fn is_blended(&self) -> bool {
+        self.material.as_ref().is_some_and(|material| material.alpha == AlphaMode::Blend)
+    }
+
     /// Adds a convex polygon, wound to agree with its vertices' normals.
     pub fn add_polygon(&mut self, corners: impl IntoIterator<Item = Vertex>) {
         let first = self.vertices.len() as u32;

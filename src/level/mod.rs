@@ -9,6 +9,7 @@ pub mod kinds;
 mod layout;
 mod limits;
 mod load;
+pub mod material;
 pub mod mesh;
 pub mod model;
 mod model_check;

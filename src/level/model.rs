@@ -11,6 +11,7 @@ use gltf::mesh::Mode;
 use gltf::{Document, Gltf, Node, Primitive, Semantic};
 
 use super::assets::{Assets, decode_texture, resolve_path};
+use super::material::{AlphaMode, Material, Texture};
 use super::mesh::{Mesh, Vertex};
 use super::values::MAX_COORDINATE;
 
@@ -50,7 +51,15 @@ pub fn load(path: &Path, assets: &mut Assets) -> Result<ModelData> {
                     decode_texture(&buffers[view.buffer().index()][view.offset()..][..view.length()])
                 }
             };
-            mesh.texture = Some(Arc::new(texture.with_context(|| format!("image {}", image.index()))?));
+            let image = Arc::new(texture.with_context(|| format!("image {}", image.index()))?);
+            let is_cut =
+                document.materials().any(|material| material.alpha_mode() != gltf::material::AlphaMode::Opaque);
+            let alpha = if is_cut { AlphaMode::Mask(0.5) } else { AlphaMode::Opaque };
+            mesh.material = Some(Material {
+                base: Some(Texture { image, sampler: Default::default() }),
+                alpha,
+                ..Material::default()
+            });
         }
         meshes.push(Arc::new(mesh));
     }
@@ -183,10 +192,6 @@ fn read_vertices(primitive: &Primitive<'_>, transforms: &[Mat4], buffers: &[Vec<
         None => uv,
     };
     let tint = Vec4::from(material.pbr_metallic_roughness().base_color_factor());
-    let cutoff = match material.alpha_mode() {
-        gltf::material::AlphaMode::Opaque => 0.0,
-        _ => material.alpha_cutoff().unwrap_or(0.5),
-    };
 
     let mut normals = reader.read_normals().into_iter().flatten();
     let mut uvs = reader.read_tex_coords(uv_set.unwrap_or(0)).into_iter().flat_map(|read| read.into_f32());
@@ -206,7 +211,8 @@ fn read_vertices(primitive: &Primitive<'_>, transforms: &[Mat4], buffers: &[Vec<
             position,
             normal: normal.normalize_or_zero(),
             uv: place_uv(uvs.next().map_or(Vec2::ZERO, Vec2::from)),
-            color: [red, green, blue, (cutoff * 255.0) as u8],
+            color: [red, green, blue, 255],
+            emission_uv: Vec2::ZERO,
         });
     }
     Ok(vertices)

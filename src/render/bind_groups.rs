@@ -10,6 +10,8 @@ pub struct Layouts {
     pub frame: wgpu::BindGroupLayout,
     /// Usually group 1: a texture and its sampler.
     pub texture: wgpu::BindGroupLayout,
+    /// Group 1 of meshes: a material's uniforms, and two textures with their samplers.
+    pub material: wgpu::BindGroupLayout,
     /// Usually group 2: the depth of the opaque scene, of a faded object, and of the hidden objects.
     pub depths: wgpu::BindGroupLayout,
     /// One uniform buffer.
@@ -24,6 +26,10 @@ impl Layouts {
                 &[Binding::Uniform, Binding::ShadowMaps, Binding::ShadowSampler, Binding::Uniform],
             ),
             texture: gpu.bind_group_layout("texture", &[Binding::Texture, Binding::Sampler]),
+            material: gpu.bind_group_layout(
+                "material",
+                &[Binding::Uniform, Binding::Texture, Binding::Sampler, Binding::Texture, Binding::Sampler],
+            ),
             depths: gpu.bind_group_layout("depths", &[Binding::Depth; 3]),
             uniform: gpu.bind_group_layout("uniform", &[Binding::Uniform]),
         }
@@ -42,6 +48,8 @@ pub struct SharedGroups<'a> {
     pub frame: &'a wgpu::BindGroup,
     /// Fills group 1 where a shader has no use for it. wgpu loses the groups that follow a gap.
     pub no_texture: &'a wgpu::BindGroup,
+    /// The same, for a mesh with no material.
+    pub no_material: &'a wgpu::BindGroup,
     pub depths: &'a wgpu::BindGroup,
 }
 

@@ -1,5 +1,6 @@
 //! Culls and batches a frame into the lists that the passes draw, before any pass begins.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
@@ -8,13 +9,15 @@ use super::batches::{Draw, DynamicInstances};
 use super::cascade::Cascades;
 use super::cull::Frustum;
 use super::gpu_scene::GpuScene;
+use super::material::shader_flags;
 use super::meshes::{MeshHandle, Meshes};
 use super::shadow::ShadowUpdate;
-use crate::scene::{Frame, Instance, MeshId, SceneAssets, Transparent};
+use crate::scene::{Frame, Instance, MeshId, MeshInstance, SceneAssets, Transparent};
 
 pub enum TransparentDraw {
     /// Some of [`DrawLists::faded`].
     Faded(Range<usize>),
+    Blended(Draw),
     Dots(Draw),
     Water(Draw),
     Sprites(Draw),
@@ -68,10 +71,10 @@ impl DrawLists {
     /// One invisible draw with each pipeline that the scene may come to need.
     pub fn warm_up(scene: &GpuScene, assets: &SceneAssets, dynamic: &mut DynamicInstances) -> Self {
         let invisible = Instance::zeroed();
-        let textured = assets.meshes.iter().position(|mesh| mesh.texture.is_some());
-        let textured = textured.map(|id| scene.meshes.handle(id as MeshId));
-        let surfaces: Vec<Draw> =
-            textured.into_iter().chain([MeshHandle::CUBE]).map(|mesh| dynamic.add(mesh, invisible)).collect();
+        let meshes = (0..assets.meshes.len() as MeshId).map(|id| scene.meshes.handle(id));
+        let variants: BTreeMap<_, _> =
+            meshes.map(|mesh| (shader_flags(scene.meshes.get(mesh).material.as_ref()), mesh)).collect();
+        let surfaces: Vec<Draw> = variants.into_values().map(|mesh| dynamic.add(mesh, invisible)).collect();
         let quad = dynamic.add(MeshHandle::QUAD, invisible);
         let mut transparent = vec![
             TransparentDraw::Faded(0..surfaces.len()),
@@ -81,6 +84,9 @@ impl DrawLists {
         ];
         transparent
             .extend((0..assets.lenses.len()).map(|material| TransparentDraw::Lens { material, draw: quad.clone() }));
+        if assets.meshes.iter().any(|mesh| mesh.is_blended()) {
+            transparent.extend(surfaces.iter().cloned().map(TransparentDraw::Blended));
+        }
         Self {
             shadows: Vec::new(),
             opaque: surfaces.clone(),
@@ -105,6 +111,9 @@ impl DrawLists {
             frustum.intersects(meshes.bounds(mesh, instance)).then(|| dynamic.add(mesh, *instance))
         };
         match item {
+            Transparent::Blended(MeshInstance { mesh, instance }) => {
+                if_visible(meshes.handle(*mesh), instance).map(TransparentDraw::Blended)
+            }
             Transparent::Dots(instance) => if_visible(MeshHandle::QUAD, instance).map(TransparentDraw::Dots),
             Transparent::Water(instance) => if_visible(MeshHandle::CUBE, instance).map(TransparentDraw::Water),
             Transparent::Sprite(instance) => if_visible(MeshHandle::QUAD, instance).map(TransparentDraw::Sprites),
@@ -123,13 +132,14 @@ impl DrawLists {
 
     /// Instances are drawn in order, so neighbours with one pipeline can share a draw call.
     fn push_transparent(&mut self, next: TransparentDraw) {
-        use TransparentDraw::{Dots, Sprites, Water};
+        use TransparentDraw::{Blended, Dots, Sprites, Water};
         match (self.transparent.last_mut(), next) {
             (Some(Dots(last)), Dots(next))
             | (Some(Water(last)), Water(next))
             | (Some(Sprites(last)), Sprites(next)) => {
                 last.instances.end = next.instances.end;
             }
+            (Some(Blended(last)), Blended(next)) if last.mesh == next.mesh => last.instances.end = next.instances.end,
             (_, next) => self.transparent.push(next),
         }
     }

@@ -22,14 +22,14 @@ impl FadePass {
             module: &shaders.module(gpu, "fade"),
             vertex: "vs_surface",
             fragment: Some("fs_fade"),
-            groups: &[&layouts.frame, &layouts.texture, &layouts.depths],
+            groups: &[&layouts.frame, &layouts.material, &layouts.depths],
             geometry: Geometry::Meshes,
             output: Output::Transparent,
         };
         let depth = PipelineDesc {
             label: "fade depth",
             fragment: Some("fs_fade_depth"),
-            groups: &[&layouts.frame, &layouts.texture],
+            groups: &[&layouts.frame, &layouts.material],
             output: Output::DepthOnly,
             ..color
         };
@@ -44,11 +44,11 @@ impl FadePass {
         parts: &[Draw],
     ) {
         let mut pass = encoder.begin_pass("fade depth", Attachments::DepthOnly(faded_depth, CLEAR_DEPTH));
-        draw_surfaces(&mut pass, &self.depth, &[], &[groups.frame, groups.no_texture], parts);
+        draw_surfaces(&mut pass, &self.depth, &[], &[groups.frame, groups.no_material], parts);
     }
 
     pub fn draw(&self, pass: &mut PassEncoder<'_>, groups: SharedGroups<'_>, outline: &OutlinePass, parts: &[Draw]) {
-        let groups = [groups.frame, groups.no_texture, groups.depths];
+        let groups = [groups.frame, groups.no_material, groups.depths];
         draw_surfaces(pass, &self.color, &outline.flags, &groups, parts);
     }
 }

@@ -32,8 +32,8 @@ impl GpuScene {
         baked: &Arc<StaticScene>,
         assets: &SceneAssets,
     ) -> Self {
-        let mut meshes = Meshes::new(gpu, &layouts.texture);
-        meshes.sync(gpu, assets, &layouts.texture);
+        let mut meshes = Meshes::new(gpu, &layouts.material);
+        meshes.sync(gpu, assets, &layouts.material);
         let mut instances: Vec<Instance> = Vec::with_capacity(baked.opaque.len() + baked.hidden.len());
         Self {
             baked: baked.clone(),
@@ -51,7 +51,7 @@ impl GpuScene {
     /// Uploads the assets that are new, and removes the instances that are newly despawned. The frame's lists of
     /// both only grow, so what is new is at their ends, and a frame with nothing new costs nothing.
     pub fn sync(&mut self, gpu: &Gpu, layouts: &Layouts, lens: &LensPass, frame: &Frame) {
-        self.meshes.sync(gpu, &frame.assets, &layouts.texture);
+        self.meshes.sync(gpu, &frame.assets, &layouts.material);
         let new_materials = frame.assets.lenses.iter().skip(self.lens_materials.len());
         self.lens_materials.extend(new_materials.map(|material| lens.upload_material(gpu, material)));
 

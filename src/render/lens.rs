@@ -8,6 +8,7 @@ use super::batches::Draw;
 use super::bind_groups::{Bindable, Binding, Layouts, SharedGroups};
 use super::encoder::{Attachments, CLEAR_DEPTH, FrameEncoder, PassEncoder};
 use super::gpu::Gpu;
+use super::opaque::draw_surfaces;
 use super::pipeline::{Geometry, Output, Pipeline, PipelineDesc, ShaderFlag};
 use super::resources::{SamplerKind, UniformBuffer};
 use super::shaders::Shaders;
@@ -71,7 +72,7 @@ impl LensPass {
             module: &shaders.module(gpu, "hidden"),
             vertex: "vs_main",
             fragment: Some("fs_main"),
-            groups: &[&layouts.frame, &layouts.uniform],
+            groups: &[&layouts.frame, &layouts.material, &layouts.uniform],
             geometry: Geometry::Meshes,
             output: Output::DepthOnly,
         };
@@ -132,8 +133,7 @@ impl LensPass {
         }
         self.panes.write(gpu, &uniform);
         let mut pass = encoder.begin_pass("hidden depth", Attachments::DepthOnly(hidden_depth, CLEAR_DEPTH));
-        pass.set_pipeline(&self.hidden, &[], &[groups.frame, &self.panes_group]);
-        draws.iter().for_each(|draw| pass.draw(draw));
+        draw_surfaces(&mut pass, &self.hidden, &[], &[groups.frame, groups.no_material, &self.panes_group], draws);
     }
 
     pub fn draw(&self, pass: &mut PassEncoder<'_>, groups: SharedGroups<'_>, material: &GpuLensMaterial, pane: &Draw) {

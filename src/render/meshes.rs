@@ -6,7 +6,8 @@ use glam::{Vec3, Vec3A, vec3};
 
 use super::cull::{Aabb, Extent, Lod};
 use super::gpu::Gpu;
-use super::resources::{AppendBuffer, SamplerKind};
+use super::material::{GpuMaterial, MaterialUploader};
+use super::resources::AppendBuffer;
 use crate::level::mesh::{Mesh, Vertex};
 use crate::level::shape::Form;
 use crate::scene::{Instance, MeshId, SceneAssets};
@@ -33,13 +34,11 @@ pub struct GpuMesh {
     pub indices: Range<u32>,
     bounds: Aabb,
     low_lod: Option<MeshHandle>,
-    pub albedo: Option<wgpu::BindGroup>,
-    /// Whether its texture's alpha cuts holes in it.
-    pub is_alpha_tested: bool,
+    pub material: Option<GpuMaterial>,
 }
 
 impl Meshes {
-    pub fn new(gpu: &Gpu, texture_layout: &wgpu::BindGroupLayout) -> Self {
+    pub fn new(gpu: &Gpu, material_layout: &wgpu::BindGroupLayout) -> Self {
         let mut quad = Mesh::default();
         let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)];
         quad.add_polygon(corners.map(|(x, y)| Vertex::new(vec3(x, y, 0.0), Vec3::Z)));
@@ -49,22 +48,22 @@ impl Meshes {
             meshes: Vec::new(),
             handles: Vec::new(),
         };
-        meshes.upload(gpu, &[&quad, &Form::Box.mesh()], texture_layout);
+        meshes.upload(gpu, &[&quad, &Form::Box.mesh()], material_layout);
         meshes
     }
 
     /// Uploads those of the scene's meshes that are new since the last call.
-    pub fn sync(&mut self, gpu: &Gpu, assets: &SceneAssets, texture_layout: &wgpu::BindGroupLayout) {
+    pub fn sync(&mut self, gpu: &Gpu, assets: &SceneAssets, material_layout: &wgpu::BindGroupLayout) {
         let new: Vec<&Mesh> = assets.meshes.iter().skip(self.handles.len()).map(|mesh| &**mesh).collect();
         if !new.is_empty() {
             self.handles.extend((self.meshes.len() as u32..).take(new.len()).map(MeshHandle));
-            self.upload(gpu, &new, texture_layout);
+            self.upload(gpu, &new, material_layout);
         }
     }
 
     /// Appends `new`, and then their LODs.
-    fn upload(&mut self, gpu: &Gpu, new: &[&Mesh], texture_layout: &wgpu::BindGroupLayout) {
-        let sampler = gpu.sampler(SamplerKind::Repeat);
+    fn upload(&mut self, gpu: &Gpu, new: &[&Mesh], material_layout: &wgpu::BindGroupLayout) {
+        let mut materials = MaterialUploader::new(gpu, material_layout);
         let (mut vertices, mut indices) = (Vec::<Vertex>::new(), Vec::<u32>::new());
         let mut lod_handles = ((self.meshes.len() + new.len()) as u32..).map(MeshHandle);
         for mesh in new.iter().copied().chain(new.iter().filter_map(|mesh| mesh.lod.as_deref())) {
@@ -78,11 +77,7 @@ impl Meshes {
                 indices: first_index..self.indices.count() + indices.len() as u32,
                 low_lod: mesh.lod.as_ref().and_then(|_| lod_handles.next()),
                 bounds: Aabb::from_min_max(min.into(), max.into()),
-                is_alpha_tested: mesh.texture.is_some() && mesh.vertices.iter().any(|vertex| vertex.color[3] > 0),
-                albedo: mesh
-                    .texture
-                    .as_ref()
-                    .map(|image| gpu.bind_group("albedo", texture_layout, &[&gpu.texture("albedo", image), &sampler])),
+                material: mesh.material.as_ref().map(|material| materials.upload(material)),
             });
         }
         self.vertices.append(gpu, &vertices);

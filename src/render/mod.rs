@@ -21,11 +21,13 @@ mod dirty_rects;
 mod draw_lists;
 mod frame_uniform;
 mod gpu_scene;
+mod material;
 mod meshes;
 mod shadow_cache;
 mod targets;
 
 // The passes.
+mod blended;
 mod distortion;
 mod dots;
 mod fade;

@@ -4,11 +4,12 @@ use super::batches::Draw;
 use super::bind_groups::{Layouts, SharedGroups};
 use super::encoder::PassEncoder;
 use super::gpu::Gpu;
+use super::material::shader_flags;
 use super::pipeline::{Geometry, Output, Pipeline, PipelineDesc, ShaderFlag};
 use super::shaders::Shaders;
 use crate::level::settings::Settings;
 
-/// Draws with a pipeline built on `opaque.wgsl`, putting each textured mesh's albedo in group 1.
+/// Draws with a pipeline that includes `material.wgsl`, putting each mesh's material in group 1.
 pub fn draw_surfaces(
     pass: &mut PassEncoder<'_>,
     pipeline: &Pipeline,
@@ -17,11 +18,11 @@ pub fn draw_surfaces(
     draws: &[Draw],
 ) {
     let meshes = pass.meshes;
-    let albedo = |draw: &Draw| meshes.get(draw.mesh).albedo.as_ref();
-    for run in draws.chunk_by(|a, b| albedo(a) == albedo(b)) {
-        pass.set_pipeline(pipeline, &[flags, &[("TEXTURED", albedo(&run[0]).is_some())]].concat(), groups);
-        if let Some(albedo) = albedo(&run[0]) {
-            pass.raw.set_bind_group(1, albedo, &[]);
+    let material = |draw: &Draw| meshes.get(draw.mesh).material.as_ref();
+    for run in draws.chunk_by(|a, b| material(a) == material(b)) {
+        pass.set_pipeline(pipeline, &[flags, &shader_flags(material(&run[0]))].concat(), groups);
+        if let Some(material) = material(&run[0]) {
+            pass.raw.set_bind_group(1, &material.group, &[]);
         }
         run.iter().for_each(|draw| pass.draw(draw));
     }
@@ -41,7 +42,7 @@ impl OpaquePass {
             module: &shaders.module(gpu, "backdrop"),
             vertex: "vs_surface",
             fragment: Some("fs_opaque"),
-            groups: &[&layouts.frame, &layouts.texture],
+            groups: &[&layouts.frame, &layouts.material],
             geometry: Geometry::Meshes,
             output: Output::Opaque,
         };
@@ -64,7 +65,7 @@ impl OpaquePass {
     }
 
     pub fn draw(&self, pass: &mut PassEncoder<'_>, groups: SharedGroups<'_>, draws: &[Draw], settings: &Settings) {
-        draw_surfaces(pass, &self.surfaces, &[], &[groups.frame, groups.no_texture], draws);
+        draw_surfaces(pass, &self.surfaces, &[], &[groups.frame, groups.no_material], draws);
         if settings.sea.is_some() {
             pass.set_pipeline(&self.sea, &[], &[groups.frame]);
             pass.draw_triangles(2);

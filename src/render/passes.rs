@@ -1,6 +1,7 @@
 //! Every pass, and the order in which a frame runs them.
 
 use super::bind_groups::{Layouts, SharedGroups};
+use super::blended::BlendedPass;
 use super::distortion::DistortionPass;
 use super::dots::DotsPass;
 use super::draw_lists::{DrawLists, TransparentDraw};
@@ -10,6 +11,7 @@ use super::frame_uniform::FrameUniform;
 use super::gpu::Gpu;
 use super::gpu_scene::GpuScene;
 use super::lens::LensPass;
+use super::material::MaterialUploader;
 use super::opaque::OpaquePass;
 use super::outline::OutlinePass;
 use super::post_process::PostProcessPass;
@@ -19,6 +21,7 @@ use super::shadow::ShadowPass;
 use super::sprite::SpritePass;
 use super::targets::RenderTargets;
 use super::water::WaterPass;
+use crate::level::material::Material;
 use crate::level::settings::Settings;
 use crate::scene::Frame;
 
@@ -27,10 +30,12 @@ pub struct Passes {
     frame_uniform: UniformBuffer<FrameUniform>,
     frame_group: wgpu::BindGroup,
     no_texture_group: wgpu::BindGroup,
+    no_material_group: wgpu::BindGroup,
     pub shadow: ShadowPass,
     opaque: OpaquePass,
     outline: OutlinePass,
     fade: FadePass,
+    blended: BlendedPass,
     dots: DotsPass,
     water: WaterPass,
     sprite: SpritePass,
@@ -61,11 +66,13 @@ impl Passes {
                 &[&frame_uniform, &shadow.maps, &compare, &outline.uniform],
             ),
             no_texture_group: gpu.bind_group("no texture", &layouts.texture, &[&gpu.white_texture(), &repeat]),
+            no_material_group: MaterialUploader::new(gpu, &layouts.material).upload(&Material::default()).group,
             frame_uniform,
             shadow,
             opaque: OpaquePass::new(gpu, shaders, &layouts),
             outline,
             fade: FadePass::new(gpu, shaders, &layouts),
+            blended: BlendedPass::new(gpu, shaders, &layouts),
             dots: DotsPass::new(gpu, shaders, &layouts),
             water: WaterPass::new(gpu, shaders, &layouts),
             sprite: SpritePass::new(gpu, shaders, &layouts),
@@ -89,6 +96,7 @@ impl Passes {
         let groups = SharedGroups {
             frame: &self.frame_group,
             no_texture: &self.no_texture_group,
+            no_material: &self.no_material_group,
             depths: &targets.depths_group,
         };
 
@@ -106,6 +114,7 @@ impl Passes {
         self.outline.draw(&mut pass, groups, &settings.outline);
         for item in &lists.transparent {
             match item {
+                TransparentDraw::Blended(draw) => self.blended.draw(&mut pass, groups, draw),
                 TransparentDraw::Dots(draw) => self.dots.draw(&mut pass, groups, draw),
                 TransparentDraw::Water(draw) => self.water.draw(&mut pass, groups, draw),
                 TransparentDraw::Sprites(draw) => self.sprite.draw(&mut pass, groups, draw),

@@ -29,16 +29,18 @@ macro_rules! shader_files {
 /// Each file in `shaders/`, after those that it includes.
 pub const FILES: &[ShaderFile] = shader_files! {
     "common": [],
-    "shadow": ["common"],
-    "opaque": ["common"],
-    "backdrop": ["opaque", "common"],
+    "material": [],
+    "shadow": ["material", "common"],
+    "opaque": ["material", "common"],
+    "backdrop": ["opaque", "material", "common"],
+    "blended": ["opaque", "material", "common"],
     "outline": [],
-    "fade": ["opaque", "outline", "common"],
+    "fade": ["opaque", "material", "outline", "common"],
     "dots": ["common"],
     "water": ["common"],
     "sprite": ["common"],
     "lens": ["common"],
-    "hidden": ["common"],
+    "hidden": ["material", "common"],
     "post_process": ["common"],
     "distortion": ["post_process", "common"],
 };

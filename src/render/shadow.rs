@@ -66,7 +66,7 @@ impl ShadowPass {
             label: "shadow, alpha-tested",
             vertex: "vs_alpha_test",
             fragment: Some("fs_alpha_test"),
-            groups: &[&layouts.uniform, &layouts.texture],
+            groups: &[&layouts.uniform, &layouts.material],
             ..opaque
         };
         let clear = PipelineDesc {
@@ -92,10 +92,8 @@ impl ShadowPass {
         let load = if is_full { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
         let mut pass = encoder.begin_pass("shadow", Attachments::DepthOnly(&map.view, load));
         let meshes = pass.meshes;
-        let alpha_mask = |draw: &Draw| {
-            let mesh = meshes.get(draw.mesh);
-            mesh.albedo.as_ref().filter(|_| mesh.is_alpha_tested)
-        };
+        let alpha_mask =
+            |draw: &Draw| meshes.get(draw.mesh).material.as_ref().filter(|material| material.is_alpha_tested);
         for (TexelRect { min, max }, casters) in rects {
             pass.raw.set_scissor_rect(min.x, min.y, max.x - min.x, max.y - min.y);
             if !is_full {
@@ -104,7 +102,7 @@ impl ShadowPass {
             }
             for run in casters.chunk_by(|a, b| alpha_mask(a) == alpha_mask(b)) {
                 match alpha_mask(&run[0]) {
-                    Some(albedo) => pass.set_pipeline(&self.alpha_tested, &[], &[&map.group, albedo]),
+                    Some(material) => pass.set_pipeline(&self.alpha_tested, &[], &[&map.group, &material.group]),
                     None => pass.set_pipeline(&self.opaque, &[], &[&map.group]),
                 }
                 run.iter().for_each(|draw| pass.draw(draw));

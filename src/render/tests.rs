@@ -9,6 +9,7 @@ use wgpu::naga;
 use super::distortion::DistortionUniform;
 use super::frame_uniform::FrameUniform;
 use super::lens::{LensUniform, PanesUniform, TriplanarAxis};
+use super::material::MaterialUniform;
 use super::outline::OutlineUniform;
 use super::shaders::{FILES, Shaders};
 
@@ -66,6 +67,7 @@ fn every_field_of_a_uniform_has_the_same_offset_in_rust_and_wgsl() {
         layout!(DistortionUniform: tiling scroll amount),
         layout!(LensUniform: axes color interval hidden_color sharpness backdrop range show),
         layout!(TriplanarAxis: scroll emission texture_bits),
+        layout!(MaterialUniform: emission is_unlit opaque_cutoff shadow_cutoff lens_cutoff),
         layout!(PanesUniform: world_to_pane count),
     ]);
     for file in FILES {

@@ -113,6 +113,8 @@ pub struct Despawned {
 pub enum Transparent {
     /// Some of [`Frame::faded`], shown as one surface.
     Faded(Range<usize>),
+    /// What is see-through of a mesh with a blended material. The rest of it is drawn like any other mesh.
+    Blended(MeshInstance),
     /// A unit cube.
     Water(Instance),
     /// This and the rest are a unit square facing Z.

@@ -62,6 +62,12 @@ pub enum Model {
     Animated(fn(&Animation<'_>, &mut ModelBuilder<'_>)),
 }
 
+/// Those of a model's meshes that can be seen through, which the view sorts anew for each frame.
+pub struct BlendedMeshes {
+    pub meshes: Vec<MeshId>,
+    pub scale: Vec3,
+}
+
 /// What an animated model may read.
 pub struct Animation<'a> {
     pub sim: &'a Sim,
@@ -137,6 +143,7 @@ impl Stateless for Transform {}
 impl Stateless for Name {}
 impl Stateless for LevelIndex {}
 impl Stateless for Model {}
+impl Stateless for BlendedMeshes {}
 impl Stateless for CollisionShape {}
 impl Stateless for Solid {}
 impl Stateless for Dynamic {}

@@ -12,7 +12,7 @@ use crate::scene::parts::{Glow, ModelBuilder, palette};
 use crate::scene::{Frame, Instance, MeshInstance, Transparent};
 use crate::sim::Sim;
 use crate::sim::character::TUNING;
-use crate::sim::components::{Animation, Hidden, Model, Static, Transform};
+use crate::sim::components::{Animation, BlendedMeshes, Hidden, Model, Static, Transform};
 use crate::sim::enabled::Enabled;
 use crate::sim::objects::lens::LensPane;
 use crate::sim::physics::solids;
@@ -144,6 +144,7 @@ impl View {
         moment.each_visible(&opacities, |stream, shown| streams::draw(stream, shown, self.time as f32, &mut queue));
         moment.each_visible(&opacities, |plane, shown| dots::draw(plane, shown, &mut queue));
         moment.each_visible(&opacities, |pane, shown| draw_lens(pane, shown, &mut queue));
+        moment.each_visible(&opacities, |model, shown| draw_blended(model, shown, &sim.assets.bounds, &mut queue));
         self.extract_robot(sim, &mut frame, &mut queue);
         self.draw_landing_marker(sim, &mut queue);
         self.particles.draw(&mut queue);
@@ -214,6 +215,12 @@ fn extract_dynamic(moment: &Moment<'_>, faded: &HashMap<Entity, f32>, frame: &mu
     }
     opaque.queue_glows(1.0, queue);
     (frame.opaque, frame.hidden) = (opaque.instances, hidden.instances);
+}
+
+fn draw_blended(model: &BlendedMeshes, shown: Shown, mesh_bounds: &[(Vec3, Vec3)], queue: &mut TransparentQueue) {
+    let transform = shown.affine() * Affine3A::from_scale(model.scale * shown.scale());
+    let instance = Instance::new(transform, Vec3::ONE.extend(shown.opacity), Vec4::ZERO);
+    model.meshes.iter().for_each(|&mesh| queue.add_blended(MeshInstance { mesh, instance }, mesh_bounds));
 }
 
 fn draw_lens(&LensPane { size, material, .. }: &LensPane, shown: Shown, queue: &mut TransparentQueue) {

@@ -98,7 +98,7 @@ impl TransparentQueue {
                 let distance = instance.transform().translation.distance(self.camera.position.into());
                 self.entries.push(Queued { item, volume: None, distance });
             }
-            Transparent::Faded(_) => unreachable!("a faded surface is added with its volume"),
+            Transparent::Faded(_) | Transparent::Blended(_) => unreachable!("a mesh is added with its volume"),
         }
     }
 
@@ -119,6 +119,11 @@ impl TransparentQueue {
         }
         parts.iter_mut().for_each(|part| part.instance.color.w = opacity);
         frame.faded.extend(parts);
+    }
+
+    pub fn add_blended(&mut self, part: MeshInstance, mesh_bounds: &[(Vec3, Vec3)]) {
+        let (low, high) = mesh_bounds[part.mesh as usize];
+        self.add_within(OrientedBox::new(part.instance.transform(), low, high), Transparent::Blended(part));
     }
 
     fn add_within(&mut self, volume: OrientedBox, item: Transparent) {

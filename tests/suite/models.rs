@@ -188,7 +188,7 @@ fn textures_and_buffers_load_from_wherever_they_are_kept() {
         load(&[("thing.gltf", &gltf(&embedded(&data), &embedded(&png())))]).unwrap(),
         load(&[("thing.gltf", &external), ("my thing.bin", &data), ("my paint.png", &png())]).unwrap(),
     ] {
-        assert_eq!(mesh.texture.unwrap()[(1, 1)], TEXEL);
+        assert_eq!(mesh.material.as_ref().unwrap().base.as_ref().unwrap().image[(1, 1)], TEXEL);
         assert_eq!((mesh.vertices[1].position, mesh.vertices[1].uv), (Vec3::X, Vec2::X));
     }
     assert!(load(&[("thing.gltf", &external), ("my thing.bin", &data)]).unwrap_err().contains("my paint.png"));

@@ -6,13 +6,18 @@ use rapier3d::prelude::SharedShape;
 use crate::level::kinds::{self, Finish};
 use crate::level::model::ModelData;
 use crate::sim::assets::Geometry;
-use crate::sim::components::{CollisionShape, Model};
+use crate::sim::components::{BlendedMeshes, CollisionShape, Model};
 use crate::sim::spawn::Bundle;
 
 pub fn bundle(keys: &kinds::Model, bundle: &mut Bundle<'_>) {
     let (data, scale) = (&bundle.level.assets.models[&keys.file], bundle.object.size);
     let geometry = Geometry::Gltf(keys.file.clone());
     let meshes = bundle.assets.meshes(geometry.clone(), || data.meshes.clone());
+    let blended: Vec<_> =
+        meshes.clone().zip(&data.meshes).filter(|(_, mesh)| mesh.is_blended()).map(|(id, _)| id).collect();
+    if !blended.is_empty() {
+        bundle.add(BlendedMeshes { meshes: blended, scale });
+    }
     let shape = bundle.assets.shape(geometry, scale, || trimesh(data, scale));
     bundle.add(CollisionShape::new(shape)).add(Model::Meshes {
         meshes,

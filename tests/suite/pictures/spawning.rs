@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3, Vec4, vec3};
 use image::{Rgba, RgbaImage};
 use inkfall::level::kinds::Finish;
+use inkfall::level::material::{Material, Sampler, Texture};
 use inkfall::level::mesh::{Mesh, Vertex};
 use inkfall::render::{Offscreen, Stats};
 use inkfall::scene::{Frame, Instance, MeshId, MeshInstance, Transparent};
@@ -34,7 +35,8 @@ fn a_mesh_and_a_lens_that_arrive_in_play_are_drawn_and_nothing_is_uploaded_twice
     let (before, mut after) = (shot.frame(), shot.frame());
 
     let green = RgbaImage::from_pixel(1, 1, Rgba([0, 255, 0, 255]));
-    let mut triangle = Mesh { texture: Some(Arc::new(green)), ..Mesh::default() };
+    let base = Some(Texture { image: Arc::new(green), sampler: Sampler::default() });
+    let mut triangle = Mesh { material: Some(Material { base, ..Material::default() }), ..Mesh::default() };
     triangle.add_polygon([-Vec3::X, Vec3::X, Vec3::Y].map(|corner| Vertex::new(corner, Vec3::Z)));
     let blue_lens =
         Shot::of("[[lens]]\nposition = [0, 0, 0]\nsize = [1, 1]\nbackdrop = '#00f'").frame().assets.lenses[0].clone();
