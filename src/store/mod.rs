@@ -5,7 +5,7 @@ mod migrate;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use directories::ProjectDirs;
@@ -68,8 +68,11 @@ impl Versioned for SaveData {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct LevelRecord {
-    /// The most gathered in one run.
+    /// How many sparks have been found. It may exceed `found`, since version 1 kept only a count.
     pub sparks: u32,
+    /// The id of every spark that any run has gathered.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub found: BTreeSet<String>,
     /// None until the level has been finished.
     pub best_seconds: Option<f32>,
     /// A run that was left part-way.

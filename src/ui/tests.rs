@@ -88,7 +88,7 @@ impl Window {
 fn every_menu_opens_to_the_pointer_and_fits_any_screen() {
     for size in [uvec2(1280, 720), uvec2(3840, 2160), uvec2(911, 651), uvec2(600, 1300), uvec2(3440, 900)] {
         let mut window = Window::at_title(size);
-        let record = LevelRecord { sparks: 10, best_seconds: Some(1234.5), underway: None };
+        let record = LevelRecord { sparks: 10, best_seconds: Some(1234.5), ..LevelRecord::default() };
         window
             .shell
             .campaign

@@ -9,6 +9,7 @@ mod editor_window;
 #[cfg(feature = "tools")]
 mod findings;
 mod generated;
+mod identities;
 mod layout;
 mod level_files;
 mod models;

@@ -24,6 +24,12 @@ pub fn bundle(keys: &kinds::Crate, bundle: &mut Bundle<'_>) {
     bundle.add_saved(Crate { home }).add(Dynamic::default()).add(CollisionShape::cuboid(size)).add(model).add_wall();
 }
 
+fn is_near(a: Pose, b: Pose) -> bool {
+    /// Metres, and radians.
+    const TOLERANCE: f32 = 0.01;
+    a.translation.distance(b.translation) < TOLERANCE && a.rotation.angle_between(b.rotation) < TOLERANCE
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct State {
     pose: (Vec3, Quat),
@@ -50,7 +56,7 @@ impl Saved for Crate {
     fn restore(sim: &mut Sim, entity: Entity, State { pose, velocity, home }: State) {
         let ((position, rotation), (linvel, angvel)) = (pose, velocity);
         let is_sane = |vector: Vec3| vector.length() < 4.0 * MAX_COORDINATE;
-        let is_home = |now: Self| home.is_none_or(|home| home == (now.home.translation, now.home.rotation));
+        let is_home = |now: Self| home.is_none_or(|home| is_near(Pose::from_parts(home.0, home.1), now.home));
         if [position, linvel, angvel].into_iter().all(is_sane)
             && rotation.is_normalized()
             && sim.component(entity).is_some_and(is_home)
