@@ -91,7 +91,7 @@ fn misplaced(sim: &Sim) -> Vec<Problem> {
 }
 
 fn cite(sim: &Sim, solid: &Object) -> String {
-    format!("the {} on line {}", solid.kind.table(), sim.level.source.line(solid.span.start))
+    format!("the {} on {}", solid.kind.table(), sim.level.source.cite(solid.span.start))
 }
 
 /// The solid that holds `point` and will never move or vanish.

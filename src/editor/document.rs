@@ -5,20 +5,21 @@ use std::sync::Arc;
 use glam::DVec3;
 use serde_json::{Value, json};
 
-use super::entry::{Change, EntryId, PathSegment, entry_at, minimal_value};
+use super::entry::{Change, EntryId, PathSegment, minimal_value};
 use super::excerpt::Excerpt;
 use super::history::{Direction, Focus, History};
 use super::preview::Preview;
-use super::scope::{EntryCopy, Scope, object_path};
+use super::scope::{EntryCopy, Scope, object_path, path_to};
 use super::text::{self, Toml, UsedNames};
 use crate::level::assets::Assets;
 use crate::level::schema::Rule;
-use crate::level::{Level, Problem, Report, SWITCH_TABLES, Source};
+use crate::level::{KITS, Level, Problem, Report, SWITCH_TABLES, Source};
 use crate::sim::Sim;
 
 pub struct Finding {
     pub message: String,
-    pub line: usize,
+    /// Such as "line 12".
+    pub line: String,
     pub entry: EntryId,
     /// The placement that it was found in.
     pub scope: Scope,
@@ -80,14 +81,15 @@ impl Document {
             Ok(level) => {
                 (self.level, self.errors) = (level.into(), None);
                 self.show();
-                self.source.report(crate::check::warnings(&Sim::new(self.level.clone())))
+                self.level.source.report(crate::check::warnings(&Sim::new(self.level.clone())))
             }
             Err(report) => {
                 self.errors = Some(report.clone());
                 report
             }
         };
-        self.findings = report.problems.iter().map(|problem| self.finding(problem)).collect();
+        self.findings =
+            report.problems.iter().zip(report.lines).map(|(problem, line)| self.finding(problem, line)).collect();
     }
 
     /// Loads again with these models and textures, and reads any others afresh.
@@ -101,16 +103,17 @@ impl Document {
         self.preview.show(Level::clone(&self.level), paths);
     }
 
-    fn finding(&self, problem: &Problem) -> Finding {
+    fn finding(&self, problem: &Problem, line: String) -> Finding {
+        let mut placements = path_to(&self.entries, (&problem.span, problem.copy), problem.placements());
         let more = match problem.in_other_copies.len() {
             0 => String::new(),
             count => format!(" (and {count} more like it)"),
         };
         Finding {
             message: format!("{}: {}{more}", problem.severity(), problem.message),
-            line: self.source.line(problem.span.start),
-            entry: entry_at(&self.entries, problem.span.start),
-            scope: Scope::of(&self.entries, problem.placements()),
+            line,
+            entry: placements.pop().map_or(EntryId::TOP, |own| own.entry),
+            scope: Scope { placements },
         }
     }
 
@@ -292,12 +295,17 @@ impl Document {
                 .collect::<Vec<_>>()
         };
         match format {
+            "file" => KITS.iter().map(|(name, _)| name.to_string()).collect(),
             "colour" => self.level.settings.palette.keys().cloned().collect(),
             "switch" => names_in(&SWITCH_TABLES).into_iter().flat_map(|on| [on.clone(), format!("!{on}")]).collect(),
             "prefab" => {
                 // A prefab cannot hold itself.
                 let open: Vec<&str> = self.scope.prefab_names(&self.toml).collect();
-                names_in(&["prefab"]).into_iter().filter(|name| !open.contains(&name.as_str())).collect()
+                // The level may be an older one, if the text has errors.
+                let mut names = names_in(&["prefab"]);
+                let included = self.level.prefabs.iter().map(ToString::to_string).filter(|name| !names.contains(name));
+                names.extend(included.collect::<Vec<_>>());
+                names.into_iter().filter(|name| !open.contains(&name.as_str())).collect()
             }
             _ => Vec::new(),
         }

@@ -28,8 +28,10 @@ impl Excerpt {
         // Objects refer to colours, prefabs, switches and goals.
         let touches_all = changing.iter().any(|entry| matches!(entry.table, "palette" | "prefab"));
         let touches_parts = changing.iter().any(|entry| entry.prefab.is_some());
-        let switches = paths.iter().filter(|path| path.iter().any(|link| SWITCH_TABLES.contains(&link.entry.table)));
-        let needed: BTreeSet<EntryId> = switches.map(|path| path[0].entry).chain(changing.iter().copied()).collect();
+        let switches =
+            level.objects.iter().zip(&paths).filter(|(object, _)| SWITCH_TABLES.contains(&object.kind.table()));
+        let needed: BTreeSet<EntryId> =
+            switches.map(|(_, path)| path[0].entry).chain(changing.iter().copied()).collect();
         let kinds: Vec<&str> = kinds().map(|kind| &*kind.key).collect();
         let is_kept = |entry: &EntryId| {
             touches_all

@@ -172,7 +172,7 @@ fn findings(ui: &mut Ui, session: &mut EditSession, commands: &mut Vec<EditComma
     let area = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(height).max_height(height);
     area.show_rows(ui, row_height, findings.len(), |ui, shown| {
         for (index, finding) in shown.clone().zip(&findings[shown]) {
-            let text = format!("line {}: {}", finding.line, finding.message);
+            let text = format!("{}: {}", finding.line, finding.message);
             if ui.add(Button::selectable(selection.contains(&finding.entry), text).truncate()).clicked() {
                 commands.extend([EditCommand::SelectFinding(index), EditCommand::FrameSelection]);
             }

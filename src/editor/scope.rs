@@ -1,5 +1,7 @@
 //! The placement whose parts are being edited, and the way to it from the top level.
 
+use std::ops::Range;
+
 use glam::{DAffine3, DVec3};
 use serde::Deserialize;
 
@@ -7,6 +9,7 @@ use super::entry::{EntryId, entry_at};
 use super::text::{self, Toml};
 use crate::level::entry::Common;
 use crate::level::kinds::Place;
+use crate::level::source::is_included;
 use crate::level::{Object, Placement};
 
 /// One of the copies that an entry's `repeat` makes, counted from 0.
@@ -16,14 +19,24 @@ pub struct EntryCopy {
     pub copy: usize,
 }
 
-/// The placements that made an object, outermost first, and then its own entry.
+/// The placements that made an object, outermost first, and then its own entry. It ends early, at the
+/// placement of an included prefab: edit mode changes the level's own text alone.
 pub type ObjectPath = Vec<EntryCopy>;
 
 /// `entries` are those of the text that the object was loaded from.
 pub fn object_path(entries: &[(usize, EntryId)], object: &Object) -> ObjectPath {
-    let mut path = Scope::of(entries, object.placements()).placements;
-    path.push(EntryCopy { entry: entry_at(entries, object.span.start), copy: object.copy });
-    path
+    path_to(entries, (&object.span, object.copy), object.placements())
+}
+
+/// The path to one copy of the table at a span.
+pub fn path_to<'a>(
+    entries: &[(usize, EntryId)],
+    table: (&'a Range<usize>, usize),
+    innermost_first: impl Iterator<Item = &'a Placement>,
+) -> ObjectPath {
+    let links: Vec<_> = [table].into_iter().chain(innermost_first.map(|placed| (&placed.span, placed.copy))).collect();
+    let own = links.into_iter().rev().take_while(|(span, _)| !is_included(span));
+    own.map(|(span, copy)| EntryCopy { entry: entry_at(entries, span.start), copy }).collect()
 }
 
 /// It is worked out from the text and not from the objects, so it outlasts errors and the deletion of the last part.
@@ -34,13 +47,6 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub fn of<'a>(entries: &[(usize, EntryId)], innermost_first: impl Iterator<Item = &'a Placement>) -> Self {
-        let copy = |placed: &Placement| EntryCopy { entry: entry_at(entries, placed.span.start), copy: placed.copy };
-        let mut placements: Vec<EntryCopy> = innermost_first.map(copy).collect();
-        placements.reverse();
-        Self { placements }
-    }
-
     pub fn is_top_level(&self) -> bool {
         self.placements.is_empty()
     }

@@ -67,7 +67,8 @@ pub fn entries(toml: &Toml) -> Vec<(usize, EntryId)> {
     let mut all = vec![(0, EntryId::TOP)];
     for field in top_fields() {
         let Some((key, item)) = toml.get_key_value(&field.key) else { continue };
-        all.extend(items(item).enumerate().map(|(index, item)| (span(item).start, EntryId::listed(&field.key, index))));
+        let tables = items(item).enumerate().filter(|_| field.rule.table().is_some());
+        all.extend(tables.map(|(index, item)| (span(item).start, EntryId::listed(&field.key, index))));
         if item.is_table_like() {
             // A header starts before its key, and an inline table after.
             let start = [key.span(), item.span()].into_iter().flatten().map(|span| span.start).min();

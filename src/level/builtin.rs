@@ -1,21 +1,44 @@
-//! The levels inside the binary.
+//! The levels and kits inside the binary.
 
 use std::path::Path;
 
+use super::validate::unknown;
 use super::{Report, Source};
 
 macro_rules! embed {
-    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../levels/", $name, ".toml")))),*] };
+    ($folder:literal, $prefix:literal: $($name:literal),*) => {
+        &[$((concat!($prefix, $name), include_str!(concat!("../../", $folder, "/", $name, ".toml")))),*]
+    };
 }
 
 /// Names and texts: the story's levels in order, and then the gallery.
-pub const BUILT_IN: &[(&str, &str)] = embed!["cloisters", "aqueducts", "planes", "lenses", "tower", "gallery"];
+pub const BUILT_IN: &[(&str, &str)] =
+    embed!["levels", "": "cloisters", "aqueducts", "planes", "lenses", "tower", "gallery"];
+
+/// Names, as `include` takes them, and texts. Each kit is also a level that shows its prefabs.
+pub const KITS: &[(&str, &str)] = embed!["kits", "inkfall:": "garden"];
+const KIT_PREFIX: &str = "inkfall:";
 
 /// What `inkfall new` writes.
 pub const TEMPLATE: &str = include_str!("../../assets/new-level.toml");
 
-/// The level file at `path`, or else the built-in level of that name.
+/// The kit of that name, or None if it is the name of a file.
+pub(super) fn kit(name: &str) -> Option<Result<Source, String>> {
+    let found = KITS.iter().find(|(kit, _)| *kit == name).map(|&(name, text)| Source::new(name, text));
+    name.starts_with(KIT_PREFIX).then(|| found.ok_or_else(|| unknown("kit", name, KITS.iter().map(|(kit, _)| *kit))))
+}
+
+/// What to add to the error about a missing file, if a kit has its name.
+pub(super) fn kit_hint(file: &str) -> String {
+    let name = format!("{KIT_PREFIX}{}", file.trim_end_matches(".toml"));
+    if let Some(Ok(_)) = kit(&name) { format!(". For the built-in kit, write `{name}`") } else { String::new() }
+}
+
+/// The level file at `path`, or else the built-in level or kit of that name.
 pub fn find(path: &Path) -> Result<Source, Report> {
+    if let Some(kit) = path.to_str().and_then(kit) {
+        return kit.map_err(Report::plain);
+    }
     if !path.is_file()
         && let Some((_, text)) = BUILT_IN.iter().find(|(name, _)| path == Path::new(name))
     {

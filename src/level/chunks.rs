@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::layout::Layout;
+use super::Source;
+use super::layout::{Layout, blank_out};
 
 /// Small enough to be parsed within the processor's cache.
 const CHUNK_BYTES: usize = 16 << 10;
@@ -10,8 +11,14 @@ const SMALL_LEVEL_BYTES: usize = 256 << 10;
 /// The kinds that come by the thousand, and that declare nothing which others look up.
 const CHUNKED_TABLES: [&str; 5] = ["block", "crate", "model", "pickup", "place"];
 
+/// The text with its chunks blanked out, and where they are.
+pub fn split(text: &str) -> (Source, Vec<Range<usize>>) {
+    let chunks = find(text);
+    (Source::new("", blank_out(text, chunks.iter().cloned(), ' ')), chunks)
+}
+
 /// Stretches of `text` that mean the same when read alone, and leave the rest its meaning too.
-pub fn find(text: &str) -> Vec<Range<usize>> {
+fn find(text: &str) -> Vec<Range<usize>> {
     if text.len() < SMALL_LEVEL_BYTES {
         return Vec::new();
     }

@@ -5,6 +5,7 @@ mod builtin;
 mod chunks;
 pub mod entry;
 mod expand;
+mod include;
 pub mod kinds;
 mod layout;
 mod limits;
@@ -30,8 +31,9 @@ use glam::{Quat, Vec3};
 use schemars::JsonSchema;
 
 use self::assets::Assets;
-pub use self::builtin::{BUILT_IN, TEMPLATE, find};
+pub use self::builtin::{BUILT_IN, KITS, TEMPLATE, find};
 use self::entry::Motion;
+pub use self::include::MAX_INCLUDES;
 use self::kinds::Contents;
 pub use self::kinds::Kind;
 pub use self::problem::{MAX_PROBLEMS_SHOWN, Problem, Report};
@@ -73,6 +75,8 @@ pub struct Level {
     pub source: Source,
     pub settings: Settings,
     pub objects: Vec<Object>,
+    /// The names that a `[[place]]` may use: the level's own prefabs and the included ones, sorted.
+    pub prefabs: Vec<Arc<str>>,
     pub assets: Assets,
     spans: load::Spans,
 }
@@ -83,7 +87,7 @@ pub struct Object {
     pub name: Option<Arc<str>>,
     /// The name of the `[[place]]` that it is a part of.
     pub placement_name: Option<Arc<str>>,
-    /// Its own table's header in the source, which for a part is inside its prefab.
+    /// Its own table's header in the source. For a part that is inside its prefab, perhaps in an included file.
     pub span: Range<usize>,
     /// Which of its table's `repeat` copies it is, from 0.
     pub copy: usize,
@@ -176,9 +180,11 @@ impl Level {
     }
 
     /// Leaves in `assets.files` every file that the level asked for, even if it fails.
-    pub fn parse_with(source: Source, assets: &mut Assets) -> Result<Self, Report> {
-        match load::read(&source, assets) {
-            Ok((settings, objects, spans)) => Ok(Self { source, settings, objects, assets: assets.clone(), spans }),
+    pub fn parse_with(mut source: Source, assets: &mut Assets) -> Result<Self, Report> {
+        match load::read(&mut source, assets) {
+            Ok(load::Loaded { settings, objects, prefabs, spans }) => {
+                Ok(Self { source, settings, objects, prefabs, assets: assets.clone(), spans })
+            }
             Err(problems) => Err(source.report(problems)),
         }
     }

@@ -39,6 +39,11 @@ impl Problem {
         Self { is_error: false, ..Self::error(span, message) }
     }
 
+    /// For a problem that was found in a text which starts at `offset`.
+    pub(super) fn shifted(self, offset: usize) -> Self {
+        Self { span: offset + self.span.start..offset + self.span.end, ..self }
+    }
+
     pub fn severity(&self) -> &'static str {
         if self.is_error { "error" } else { "warning" }
     }
@@ -54,12 +59,14 @@ impl Problem {
 pub struct Report {
     pub paragraphs: Vec<String>,
     pub problems: Vec<Problem>,
+    /// [`Source::cite`] for each of the problems.
+    pub lines: Vec<String>,
 }
 
 impl Report {
     /// An error that has no line to point at.
     pub fn plain(message: impl fmt::Display) -> Self {
-        Self { paragraphs: vec![format!("error: {message}")], problems: Vec::new() }
+        Self { paragraphs: vec![format!("error: {message}")], ..Self::default() }
     }
 }
 
@@ -82,17 +89,21 @@ impl Source {
             let location = self.location(&next.span);
             format!("{location}: {}: {} more problems follow from here on", next.severity(), rest.len())
         });
-        Report { paragraphs: problems.iter().map(|problem| self.describe(problem)).chain(count).collect(), problems }
+        Report {
+            paragraphs: problems.iter().map(|problem| self.describe(problem)).chain(count).collect(),
+            lines: problems.iter().map(|problem| self.cite(problem.span.start)).collect(),
+            problems,
+        }
     }
 
     fn describe(&self, problem: &Problem) -> String {
-        let line = self.line(problem.span.start);
-        let text = self.line_text(line);
-        let within = |offset: usize| text.floor_char_boundary(offset.saturating_sub(self.line_start(line)));
+        let (file, span) = self.locate(&problem.span);
+        let line = file.line(span.start);
+        let text = file.line_text(line);
+        let within = |offset: usize| text.floor_char_boundary(offset.saturating_sub(file.line_start(line)));
         let [from, start, to] =
-            [problem.span.start.saturating_sub(EXCERPT_BYTES), problem.span.start, problem.span.start + EXCERPT_BYTES]
-                .map(within);
-        let marked = AnnotationKind::Primary.span(start - from..within(problem.span.end).clamp(start, to) - from);
+            [span.start.saturating_sub(EXCERPT_BYTES), span.start, span.start + EXCERPT_BYTES].map(within);
+        let marked = AnnotationKind::Primary.span(start - from..within(span.end).clamp(start, to) - from);
         let snippet = Snippet::source(&text[from..to]).line_start(line).annotation(marked);
         let level = if problem.is_error { Level::ERROR } else { Level::WARNING };
         let renderer = Renderer::plain().term_width(4 * EXCERPT_BYTES);
@@ -100,6 +111,12 @@ impl Source {
 
         let mut lines = vec![self.message_at(&problem.span, problem.severity(), &problem.message), excerpt];
         lines.extend(notes(problem).iter().map(|(span, note)| self.message_at(span, "note", note)));
+        // Placements already lead back to the level.
+        let mut span = Some(&problem.span).filter(|_| problem.placement.is_none());
+        while let Some(file) = span.and_then(|span| self.included_file(span.start)) {
+            lines.push(self.message_at(&file.included_at, "note", "included here"));
+            span = Some(&file.included_at);
+        }
         lines.join("\n")
     }
 

@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use toml::de::DeTable;
 
-use super::assets::Assets;
-use super::source::Source;
+use super::assets::{Assets, resolve_path};
+use super::source::{Source, is_included};
 use super::validate::unknown;
 use super::values::Color;
 
@@ -19,18 +19,21 @@ const MAX_COMPARISONS: usize = 200_000;
 pub struct References<'a> {
     source: &'a Source,
     assets: &'a mut Assets,
-    palette: BTreeMap<String, String>,
+    /// The level's own colours and the included ones.
+    pub palette: BTreeMap<String, String>,
     switches: BTreeSet<String>,
     prefabs: BTreeSet<String>,
-    /// Where each name of an object or prefab was first seen.
-    declared: HashMap<(bool, String), usize>,
+    /// An included file could not be read, and may hold what seems unknown.
+    is_incomplete: bool,
+    /// Where each name of an object or prefab was first seen, in each file.
+    declared: HashMap<(Option<usize>, bool, String), usize>,
     /// A file that is named many times is read, and reported, once.
     bad_files: HashSet<String>,
     comparisons: usize,
 }
 
 /// The `[[key]]` tables of `table`.
-fn listed<'a, 'b>(table: &'a DeTable<'b>, key: &str) -> impl Iterator<Item = &'a DeTable<'b>> + use<'a, 'b> {
+fn listed<'a, 'b>(table: &'a DeTable<'b>, key: &str) -> impl Iterator<Item = &'a DeTable<'b>> + Clone + use<'a, 'b> {
     let list = table.get(key).and_then(|value| value.get_ref().as_array());
     list.into_iter().flatten().filter_map(|item| item.get_ref().as_table())
 }
@@ -48,22 +51,29 @@ fn guess<'a>(what: &str, word: &str, known: impl ExactSizeIterator<Item = &'a St
 }
 
 impl<'a> References<'a> {
-    /// Gathers what the file declares, so that a use may come before its declaration.
-    pub fn new(source: &'a Source, root: &DeTable<'_>, assets: &'a mut Assets) -> Self {
-        let palette = root.get("palette").and_then(|value| value.get_ref().as_table());
-        let palette = palette
-            .into_iter()
-            .flatten()
-            .map(|(key, value)| (key.get_ref().to_string(), value.get_ref().as_str().unwrap_or_default().to_owned()));
-        let switches = listed(root, "prefab")
-            .chain([root])
+    /// Gathers what the files declare, so that a use may come before its declaration. The level is the last of them.
+    pub fn new<'b, 'c: 'b>(
+        source: &'a Source,
+        roots: impl DoubleEndedIterator<Item = &'b DeTable<'c>> + Clone,
+        assets: &'a mut Assets,
+        is_incomplete: bool,
+    ) -> Self {
+        let prefabs = roots.clone().flat_map(|root| listed(root, "prefab"));
+        let palette =
+            roots.clone().filter_map(|root| root.get("palette")?.get_ref().as_table()).flatten().map(|(key, value)| {
+                (key.get_ref().to_string(), value.get_ref().as_str().unwrap_or_default().to_owned())
+            });
+        let switches = prefabs
+            .clone()
+            .chain(roots.clone().next_back())
             .flat_map(|table| SWITCH_TABLES.iter().flat_map(move |key| listed(table, key)));
         Self {
             source,
             assets,
             palette: palette.collect(),
             switches: switches.filter_map(name).collect(),
-            prefabs: listed(root, "prefab").filter_map(name).collect(),
+            prefabs: prefabs.filter_map(name).collect(),
+            is_incomplete,
             declared: HashMap::new(),
             bad_files: HashSet::new(),
             comparisons: 0,
@@ -72,31 +82,42 @@ impl<'a> References<'a> {
 
     pub fn resolve(&mut self, format: &str, text: &mut Cow<'_, str>, span: Range<usize>) -> Result<(), String> {
         let mut among = |known: &BTreeSet<String>, word: &str| {
-            if known.contains(word) { Ok(()) } else { Err(guess(format, word, known.iter(), &mut self.comparisons)) }
+            if known.contains(word) || self.is_incomplete {
+                Ok(())
+            } else {
+                Err(guess(format, word, known.iter(), &mut self.comparisons))
+            }
         };
         match format {
             "colour" | "hex colour" => self.colour(text, format == "colour"),
             "name" | "prefab name" => self.declare(format == "name", text, span.start),
+            // It may name a switch of the level that places it, so it is checked once it has been placed.
+            "switch" if is_included(&span) => Ok(()),
             "switch" => among(&self.switches, text.strip_prefix('!').unwrap_or(text)),
             "prefab" => among(&self.prefabs, text),
             "picture" | "model" if text.is_empty() => Err(format!("this needs the path of a {format}")),
-            "picture" | "model" if !self.bad_files.contains(text.as_ref()) => {
-                let load = if format == "model" { Assets::load_model } else { Assets::load_texture };
-                let loaded = load(self.assets, &self.source.path, text);
-                if loaded.is_err() {
-                    self.bad_files.insert(text.to_string());
-                }
-                loaded
-            }
+            "picture" | "model" => self.load_file(format == "model", text, span.start),
             _ => Ok(()),
         }
+    }
+
+    /// A path in an included file is rewritten to lead from the level.
+    fn load_file(&mut self, is_model: bool, path: &mut Cow<'_, str>, offset: usize) -> Result<(), String> {
+        if let Some(file) = self.source.included_file(offset) {
+            *path = resolve_path(&file.name, path).to_string_lossy().into_owned().into();
+        }
+        if self.bad_files.contains(path.as_ref()) {
+            return Ok(());
+        }
+        let load = if is_model { Assets::load_model } else { Assets::load_texture };
+        load(self.assets, &self.source.path, path).inspect_err(|_| _ = self.bad_files.insert(path.to_string()))
     }
 
     fn colour(&mut self, text: &mut Cow<'_, str>, may_be_named: bool) -> Result<(), String> {
         if let Some(hex) = self.palette.get(text.as_ref()).filter(|_| may_be_named) {
             *text = hex.clone().into();
             Ok(())
-        } else if Color::parse(text).is_some() {
+        } else if Color::parse(text).is_some() || (self.is_incomplete && may_be_named && !text.starts_with('#')) {
             Ok(())
         } else if Color::parse(&format!("#{text}")).is_some() {
             Err(format!("unknown colour `{text}`: did you mean `#{text}`?"))
@@ -112,7 +133,8 @@ impl<'a> References<'a> {
         if name.is_empty() || name.starts_with('!') || name.contains('#') {
             return Err("a name cannot be empty, start with `!` or hold a `#`".into());
         }
-        let first = *self.declared.entry((is_object, name.to_owned())).or_insert(offset);
+        let file = self.source.included_file(offset).map(|file| file.offset);
+        let first = *self.declared.entry((file, is_object, name.to_owned())).or_insert(offset);
         if first == offset {
             return Ok(());
         }

@@ -17,6 +17,10 @@ pub struct Settings {
     pub version: f32,
     /// The title that the player sees.
     pub name: String,
+    /// Files, or [kits](kits.md) such as `"inkfall:garden"`, whose colours and prefabs the level may use. Where names
+    /// clash, the level's own win, and then those of the file listed later.
+    #[schemars(with = "Vec<IncludePath>")]
+    pub include: Vec<String>,
     /// Named colours, such as `sand = "#ecd3a2"`. Any colour key takes one of these names.
     #[schemars(with = "BTreeMap<String, PaletteEntry>")]
     pub palette: BTreeMap<String, String>,
@@ -41,6 +45,10 @@ pub struct Settings {
     /// Calm music, composed from these few choices. Without this table there is none.
     pub music: Option<Music>,
 }
+
+#[derive(JsonSchema)]
+#[schemars(extend("format" = "file"))]
+pub struct IncludePath(pub String);
 
 #[derive(JsonSchema)]
 #[schemars(extend("format" = "hex colour"))]

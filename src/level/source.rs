@@ -1,4 +1,4 @@
-//! A text file, with its lines indexed.
+//! A text file, with its lines indexed, and the files that it includes.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -9,6 +9,14 @@ use std::sync::OnceLock;
 use super::{Problem, Report};
 
 pub const MAX_TEXT_BYTES: u64 = 64 << 20;
+/// A level and its included files share one range of offsets, so that a span needs no file beside it. The level's own
+/// text starts at 0, and the others follow one another from here.
+pub const FIRST_INCLUDED_OFFSET: usize = 1 << 30;
+
+/// Whether a span lies in an included file, and not in the level's own text.
+pub fn is_included(span: &Range<usize>) -> bool {
+    span.start >= FIRST_INCLUDED_OFFSET
+}
 
 /// Reads a whole file, refusing at once one that is over `limit`.
 pub fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
@@ -30,38 +38,71 @@ pub struct Source {
     line_starts: Vec<usize>,
     /// The text without its unclosed values and stray lines, kept here for parsed tables to borrow from.
     pub(super) repaired: OnceLock<String>,
+    /// Filled when it is loaded as a level.
+    pub(super) included: Vec<IncludedFile>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct IncludedFile {
+    pub source: Source,
+    /// Its path from the level's folder, or the name of a built-in kit.
+    pub name: PathBuf,
+    /// The offset of its first byte.
+    pub offset: usize,
+    /// The item of an `include` list that first named it.
+    pub included_at: Range<usize>,
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
         let text = text.into();
         let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
-        Self {
-            path: path.into(),
-            line_starts: [0].into_iter().chain(breaks).collect(),
-            text,
-            repaired: OnceLock::new(),
-        }
+        Self { path: path.into(), line_starts: [0].into_iter().chain(breaks).collect(), text, ..Self::default() }
     }
 
     pub fn read(path: &Path) -> Result<Self, Report> {
-        let bytes = read_limited(path, MAX_TEXT_BYTES)
-            .map_err(|error| Report::plain(format!("cannot read {}: {error}", path.display())))?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let source = Self::new(path, text);
-        match source.text.find(char::REPLACEMENT_CHARACTER) {
-            Some(at) if malformed => {
-                let span = at..at + char::REPLACEMENT_CHARACTER.len_utf8();
-                let problem = Problem::error(span, "this is not UTF-8: save the file with that encoding");
-                Err(source.report(vec![problem]))
-            }
-            _ => Ok(source),
+        match Self::decode(path).map_err(Report::plain)? {
+            (source, Some(malformed)) => Err(source.report(vec![malformed])),
+            (source, None) => Ok(source),
         }
     }
 
-    /// The line, counted from 1, that holds this byte.
+    /// Reads a file, and points out the first place where it is not text.
+    pub(super) fn decode(path: &Path) -> Result<(Self, Option<Problem>), String> {
+        let bytes =
+            read_limited(path, MAX_TEXT_BYTES).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let malformed = text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed).map(|at| {
+            let span = at..at + char::REPLACEMENT_CHARACTER.len_utf8();
+            Problem::error(span, "this is not UTF-8: save the file with that encoding")
+        });
+        Ok((Self::new(path, text), malformed))
+    }
+
+    pub(super) fn included_file(&self, offset: usize) -> Option<&IncludedFile> {
+        self.included.iter().filter(|file| file.offset <= offset).max_by_key(|file| file.offset)
+    }
+
+    /// The file that holds a span, and the span within that file.
+    pub(super) fn locate(&self, span: &Range<usize>) -> (&Self, Range<usize>) {
+        let (source, offset) = self.included_file(span.start).map_or((self, 0), |file| (&file.source, file.offset));
+        (source, span.start - offset..span.end - offset)
+    }
+
+    /// The line, counted from 1, that holds this byte, in whichever file that is.
     pub fn line(&self, offset: usize) -> usize {
-        self.line_starts.partition_point(|&start| start <= offset).max(1)
+        let (file, span) = self.locate(&(offset..offset));
+        file.line_starts.partition_point(|&start| start <= span.start).max(1)
+    }
+
+    /// "line 12", and which file's if there are several.
+    pub fn cite(&self, offset: usize) -> String {
+        let line = self.line(offset);
+        let own = || self.path.file_name().map(Path::new).filter(|_| !self.included.is_empty());
+        match self.included_file(offset).map(|file| &*file.name).or_else(own) {
+            Some(file) => format!("line {line} of {}", file.display()),
+            None => format!("line {line}"),
+        }
     }
 
     pub(super) fn line_start(&self, line: usize) -> usize {
@@ -74,9 +115,10 @@ impl Source {
 
     /// `file:line:column`, which editors and terminals turn into a link.
     pub(super) fn location(&self, span: &Range<usize>) -> String {
-        let start = self.text.floor_char_boundary(span.start);
-        let line = self.line(start);
-        let column = self.text[self.line_start(line)..start].chars().count() + 1;
-        format!("{}:{line}:{column}", self.path.display())
+        let (file, span) = self.locate(span);
+        let start = file.text.floor_char_boundary(span.start);
+        let line = file.line(start);
+        let column = file.text[file.line_start(line)..start].chars().count() + 1;
+        format!("{}:{line}:{column}", file.path.display())
     }
 }

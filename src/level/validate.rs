@@ -20,18 +20,18 @@ pub struct ParsedToml<'a> {
     source: &'a Source,
     pub root: DeTable<'a>,
     syntax: SyntaxErrors,
-    /// It is only some of a file's tables, so the rest are not missing.
-    is_chunk: bool,
+    /// It is only some of a level's tables, so the rest are not missing.
+    is_partial: bool,
 }
 
 impl<'a> ParsedToml<'a> {
     pub fn parse(source: &'a Source) -> Self {
         let (root, syntax) = syntax::parse(source);
-        Self { source, root, syntax, is_chunk: false }
+        Self { source, root, syntax, is_partial: false }
     }
 
-    pub(super) fn parse_chunk(source: &'a Source) -> Self {
-        Self { is_chunk: true, ..Self::parse(source) }
+    pub(super) fn parse_partial(source: &'a Source) -> Self {
+        Self { is_partial: true, ..Self::parse(source) }
     }
 
     /// Under a broken or misspelt header, a prefab's parts would be taken for those of the one before.
@@ -53,7 +53,7 @@ impl<'a> ParsedToml<'a> {
             let mut validator =
                 Validator { problems: Vec::new(), resolve, root, syntax: &self.syntax, misplaced: Vec::new() };
             let mut meant = validator.keys(root, &mut self.root);
-            if !self.is_chunk {
+            if !self.is_partial {
                 meant.append(&mut validator.misplaced);
                 validator.missing_keys(&"the file", root, &self.root, &meant, 0..0);
             }
@@ -157,7 +157,9 @@ impl Validator<'_, '_> {
                     }
                 }
             }
-            (Rule::List { item, length: None }, DeValue::String(text)) if matches!(**item, Rule::Choice(_)) => {
+            (Rule::List { item, length: None }, DeValue::String(text))
+                if matches!(**item, Rule::Choice(_) | Rule::Text { .. }) =>
+            {
                 return Err(format!("`{key}` takes a list: write `[\"{text}\"]`"));
             }
             (Rule::List { item, .. }, DeValue::Table(entries)) if let Rule::Table(table) = &**item => {
@@ -214,7 +216,7 @@ impl Validator<'_, '_> {
                 _ => "key",
             };
             let hint = match self.root.field(word).map(|field| &field.rule) {
-                Some(Rule::Number { .. } | Rule::Text { .. }) => {
+                Some(rule) if rule.table().is_none() && !matches!(rule, Rule::Map(_)) => {
                     self.misplaced.push(word.to_owned());
                     "it belongs at the top of the file, above the first table".to_owned()
                 }

@@ -24,10 +24,10 @@ use crate::level::{Level, Report, Source};
 
 /// A save is complete after this much quiet: longer than an editor pauses within one, too short to feel.
 const DEBOUNCE: Duration = Duration::from_millis(65);
-/// A level that is gone or empty is most likely being saved, and is given this many times as long.
+/// A level or included file that is gone or empty is most likely being saved, and is given this many times as long.
 const MISSING_FILE_FACTOR: u32 = 8;
 
-/// Follows a level and every model and texture that it names.
+/// Follows a level and every included file, model and texture that it names.
 pub struct LevelWatcher(Reloader<Result<Level, Report>>);
 
 impl LevelWatcher {
@@ -45,11 +45,12 @@ impl LevelWatcher {
         let path = path.to_owned();
         let files = files.iter().chain([&path]).cloned().collect();
         let load = move || {
-            let source = Source::read(&path);
-            let is_blank = source.as_ref().map_or(true, |source| source.text.is_empty());
             let mut assets = Assets::default();
-            let value = source.and_then(|source| Level::parse_with(source, &mut assets));
+            let value = Source::read(&path).and_then(|source| Level::parse_with(source, &mut assets));
             assets.files.insert(path.clone());
+            let is_text = |file: &&PathBuf| **file == path || file.extension().is_some_and(|end| end == "toml");
+            let is_blank =
+                assets.files.iter().filter(is_text).any(|file| !file.metadata().is_ok_and(|file| file.len() > 0));
             Loaded {
                 value,
                 files: assets.files,

@@ -85,6 +85,21 @@ fn each_save_by_rename_reloads_once() {
 }
 
 #[test]
+fn saving_an_included_file_reloads_even_after_it_was_missing() {
+    let fixture = Fixture::with(|folder| {
+        fs::write(folder.join("level.toml"), format!("include = ['kit.toml']\n{}", level("first"))).unwrap();
+        fs::write(folder.join("kit.toml"), "version = 1").unwrap();
+    });
+    fixture.save("kit.toml", "include = ['more/inner.toml']\n[sky]");
+    assert!(fixture.reload().err().unwrap().to_string().contains("inner.toml"));
+    fs::create_dir(fixture.path("more")).unwrap();
+    fixture.save("more/inner.toml", "[palette]\nink = '#123'");
+    assert!(fixture.reload().err().unwrap().to_string().contains("kit.toml:2:2: error"));
+    fixture.save("kit.toml", "include = ['more/inner.toml']");
+    assert_eq!(fixture.reload().unwrap().settings.palette["ink"], "#123");
+}
+
+#[test]
 fn a_slow_delete_and_recreate_reloads_once() {
     let fixture = Fixture::new();
     fs::remove_file(fixture.path("level.toml")).unwrap();

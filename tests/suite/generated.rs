@@ -8,7 +8,7 @@ use inkfall::level::model::MAX_TRIANGLES;
 use inkfall::level::schema::{Field, Rule, Table, json_schema};
 use inkfall::level::source::MAX_TEXT_BYTES;
 use inkfall::level::values::MAX_COORDINATE;
-use inkfall::level::{LevelFile, MAX_OBJECTS, MAX_PREFAB_DEPTH, RULES};
+use inkfall::level::{LevelFile, MAX_INCLUDES, MAX_OBJECTS, MAX_PREFAB_DEPTH, RULES};
 use serde_json::Value;
 
 /// Fails unless the file at `path`, from the project's root, holds `bytes`.
@@ -64,7 +64,7 @@ and positive yaw turns left. A colour is `\"#rgb\"`, `\"#rrggbb\"` or a palette 
 For completion in Taplo or Even Better TOML, start the file with `#:schema` and the path of
 [level.schema.json](level.schema.json).
 
-Limits: {} MB a level; {MAX_OBJECTS} objects after repeats; {MAX_COORDINATE} m from the origin; prefabs \
+Limits: {} MB a level, with up to {MAX_INCLUDES} included files; {MAX_OBJECTS} objects after repeats; {MAX_COORDINATE} m from the origin; prefabs \
 {MAX_PREFAB_DEPTH} deep;
 {} MB a model or picture; {MAX_TRIANGLES} triangles a model; {MAX_TEXTURE_SIZE} pixels a side (PNG or JPEG).
 ",

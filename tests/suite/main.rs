@@ -10,6 +10,7 @@ mod editor_window;
 mod findings;
 mod generated;
 mod identities;
+mod includes;
 mod layout;
 mod level_files;
 mod models;

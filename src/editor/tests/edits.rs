@@ -129,9 +129,10 @@ fn an_edit_that_breaks_the_level_is_kept_shown_and_undone() {
     document.selection = vec![EntryId::listed("switch", 0)];
     document.delete();
     assert_eq!(document.source.text, format!("{YARD}when = \"tap\"\n"));
-    let findings =
-        |document: &Document| document.findings.iter().map(|found| (found.entry, found.line)).collect::<Vec<_>>();
-    assert_eq!(findings(&document), [(block(1), YARD.lines().count() + 1)]);
+    let findings = |document: &Document| {
+        document.findings.iter().map(|found| (found.entry, found.line.clone())).collect::<Vec<_>>()
+    };
+    assert_eq!(findings(&document), [(block(1), format!("line {}", YARD.lines().count() + 1))]);
     document.step(Direction::Undo);
     assert_eq!((&document.source.text, findings(&document)), (&text, vec![]));
     assert_eq!(document.selection, [EntryId::listed("switch", 0)]);

@@ -1,6 +1,7 @@
 //! A test harness that drives the editor with egui events, and no window.
 
 mod edits;
+mod includes;
 mod pointer;
 mod prefabs;
 mod properties;
