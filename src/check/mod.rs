@@ -14,7 +14,6 @@
 
 mod crates;
 mod moves;
-mod paths;
 mod search;
 mod space;
 mod spots;

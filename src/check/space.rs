@@ -8,7 +8,7 @@ use glam::Vec3;
 use hecs::Entity;
 use rapier3d::prelude::*;
 
-use super::{crates, paths};
+use super::crates;
 use crate::level::Condition;
 use crate::sim::Sim;
 use crate::sim::character::TUNING;
@@ -17,6 +17,8 @@ use crate::sim::components::{CollisionShape, Objective, Solid};
 use crate::sim::enabled::Enabled;
 use crate::sim::mover::Mover;
 use crate::sim::objects::water::Stream;
+use crate::sim::paths;
+use crate::sim::scaled_mesh::ScaledMesh;
 use crate::sim::trigger::OnTouch;
 
 /// Metres from a crate at which the robot can push it.
@@ -220,8 +222,10 @@ fn cost(shape: &dyn Shape) -> u64 {
     match shape.as_typed_shape() {
         TypedShape::Compound(compound) => compound.shapes().iter().map(|(_, part)| cost(&**part)).max().unwrap_or(1),
         TypedShape::ConvexPolyhedron(hull) => hull.points().len().div_ceil(CORNERS_PER_BOX) as u64,
-        TypedShape::TriMesh(mesh) => 1 + (mesh.num_triangles() as f32 / mesh.local_aabb().half_area().max(1.0)) as u64,
-        _ => 1,
+        _ => {
+            let triangles = ScaledMesh::of(shape).map_or(0, ScaledMesh::triangle_count);
+            1 + (triangles as f32 / shape.compute_local_aabb().half_area().max(1.0)) as u64
+        }
     }
 }
 

@@ -17,6 +17,7 @@ use crate::sim::character::TUNING;
 use crate::sim::character::contacts::gather;
 use crate::sim::components::{Model, Objective, Solid};
 use crate::sim::objects::water::Stream;
+use crate::sim::scaled_mesh::ScaledMesh;
 
 /// Metres a side.
 const TILE: i32 = 8;
@@ -106,7 +107,7 @@ impl Survey {
             }
         }
         let mut points = self.outlined.get(&tile).cloned().unwrap_or_default();
-        let is_model = |&sample: &usize| space.samples[sample].collider.shape().as_trimesh().is_some();
+        let is_model = |&sample: &usize| ScaledMesh::of(space.samples[sample].collider.shape()).is_some();
         let may_have_walls = solids.len() > 1 || solids.iter().any(is_model);
         for (x, z) in (0..TILE).flat_map(|x| (0..TILE).map(move |z| (x, z))) {
             let is_open = x % OPEN_SPACING == 0 && z % OPEN_SPACING == 0;
@@ -142,7 +143,7 @@ fn floors_at(space: &SearchSpace, point: Vec3) -> Vec<(Vec3, usize)> {
     for (_, collider) in solids.intersect_aabb_conservative(line) {
         let sample = collider.user_data as usize;
         let mut ray = Ray::new(point.with_y(space.samples[sample].bounds.maxs.y + 1.0), Vec3::NEG_Y);
-        for _ in 0..if collider.shape().as_trimesh().is_some() { MAX_STOREYS } else { 1 } {
+        for _ in 0..if ScaledMesh::of(collider.shape()).is_some() { MAX_STOREYS } else { 1 } {
             let Some(hit) = collider.shape().cast_ray_and_get_normal(collider.position(), &ray, f32::MAX, true) else {
                 break;
             };

@@ -8,7 +8,7 @@ use hecs::Entity;
 use rapier3d::prelude::*;
 
 use super::space::flow_of;
-use super::{paths, source_of, title};
+use super::{source_of, title};
 use crate::level::kinds::Sign;
 use crate::level::settings::Fog;
 use crate::level::validate::unknown;
@@ -22,6 +22,7 @@ use crate::sim::mover::Mover;
 use crate::sim::objects::checkpoint::Checkpoint;
 use crate::sim::objects::pickup::Pickup;
 use crate::sim::objects::sign;
+use crate::sim::paths;
 use crate::sim::physics::{entity_of, solids};
 use crate::sim::trigger::OnTouch;
 

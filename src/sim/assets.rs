@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec3;
-use rapier3d::prelude::SharedShape;
+use rapier3d::prelude::{SharedShape, TriMesh};
 
 use super::components::Model;
+use super::scaled_mesh::{self, ScaledMesh};
 use crate::level::kinds::{Finish, Shape};
 use crate::level::mesh::Mesh;
 use crate::level::shape::Form;
@@ -30,12 +31,18 @@ pub struct AssetStore {
     pub bounds: Vec<(Vec3, Vec3)>,
     meshes: HashMap<Geometry, Range<MeshId>>,
     shapes: HashMap<(Geometry, [u32; 3]), SharedShape>,
+    triangles: HashMap<Geometry, Option<Arc<TriMesh>>>,
 }
 
 impl Default for AssetStore {
     fn default() -> Self {
-        let mut store =
-            Self { scene: Arc::default(), bounds: Vec::new(), meshes: HashMap::new(), shapes: HashMap::new() };
+        let mut store = Self {
+            scene: Arc::default(),
+            bounds: Vec::new(),
+            meshes: HashMap::new(),
+            shapes: HashMap::new(),
+            triangles: HashMap::new(),
+        };
         for form in Part::FORMS {
             store.form(form);
         }
@@ -49,7 +56,7 @@ impl AssetStore {
         Model::Meshes { meshes: self.form(Form::new(shape, size)), scale: size, color: color.rgb(), finish }
     }
 
-    fn form(&mut self, form: Form) -> Range<MeshId> {
+    pub fn form(&mut self, form: Form) -> Range<MeshId> {
         self.meshes(Geometry::Form(form), || vec![Arc::new(form.mesh())])
     }
 
@@ -66,6 +73,13 @@ impl AssetStore {
 
     pub fn shape(&mut self, geometry: Geometry, size: Vec3, make: impl FnOnce() -> SharedShape) -> SharedShape {
         self.shapes.entry((geometry, size.to_array().map(f32::to_bits))).or_insert_with(make).clone()
+    }
+
+    /// A shape with the very triangles of `meshes`, which are those of `geometry`. None if they have none.
+    pub fn triangle_shape(&mut self, geometry: Geometry, meshes: &[Arc<Mesh>], scale: Vec3) -> Option<SharedShape> {
+        let merge = || scaled_mesh::merge(meshes.iter().map(Arc::as_ref)).map(Arc::new);
+        let unscaled = self.triangles.entry(geometry.clone()).or_insert_with(merge).clone()?;
+        Some(self.shape(geometry, scale, || SharedShape::new(ScaledMesh::new(unscaled, scale))))
     }
 
     /// The material's index among the scene's.

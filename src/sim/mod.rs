@@ -13,9 +13,13 @@ mod event;
 pub mod fixture;
 pub mod mover;
 pub mod objects;
+pub mod paths;
 pub mod physics;
 pub mod player;
+mod respawn;
+mod riding;
 pub mod save;
+pub mod scaled_mesh;
 pub mod signal;
 pub mod spawn;
 #[cfg(test)]
@@ -105,6 +109,7 @@ impl Sim {
         run("streams", &objects::water::carry_bodies);
         run("rapier", &physics::step);
         run("crates", &physics::read_back);
+        run("riders", &riding::stop_creep);
         run("player", &|sim| player::update(sim, input));
         run("triggers", &trigger::update);
         for (name, system) in objects::SYSTEMS {

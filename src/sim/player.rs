@@ -9,7 +9,7 @@ use super::components::Transform;
 use super::mover::Mover;
 use super::objects::water;
 use super::physics::{self, entity_of, solids};
-use super::{DT, Event, EventKind, Input, Sim};
+use super::{DT, Event, EventKind, Input, Sim, respawn, riding};
 use crate::scene::particles::{DUST, FLARE};
 use crate::scene::sound::Cue;
 
@@ -72,8 +72,8 @@ pub fn settle(sim: &mut Sim) {
 pub fn update(sim: &mut Sim, input: Input) {
     let mut player = sim.player();
     let character = &mut player.character;
-    let (ride, turn) = ride(sim, character);
-    character.heading += turn;
+    let (ride, turn) = riding::ride(sim, character.ground);
+    character.heading += yaw(turn);
     let outcome =
         character.step(input, Influences { ride, flow: water::flow_around_player(sim) }, &solids(&sim.physics));
 
@@ -110,26 +110,13 @@ fn push(body: &mut RigidBody, velocity: Vec3) {
     body.set_linvel(body.linvel().move_towards(velocity.with_y(body.linvel().y), most), true);
 }
 
-/// How far the ground has moved and turned under the robot this tick.
-fn ride(sim: &Sim, character: &Character) -> (Vec3, f32) {
-    let under = character.ground.and_then(|ground| {
-        let transform: Transform = sim.component(entity_of(sim.physics.colliders.get(ground.collider)?))?;
-        (transform.previous != transform.current).then_some((transform, ground.point))
-    });
-    let Some((Transform { previous, current }, point)) = under else { return (Vec3::ZERO, 0.0) };
-    let local = previous.inverse_transform_point(point);
-    // Taken as differences, which keep their precision far from the origin.
-    let ride = (current.translation - previous.translation) + (current.rotation * local - previous.rotation * local);
-    (ride, yaw(current.rotation * previous.rotation.inverse()))
-}
-
 fn respawned(sim: &Sim, checkpoint: Option<Entity>) -> Character {
     let start = &sim.level.settings.player;
     let (feet, heading) = match checkpoint.and_then(|entity| sim.component::<Transform>(entity)) {
         Some(transform) => (transform.current.translation, yaw(transform.current.rotation)),
         None => (start.position, start.yaw.to_radians()),
     };
-    Character::standing(feet, heading, &solids(&sim.physics))
+    Character::standing(respawn::safe_place(sim, feet), heading, &solids(&sim.physics))
 }
 
 /// Puts the robot at its checkpoint, with no event.

@@ -9,6 +9,7 @@ use crate::sim::character::TUNING;
 use crate::sim::components::Solid;
 use crate::sim::mover::{Mover, Travel};
 use crate::sim::physics::{entity_of, solids};
+use crate::sim::scaled_mesh::ScaledMesh;
 use crate::sim::trigger::Trigger;
 use crate::sim::{Input, Sim, ticks};
 
@@ -115,9 +116,11 @@ pub fn outline(shape: &dyn Shape, pose: &Pose, subject: Subject, lines: &mut Vec
         TypedShape::ConvexPolyhedron(hull) => {
             (hull.points().to_vec(), hull.edges().iter().map(|edge| edge.vertices).collect())
         }
-        TypedShape::TriMesh(mesh) => {
-            let edges = mesh.indices().iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-            (mesh.vertices().to_vec(), edges.take(room).collect())
+        TypedShape::Custom(custom) => {
+            let triangles = ScaledMesh::of(custom).into_iter().flat_map(ScaledMesh::triangles).take(room / 3);
+            let corners: Vec<Vec3> = triangles.flat_map(|triangle| *triangle.vertices()).collect();
+            let edges = (0..corners.len() as u32).map(|corner| [corner, corner / 3 * 3 + (corner + 1) % 3]).collect();
+            (corners, edges)
         }
         TypedShape::Compound(compound) => {
             return compound

@@ -3,10 +3,11 @@
 //! Everything is built on a point's projection. For boxes and triangles that is closed-form, so a
 //! normal is as true on a floor 2 km wide as on a crate, which a shape cast's is not.
 
-use glam::{Quat, Vec3};
-use rapier3d::parry::query::PointQuery;
+use glam::{DVec3, Quat, Vec3};
 use rapier3d::parry::query::RayCullingMode;
 use rapier3d::prelude::*;
+
+use crate::sim::scaled_mesh::ScaledMesh;
 
 /// Metres. Closer than this counts as touching.
 pub const TOUCH: f32 = 2e-4;
@@ -64,10 +65,10 @@ pub fn gather<'a>(query: &'a QueryPipeline<'a>, region: Aabb) -> Vec<Piece<'a>> 
                     add(Convex::Shape(&**shape), pose * *within);
                 }
             }
-            TypedShape::TriMesh(mesh) => {
-                mesh.bvh().intersect_aabb(&local).for_each(|index| add(Convex::Triangle(mesh.triangle(index)), pose));
-            }
-            _ => add(Convex::Shape(collider.shape()), pose),
+            _ => match ScaledMesh::of(collider.shape()) {
+                Some(mesh) => mesh.triangles_within(local, |triangle| add(Convex::Triangle(triangle), pose)),
+                None => add(Convex::Shape(collider.shape()), pose),
+            },
         }
     }
     pieces
@@ -102,7 +103,7 @@ impl Piece<'_> {
         let local = self.pose.inverse_transform_point(point);
         let projection = match &self.convex {
             Convex::Shape(shape) => shape.project_local_point(local, false),
-            Convex::Triangle(triangle) => triangle.project_local_point(local, false),
+            Convex::Triangle(triangle) => PointProjection::new(false, nearest_on_triangle(triangle, local)),
         };
         let sign = if projection.is_inside { -1.0 } else { 1.0 };
         let away = self.pose.transform_vector(local - projection.point);
@@ -176,17 +177,30 @@ impl Piece<'_> {
     }
 }
 
+/// In double precision, since a floor's triangle can be a sliver some kilometres long.
+fn nearest_on_triangle(triangle: &Triangle, point: Vec3) -> Vec3 {
+    let [a, b, c] = [triangle.a, triangle.b, triangle.c].map(|corner| corner.as_dvec3() - point.as_dvec3());
+    let (edges, normal) = ([(a, b), (b, c), (c, a)], (b - a).cross(c - a));
+    let nearest = if edges.iter().all(|(from, to)| from.cross(*to).dot(normal) > 0.0) {
+        a.project_onto(normal)
+    } else {
+        let on_edge = |(from, to): (DVec3, DVec3)| {
+            from.lerp(to, (from.dot(from - to) / from.distance_squared(to).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0))
+        };
+        edges.map(on_edge).into_iter().min_by(|p, q| p.length_squared().total_cmp(&q.length_squared())).unwrap_or(a)
+    };
+    (point.as_dvec3() + nearest).as_vec3()
+}
+
 /// Whether a model is all round and above `point`, and shows it only the backs of its triangles.
 /// A double-sided one shows a front too, so it is a hollow shell, as it looks.
 pub fn is_within_model(query: &QueryPipeline<'_>, point: Vec3) -> bool {
     query.intersect_aabb_conservative(Aabb::new(point, point)).any(|(_, collider)| {
-        let Some(mesh) = collider.shape().as_trimesh() else { return false };
+        let Some(mesh) = ScaledMesh::of(collider.shape()) else { return false };
         [Vec3::Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].into_iter().all(|way| {
-            let cast = |range: f32, ignored: RayCullingMode| {
-                mesh.cast_ray_with_culling(collider.position(), &Ray::new(point, way), range, ignored)
-            };
-            let back = cast(f32::MAX, RayCullingMode::IgnoreFrontfaces);
-            back.is_some_and(|back| cast(back.time_of_impact + TOUCH, RayCullingMode::IgnoreBackfaces).is_none())
+            let ray = Ray::new(point, way).inverse_transform_by(collider.position());
+            let back = mesh.cast_culled(&ray, f32::MAX, RayCullingMode::IgnoreFrontfaces);
+            back.is_some_and(|back| mesh.cast_culled(&ray, back + TOUCH, RayCullingMode::IgnoreBackfaces).is_none())
         })
     })
 }

@@ -111,7 +111,7 @@ impl Character {
         }
         let mut capsule = Capsule { pieces: &pieces, feet: self.feet, ground: self.ground, wish };
         self.move_sideways(&mut capsule, was_grounded);
-        let impact = self.move_vertically(&mut capsule, influences.flow.y);
+        let impact = self.move_vertically(&mut capsule, influences.flow.y, was_grounded && outcome.jumped);
         outcome.landed = impact.filter(|_| !was_grounded);
         (self.feet, self.ground) = (capsule.feet, capsule.ground);
         self.pushing = self.crate_in_the_way(&pieces, wish);
@@ -152,7 +152,9 @@ impl Character {
         let takes_off = self.buffer_left > 0.0 && self.coyote_left > 0.0;
         self.coyote_left -= DT;
         if takes_off {
-            self.own_velocity.y = self.own_velocity.y.max(TUNING.jump_speed() + self.platform_velocity.y);
+            // From a lift that sinks fast, this is still downward. In the air it never slows a rise.
+            let speed = TUNING.jump_speed() + self.platform_velocity.y;
+            self.own_velocity.y = if self.ground.is_some() { speed } else { self.own_velocity.y.max(speed) };
             (self.buffer_left, self.coyote_left) = (0.0, 0.0);
             self.ground = None;
             self.jump_age = Some(0.0);
@@ -186,7 +188,7 @@ impl Character {
     }
 
     /// Gives the speed of landing, if it lands.
-    fn move_vertically(&mut self, capsule: &mut Capsule<'_>, flow: f32) -> Option<f32> {
+    fn move_vertically(&mut self, capsule: &mut Capsule<'_>, flow: f32, takes_off: bool) -> Option<f32> {
         if capsule.ground.is_some() {
             self.own_velocity.y = 0.0;
             self.velocity.y = self.platform_velocity.y;
@@ -197,7 +199,8 @@ impl Character {
         // The mean of the two is exact under constant gravity, so jumps reach their stated height.
         let distance = (before + after) / 2.0 * DT;
         let mut is_stopped = distance > 0.0 && !capsule.rise(distance);
-        if distance <= 0.0 {
+        // At take-off a sinking lift has carried it down already, and is still right under its feet.
+        if distance <= 0.0 && !takes_off {
             capsule.fall(-distance);
             is_stopped = capsule.ground.is_some();
         }

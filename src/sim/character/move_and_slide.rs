@@ -56,7 +56,7 @@ pub fn depth(contact: &Contact<'_>) -> f32 {
     RADIUS - contact.distance
 }
 
-fn is_walkable(normal: Vec3) -> bool {
+pub fn is_walkable(normal: Vec3) -> bool {
     normal.y >= (TUNING.max_slope + SLOPE_GRACE).to_radians().cos()
 }
 

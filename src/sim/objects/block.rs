@@ -5,21 +5,38 @@ use rapier3d::prelude::{Aabb, Pose, SharedShape};
 
 use crate::level::kinds;
 use crate::level::shape::Form;
-use crate::sim::assets::Geometry;
+use crate::sim::assets::{AssetStore, Geometry};
 use crate::sim::components::CollisionShape;
 use crate::sim::spawn::Bundle;
+
+/// Metres. Distances to a hull are found by iteration, which is too rough for a larger one.
+const LARGEST_HULL: f32 = 64.0;
+/// Metres. rapier rests a crate on four corners of a hull's face, so it would wobble on a wider one.
+const WIDEST_OVAL: f32 = 2.0;
 
 pub fn bundle(keys: &kinds::Block, bundle: &mut Bundle<'_>) {
     let size = bundle.object.size;
     let shape = match Form::new(keys.shape, size) {
         Form::Box => CollisionShape::cuboid(size),
-        form => CollisionShape::new(bundle.assets.shape(Geometry::Form(form), size, || shape_of(form, size))),
+        form => CollisionShape::new(
+            triangles_if_needed(bundle.assets, form, size)
+                .unwrap_or_else(|| bundle.assets.shape(Geometry::Form(form), size, || shape_of(form, size))),
+        ),
     };
     let model = bundle.assets.primitive(keys.shape, size, keys.color, keys.finish);
     bundle.add(shape).add(model);
     if keys.solid {
         bundle.add_wall();
     }
+}
+
+fn triangles_if_needed(assets: &mut AssetStore, form: Form, size: Vec3) -> Option<SharedShape> {
+    let is_oval_floor = matches!(form, Form::Cylinder { .. }) && size.x != size.z && size.x.min(size.z) > WIDEST_OVAL;
+    if !is_oval_floor && (size.max_element() <= LARGEST_HULL || matches!(form, Form::Stairs { .. })) {
+        return None;
+    }
+    let mesh = assets.form(form).start as usize;
+    assets.triangle_shape(Geometry::Form(form), &[assets.scene.meshes[mesh].clone()], size)
 }
 
 fn shape_of(form: Form, size: Vec3) -> SharedShape {

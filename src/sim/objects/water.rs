@@ -25,6 +25,12 @@ impl EventKind {
 
 /// Metres above the feet.
 const SPRAY_HEIGHT: f32 = 0.6;
+/// In m/s: the least rise that bears weight, in a current and in a stream that mostly rises. The first is a little
+/// under the 0.5 that the docs give, since turning a placement rounds its flows.
+const MIN_LIFT_IN_CURRENT: f32 = 0.49;
+const MIN_LIFT: f32 = 0.1;
+/// In m/s. Less than this up or down is only rounding.
+const LEVEL: f32 = 1e-3;
 
 #[derive(Clone, Copy)]
 pub struct Stream {
@@ -46,9 +52,15 @@ pub const SPLASHES: OnCross = OnCross {
 
 pub fn bundle(keys: &kinds::Water, bundle: &mut Bundle<'_>) {
     let size = bundle.object.size;
-    bundle.add(Stream { flow: keys.flow, size, color: keys.color });
+    bundle.add(Stream { flow: without_slight_rise(keys.flow), size, color: keys.color });
     bundle.add(CollisionShape::cuboid(size)).add(Trigger).add(SPLASHES);
     super::lens::add_depth_proxy(bundle);
+}
+
+/// A current that only slopes a little is no geyser.
+fn without_slight_rise(flow: Vec3) -> Vec3 {
+    let lifts = flow.y >= flow.with_y(0.0).length().clamp(MIN_LIFT, MIN_LIFT_IN_CURRENT);
+    if lifts || flow.y < -LEVEL { flow } else { flow.with_y(0.0) }
 }
 
 pub fn is_player_in_water(sim: &Sim) -> bool {
@@ -65,7 +77,8 @@ pub fn flow_around_player(sim: &Sim) -> Vec3 {
 pub fn mixed_flow(flows: impl IntoIterator<Item = Vec3>) -> Vec3 {
     let moving = flows.into_iter().filter(|flow| *flow != Vec3::ZERO);
     let (sum, count) = moving.fold((Vec3::ZERO, 0.0), |(sum, count), flow| (sum + flow, count + 1.0));
-    sum / f32::max(count, 1.0)
+    // A geyser and a downpour may cancel.
+    (if sum.y.abs() < LEVEL { sum.with_y(0.0) } else { sum }) / f32::max(count, 1.0)
 }
 
 pub fn carry_bodies(sim: &mut Sim) {

@@ -162,18 +162,66 @@ fn a_mover_takes_robot_and_crate_together_whether_side_by_side_or_stacked() {
 }
 
 #[test]
-fn a_crate_keeps_its_place_on_a_turntable_for_turn_after_turn() {
-    for (site, spin) in sweep([60.0, -90.0_f32]) {
-        let parts = [deck().with(&format!("motion = {{ spin = {spin} }}")), cube([1.5, 0.0, 0.0], 1.0)];
-        let mut trial = site.start(Vec3::ZERO, &parts);
-        let mut seat_after = |seconds: f32| {
+fn crates_and_robot_keep_their_places_on_a_turntable_for_turn_after_turn() {
+    for (site, spin) in sweep([40.0, -90.0_f32]) {
+        let table = deck().with(&format!("motion = {{ spin = {spin} }}"));
+        let mut trial = site.start([-3.0, 0.0, 0.0], &[table, cube([1.5, 0.0, 0.0], 1.0), cube([1.5, 1.0, 0.0], 0.5)]);
+        let mut seats_after = |seconds: f32| {
             trial.hold(seconds, STILL);
-            Quat::from_rotation_y(-spin.to_radians() * DT * trial.game.sim.tick as f32) * trial.place_of(1)
+            let back = Quat::from_rotation_y(-spin.to_radians() * DT * trial.game.sim.tick as f32);
+            [trial.feet(), trial.place_of(1), trial.place_of(2)].map(|place| back * place)
         };
-        // It slips at first, since the table starts at full speed.
-        let moved = seat_after(1.0).distance(seat_after(12.0));
-        // Each of rapier's four substeps goes along a tangent, and so a hair outward.
-        assert_near(moved, 0.0, 1.7 * spin.to_radians().powi(2) * DT / 4.0 * 12.0 + 0.03);
+        // They slip at first, since the table starts at full speed.
+        for (first, last) in seats_after(2.0).into_iter().zip(seats_after(20.0)) {
+            assert_near(first.distance(last), 0.0, if site.origin.length() < 100.0 { 0.003 } else { 0.03 });
+        }
+    }
+}
+
+#[test]
+fn a_turntable_still_flings_off_a_crate_that_friction_cannot_hold() {
+    // At 3 m and 120 degrees a second it would take 13 m/s², and friction gives 10.
+    let mut trial = HOME.start(Vec3::ZERO, &[deck().with("motion = { spin = 120 }"), cube([3.0, 0.0, 0.0], 1.0)]);
+    assert!((0..ticks(4.0)).any(|_| {
+        trial.tick(STILL);
+        trial.place_of(1).y < -1.0
+    }));
+}
+
+#[test]
+fn a_jump_clears_a_lift_however_fast_that_sinks() {
+    for (site, speed) in sweep([10.3, 10.5, 10.6, 12.0, 18.0]) {
+        let mut trial = site.start(Vec3::ZERO, &[deck().sliding([0.0, -speed * 10.0 / 1.5, 0.0], "seconds = 10")]);
+        trial.hold(4.8, STILL);
+        let gaps = (0..ticks(0.4)).map(|_| trial.tick(JUMP).feet.y - trial.place_of(0).y - 0.25);
+        // All of it is a fall, as seen from the ground.
+        assert_near(gaps.fold(0.0, f32::max), (RISE_GRAVITY * 0.38).powi(2) / (2.0 * FALL_GRAVITY), 0.2);
+    }
+}
+
+#[test]
+fn a_spawn_or_checkpoint_on_a_mover_is_wherever_that_has_got_to() {
+    for (site, (start, lamp)) in sweep([(0.0, None), (1.0, None), (0.0, Some(15.0))]) {
+        let mut parts = vec![deck().sliding([30.0, 0.0, 0.0], "seconds = 5, pause = 1")];
+        parts.extend(lamp.map(|x| marker("checkpoint", [x, 0.0, 0.0])));
+        let mut trial = site.start([0.0, start, 0.0], &parts);
+        trial.hold(4.0, STILL);
+        trial.tick(RESPAWN);
+        assert_always(&trial.hold(3.0, STILL), is_grounded);
+        assert_near(trial.feet().distance(trial.place_of(0)), 0.25, 0.8);
+    }
+}
+
+#[test]
+fn a_spawn_whose_floor_is_switched_off_moves_to_the_nearest_floor() {
+    for (site, bridge) in sites().flat_map(|site| [(site, deck()), (site, sized("dots", Vec3::ZERO, [8.0; 3]))]) {
+        let valve = marker("switch", [0.0, 0.0, -7.0]).with("name = 'a'\nkind = 'valve'");
+        let mut trial =
+            site.start(Vec3::ZERO, &[bridge.with("when = '!a'"), valve, block([0.0, -1.0, -8.0], [8.0, 2.0, 8.0])]);
+        trial.until(FORWARD, |robot| robot.feet.z < -7.0);
+        trial.hold(1.0, STILL);
+        trial.tick(RESPAWN);
+        assert_always(&trial.hold(1.0, STILL), is_grounded);
     }
 }
 

@@ -152,3 +152,20 @@ fn a_wall_takes_its_speed_so_it_leaves_the_wall_from_rest() {
         assert_near(trial.robot().velocity.z, 50.0 * 0.1, (70.0 - 50.0) * DT + 0.01);
     }
 }
+
+#[test]
+fn a_huge_round_floor_is_as_good_as_any() {
+    for size in [[9000.0, 8000.0], [9000.0, 9000.0], [900.0, 300.0], [199.0, 150.0], [64.0, 60.0], [64.0, 64.0]] {
+        for (out, degrees) in [(0.0, 37.0), (0.11, 100.0), (0.3, 200.0), (-0.3, -50.0)] {
+            let start = vec3(out * size[0], 0.0, -out * size[1] / 2.0);
+            let floor = block([0.0, -10.0, 0.0], [size[0], 20.0, size[1]]).shaped(Shape::Cylinder);
+            let mut trial = HOME.start(start, &[floor, cube((start + Vec3::X * 3.0 - Vec3::Z * 9.0).into(), 1.0)]);
+            trial.hold(0.3, steer(degrees, 1.0));
+            let path = trial.hold(1.5, steer(degrees, 1.0));
+            println!("{size:?} {out}");
+            assert_always(&path, |robot| is_grounded(robot) && robot.feet.y.abs() < 0.002);
+            velocities(&path).for_each(|velocity| assert_near(velocity.length(), RUN, 0.05));
+            assert_near(trial.place_of(1).distance(start + vec3(3.0, 0.5, -9.0)), 0.0, 0.02);
+        }
+    }
+}

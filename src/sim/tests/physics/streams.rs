@@ -116,3 +116,24 @@ fn a_downpour_faster_than_any_fall_takes_it_down_at_the_flows_speed() {
     trial.hold(0.5, STILL);
     assert_near(trial.robot().velocity.y, -40.0, 0.01);
 }
+
+#[test]
+fn a_slight_rise_is_no_geyser_so_it_stands_and_jumps() {
+    for (site, flow) in sweep([[3.0, 0.05, 0.0], [3.0, 1e-7, 0.0], [0.0, 1e-7, 0.0], [0.0, 0.4, -8.0]]) {
+        let mut trial = site.on_floor(&[flood(flow)]);
+        assert_always(&trial.hold(0.5, STILL), is_grounded);
+        assert_near(peak(&trial.hold(1.0, JUMP)), 2.0, 0.02);
+    }
+    let upside_down = "[[place]]\nprefab = 'river'\nrotation = [0, 0, 180]\n[[prefab]]\nname = 'river'\n\
+        water = [{ position = [0, 0, 0], size = [40, 9, 40], flow = [3, 0, 0] }, \
+        { position = [0, 0, 0], size = [40, 9, 40], flow = [-1, 0, 0] }]";
+    assert_always(&crate::sim::fixture::Fixture::on_floor(upside_down).simulate(0.5, STILL), is_grounded);
+}
+
+#[test]
+fn a_rise_of_half_a_metre_a_second_bears_it_and_so_does_less_with_no_current() {
+    for (site, flow) in sweep([[0.0, 0.5, 8.0], [0.0, 0.2, 0.0]]) {
+        let mut trial = site.on_floor(&[flood(flow)]);
+        assert_near(peak(&trial.hold(2.0, STILL)), 2.0 * flow[1], 0.03);
+    }
+}
