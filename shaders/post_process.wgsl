@@ -2,6 +2,8 @@
 
 // An sRGB surface encodes what it is given, and the scene's colour is encoded already.
 override DECODE_SRGB = false;
+// The scene has four samples to each pixel.
+override SUPERSAMPLED = false;
 
 @group(1) @binding(0) var scene_color: texture_2d<f32>;
 @group(1) @binding(1) var scene_sampler: sampler;
@@ -31,6 +33,10 @@ const EDGE_CONTRAST = 0.06;
 
 // Like FXAA: finds which way an edge runs from the pixel's four corners, and blurs along it.
 fn antialiased(uv: vec2f) -> vec3f {
+    if SUPERSAMPLED {
+        // This falls midway between the four, and so is their mean.
+        return sample_scene(uv);
+    }
     let pixel = 1.0 / frame.size;
     let top_left = luma(uv - pixel * 0.5);
     let bottom_right = luma(uv + pixel * 0.5);

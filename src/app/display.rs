@@ -9,7 +9,8 @@ use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use crate::game::Game;
-use crate::render::{DEFAULT_SHADOW_MAP, Gpu, Offscreen, Overlay, Renderer, Shaders};
+use crate::render::{Gpu, Offscreen, Overlay, QualityParams, Renderer, Shaders};
+use crate::scene::Quality;
 
 /// After this many frames in a row with a lost surface, it is not coming back.
 const MAX_LOSSES: u32 = 50;
@@ -18,6 +19,9 @@ pub struct Display {
     pub gpu: Gpu,
     pub renderer: Renderer,
     pub overlay: Overlay,
+    /// What `renderer` was made from.
+    quality: Quality,
+    shaders: Shaders,
     window: Arc<Window>,
     instance: wgpu::Instance,
     surface: Option<wgpu::Surface<'static>>,
@@ -71,7 +75,7 @@ pub fn watch_for_errors(gpu: &Gpu) -> Arc<OnceLock<String>> {
 }
 
 impl Display {
-    pub fn new(window: Arc<Window>, handle: &OwnedDisplayHandle) -> Result<Self> {
+    pub fn new(window: Arc<Window>, handle: &OwnedDisplayHandle, quality: Option<Quality>) -> Result<Self> {
         let descriptor = || wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(handle.clone()));
         let last_instance = std::cell::Cell::new(None);
         let (gpu, surface) = Gpu::open(descriptor().backends, |backends| {
@@ -86,8 +90,11 @@ impl Display {
         let format = format.context("this graphics adapter cannot draw in a window")?;
 
         let device_error = watch_for_errors(&gpu);
+        let (quality, shaders) = (quality.unwrap_or(gpu.default_quality()), Shaders::embedded());
         Ok(Self {
-            renderer: Renderer::new(&gpu, &Shaders::embedded(), format, DEFAULT_SHADOW_MAP),
+            renderer: Renderer::new(&gpu, &shaders, format, QualityParams::of(quality)),
+            quality,
+            shaders,
             overlay: Overlay::new(&gpu, format),
             instance: last_instance.take().context("no graphics backend could be started")?,
             gpu,
@@ -100,11 +107,17 @@ impl Display {
         })
     }
 
+    pub fn set_quality(&mut self, quality: Quality) {
+        if std::mem::replace(&mut self.quality, quality) != quality {
+            self.renderer = Renderer::new(&self.gpu, &self.shaders, self.format, QualityParams::of(quality));
+        }
+    }
+
     /// Swaps in new shaders, unless they do not compile.
     #[cfg_attr(not(feature = "tools"), allow(dead_code))]
     pub fn use_shaders(&mut self, shaders: &Shaders, game: &Game) -> Result<()> {
         let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let mut renderer = Renderer::new(&self.gpu, shaders, self.format, DEFAULT_SHADOW_MAP);
+        let mut renderer = Renderer::new(&self.gpu, shaders, self.format, QualityParams::of(self.quality));
         // Pipelines are compiled as they are used, and two frames use them all.
         let scratch = Offscreen::new(&self.gpu, UVec2::ONE, self.format)?;
         for _ in 0..2 {
@@ -113,7 +126,7 @@ impl Display {
         if let Some(error) = pollster::block_on(scope.pop()) {
             bail!("{}", error.to_string().trim_end());
         }
-        self.renderer = renderer;
+        (self.renderer, self.shaders) = (renderer, shaders.clone());
         Ok(())
     }
 

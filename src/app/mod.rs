@@ -1,5 +1,6 @@
 //! The window loop: it feeds input and time to the [`Shell`], and presents its frames and sound.
 
+mod auto_quality;
 mod cursor;
 mod display;
 mod plugin;
@@ -106,6 +107,7 @@ impl App<'_> {
         let now = Instant::now();
         let seconds = (now - window.last_frame.replace(now).unwrap_or(now)).as_secs_f64();
         window.times.add(seconds);
+        window.choose_quality(self.shell.settings().quality, seconds);
         self.plugin.update(self.shell);
         self.shell.update(if self.plugin.is_modal() { 0.0 } else { seconds });
         self.audio.update(&self.shell.take_soundscape(), self.shell.settings().volumes);
@@ -165,7 +167,7 @@ fn translate_key(event: &KeyEvent) -> Option<InputEvent> {
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.window.is_none() {
-            match GameWindow::new(event_loop) {
+            match GameWindow::new(event_loop, self.shell.settings().quality) {
                 Ok(window) => self.window = Some(window),
                 Err(error) => self.fail(event_loop, error),
             }

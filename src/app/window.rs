@@ -9,9 +9,11 @@ use winit::dpi::{LogicalSize, PhysicalPosition};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{CursorGrabMode, Fullscreen, Window};
 
+use super::auto_quality::AutoQuality;
 use super::cursor::Cursor;
 use super::display::{Display, drawable};
 use super::plugin::Plugin;
+use crate::scene::Quality;
 use crate::shell::Shell;
 use crate::ui::debug::FrameTimes;
 
@@ -24,6 +26,7 @@ pub struct GameWindow {
     pub egui: egui_winit::State,
     pub cursor: Cursor,
     pub times: FrameTimes,
+    auto_quality: AutoQuality,
     /// None while nothing is being drawn, so that idle time is not played.
     pub last_frame: Option<Instant>,
     pub is_focused: bool,
@@ -37,15 +40,16 @@ pub struct GameWindow {
 }
 
 impl GameWindow {
-    pub fn new(event_loop: &ActiveEventLoop) -> Result<Self> {
+    pub fn new(event_loop: &ActiveEventLoop, quality: Option<Quality>) -> Result<Self> {
         let attributes = Window::default_attributes().with_title(TITLE).with_inner_size(SIZE);
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
-        let display = Display::new(window.clone(), &event_loop.owned_display_handle())?;
+        let display = Display::new(window.clone(), &event_loop.owned_display_handle(), quality)?;
         let context = egui::Context::default();
         context.options_mut(|options| options.zoom_with_keyboard = false);
         let max_side = Some(display.gpu.max_side() as usize);
         let egui = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, None, None, max_side);
         Ok(Self {
+            auto_quality: AutoQuality::new(display.gpu.default_quality()),
             display,
             handle: window,
             egui,
@@ -83,6 +87,16 @@ impl GameWindow {
             self.title = title;
             self.handle.set_title(&self.title);
         }
+    }
+
+    /// Follows the player's choice, or with none the pace of the frames. `seconds` is the length of the last.
+    pub fn choose_quality(&mut self, chosen: Option<Quality>, seconds: f64) {
+        // A desktop may hold back a window that is not in use.
+        if chosen.is_none() && self.is_focused {
+            let refresh_rate = || Some(f64::from(self.handle.current_monitor()?.refresh_rate_millihertz()?) / 1000.0);
+            self.auto_quality.add_frame(seconds, refresh_rate);
+        }
+        self.display.set_quality(chosen.unwrap_or(self.auto_quality.quality));
     }
 
     pub fn draw(&mut self, shell: &mut Shell, plugin: &mut dyn Plugin, seconds: f64, texture: wgpu::SurfaceTexture) {

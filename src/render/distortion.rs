@@ -9,7 +9,6 @@ use super::bind_groups::{Binding, Layouts};
 use super::encoder::PassEncoder;
 use super::gpu::Gpu;
 use super::pipeline::{Geometry, Output, Pipeline, PipelineDesc, ShaderFlag};
-use super::post_process::output_flags;
 use super::resources::{SamplerKind, UniformBuffer};
 use super::shaders::Shaders;
 use crate::level::settings::Distortion;
@@ -24,7 +23,6 @@ pub struct DistortionUniform {
 
 pub struct DistortionPass {
     pipeline: Pipeline,
-    flags: [ShaderFlag; 1],
     layout: wgpu::BindGroupLayout,
     uniform: UniformBuffer<DistortionUniform>,
     default_normal_map: wgpu::TextureView,
@@ -45,7 +43,6 @@ impl DistortionPass {
         let ripples = image::load_from_memory(include_bytes!("../../assets/ripples.png")).expect("a test checks it");
         Self {
             pipeline: desc.build(gpu),
-            flags: output_flags(format),
             layout,
             uniform: UniformBuffer::new(gpu, "distortion"),
             default_normal_map: gpu.texture("ripples", &ripples.into_rgba8()),
@@ -65,15 +62,16 @@ impl DistortionPass {
         self.uniform.write(gpu, &DistortionUniform { tiling: settings.tiling, scroll, amount });
     }
 
-    /// `distortion` is from [`Self::bind_group`].
+    /// `flags` are the post-process pass's, and `distortion` is from [`Self::bind_group`].
     pub fn draw(
         &self,
         pass: &mut PassEncoder<'_>,
+        flags: &[ShaderFlag],
         frame: &wgpu::BindGroup,
         scene_color: &wgpu::BindGroup,
         distortion: &wgpu::BindGroup,
     ) {
-        pass.set_pipeline(&self.pipeline, &self.flags, &[frame, scene_color, distortion]);
+        pass.set_pipeline(&self.pipeline, flags, &[frame, scene_color, distortion]);
         pass.draw_triangles(1);
     }
 }

@@ -23,6 +23,7 @@ mod frame_uniform;
 mod gpu_scene;
 mod material;
 mod meshes;
+mod quality;
 mod shadow_cache;
 mod targets;
 
@@ -59,8 +60,8 @@ pub use self::gpu_timer::GpuTimer;
 pub use self::offscreen::Offscreen;
 pub use self::overlay::Overlay;
 use self::passes::{PassInputs, Passes};
+pub use self::quality::QualityParams;
 pub use self::shaders::Shaders;
-pub use self::shadow::DEFAULT_SIZE as DEFAULT_SHADOW_MAP;
 use self::targets::RenderTargets;
 use crate::scene::{Frame, StaticScene};
 
@@ -76,6 +77,7 @@ pub struct Renderer {
     pub timer: Option<GpuTimer>,
     pub last_submission: Option<wgpu::SubmissionIndex>,
     gpu: Gpu,
+    quality: QualityParams,
     passes: Passes,
     dynamic: DynamicInstances,
     targets: Option<RenderTargets>,
@@ -84,12 +86,13 @@ pub struct Renderer {
 
 impl Renderer {
     /// `format` is that of the views that it will draw on.
-    pub fn new(gpu: &Gpu, shaders: &Shaders, format: wgpu::TextureFormat, shadow_map_size: u32) -> Self {
+    pub fn new(gpu: &Gpu, shaders: &Shaders, format: wgpu::TextureFormat, quality: QualityParams) -> Self {
         Self {
             timer: None,
             last_submission: None,
             gpu: gpu.clone(),
-            passes: Passes::new(gpu, shaders, format, shadow_map_size.min(gpu.max_side())),
+            quality,
+            passes: Passes::new(gpu, shaders, format, quality.shadow_map_size.min(gpu.max_side())),
             dynamic: DynamicInstances::new(gpu),
             targets: None,
             scene: None,
@@ -99,8 +102,11 @@ impl Renderer {
     /// Renders at `size` pixels, and stretches the result over `output`.
     pub fn draw(&mut self, baked: &Arc<StaticScene>, frame: &Frame, size: UVec2, output: &wgpu::TextureView) -> Stats {
         let Self { gpu, passes, dynamic, .. } = self;
+        let output_size = UVec2::new(output.texture().width(), output.texture().height());
+        let size = self.quality.target_size(size, output_size);
         // Both sides shrink alike, which keeps the aspect ratio.
         let size = (size / size.max_element().div_ceil(gpu.max_side()).max(1)).max(UVec2::ONE);
+        let supersampling = (size / output_size).min_element().clamp(1, 2);
         self.targets.take_if(|targets| targets.size != size);
         let targets = self.targets.get_or_insert_with(|| RenderTargets::new(gpu, &passes.layouts, size));
 
@@ -119,7 +125,7 @@ impl Renderer {
         let lists = DrawLists::new(scene, frame, &frustum, cascades, dynamic);
         dynamic.upload(gpu);
         let frame_uniform = FrameUniform::new(&baked.settings, frame, size.as_vec2(), &cascades);
-        passes.prepare(gpu, &baked.settings, frame, &frame_uniform);
+        passes.prepare(gpu, &baked.settings, frame, &frame_uniform, supersampling);
 
         let mut encoder = FrameEncoder {
             raw: gpu.command_encoder("frame"),

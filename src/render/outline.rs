@@ -58,12 +58,12 @@ impl OutlinePass {
         Self { pipeline: desc.build(gpu), uniform, flags: Default::default() }
     }
 
-    pub fn prepare(&mut self, gpu: &Gpu, settings: &Outline, frame: &FrameUniform) {
+    pub fn prepare(&mut self, gpu: &Gpu, settings: &Outline, frame: &FrameUniform, supersampling: u32) {
         let &FrameUniform { size, focal_length, near, far, fog_start, fog_end, .. } = frame;
         let pixels = settings.thickness * size.y / REFERENCE_HEIGHT;
         let radius = match settings.method {
             OutlineMethod::Planar => pixels * SPILL,
-            OutlineMethod::Roberts => settings.thickness,
+            OutlineMethod::Roberts => settings.thickness.round().max(1.0) * supersampling as f32,
         };
         let radius = radius.round().max(1.0);
         let uniform = OutlineUniform {

@@ -83,10 +83,18 @@ impl Passes {
         }
     }
 
-    /// Writes this frame's uniforms.
-    pub fn prepare(&mut self, gpu: &Gpu, settings: &Settings, frame: &Frame, frame_uniform: &FrameUniform) {
+    /// Writes this frame's uniforms. `supersampling` is how many samples lie along each side of an output pixel.
+    pub fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        settings: &Settings,
+        frame: &Frame,
+        frame_uniform: &FrameUniform,
+        supersampling: u32,
+    ) {
         self.frame_uniform.write(gpu, frame_uniform);
-        self.outline.prepare(gpu, &settings.outline, frame_uniform);
+        self.outline.prepare(gpu, &settings.outline, frame_uniform, supersampling);
+        self.post_process.is_supersampled = supersampling > 1;
         self.distortion.prepare(gpu, &settings.distortion, frame.time, frame.distortion);
     }
 
@@ -134,7 +142,13 @@ impl Passes {
 
         let mut pass = encoder.begin_pass("post-process", Attachments::Clear(output, None));
         if lists.has_distortion {
-            self.distortion.draw(&mut pass, groups.frame, &targets.color_group, &scene.distortion_group);
+            self.distortion.draw(
+                &mut pass,
+                &self.post_process.flags(),
+                groups.frame,
+                &targets.color_group,
+                &scene.distortion_group,
+            );
         } else {
             self.post_process.draw(&mut pass, groups.frame, &targets.color_group);
         }

@@ -6,14 +6,10 @@ use super::gpu::Gpu;
 use super::pipeline::{Geometry, Output, Pipeline, PipelineDesc, ShaderFlag};
 use super::shaders::Shaders;
 
-/// For any pipeline that is built on `post_process.wgsl`.
-pub fn output_flags(format: wgpu::TextureFormat) -> [ShaderFlag; 1] {
-    [("DECODE_SRGB", format.is_srgb())]
-}
-
 pub struct PostProcessPass {
     pipeline: Pipeline,
-    flags: [ShaderFlag; 1],
+    is_srgb: bool,
+    pub is_supersampled: bool,
 }
 
 impl PostProcessPass {
@@ -27,11 +23,16 @@ impl PostProcessPass {
             geometry: Geometry::Procedural,
             output: Output::Final(format),
         };
-        Self { pipeline: desc.build(gpu), flags: output_flags(format) }
+        Self { pipeline: desc.build(gpu), is_srgb: format.is_srgb(), is_supersampled: false }
+    }
+
+    /// For any pipeline that is built on `post_process.wgsl`.
+    pub fn flags(&self) -> [ShaderFlag; 2] {
+        [("DECODE_SRGB", self.is_srgb), ("SUPERSAMPLED", self.is_supersampled)]
     }
 
     pub fn draw(&self, pass: &mut PassEncoder<'_>, frame: &wgpu::BindGroup, scene_color: &wgpu::BindGroup) {
-        pass.set_pipeline(&self.pipeline, &self.flags, &[frame, scene_color]);
+        pass.set_pipeline(&self.pipeline, &self.flags(), &[frame, scene_color]);
         pass.draw_triangles(1);
     }
 }

@@ -45,6 +45,7 @@ pub const FILES: &[ShaderFile] = shader_files! {
     "distortion": ["post_process", "common"],
 };
 
+#[derive(Clone)]
 pub struct Shaders(Vec<ShaderFile>);
 
 impl Shaders {

@@ -12,9 +12,6 @@ use super::resources::UniformBuffer;
 use super::shaders::Shaders;
 use super::targets::SHADOW_FORMAT;
 
-/// Texels along each side of a map.
-pub const DEFAULT_SIZE: u32 = 2048;
-
 /// The dirty rectangles of one cascade, each with the casters that overlap it.
 pub struct ShadowUpdate {
     pub layer: usize,

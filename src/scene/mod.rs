@@ -13,6 +13,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::camera::rh::proj::directx;
 use glam::{Affine3A, Mat4, Quat, Vec2, Vec3, Vec4};
 use image::RgbaImage;
+use serde::{Deserialize, Serialize};
 
 use crate::level::kinds::{Finish, Lens};
 use crate::level::mesh::Mesh;
@@ -20,6 +21,14 @@ use crate::level::settings::Settings;
 
 /// An index into [`SceneAssets::meshes`].
 pub type MeshId = u32;
+
+/// How much the renderer spends on the picture.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Quality {
+    Standard,
+    High,
+}
 
 /// One drawing of a mesh, laid out as the shaders read it.
 #[repr(C)]

@@ -2,7 +2,7 @@
 
 use super::campaign::{Campaign, SUMMARIES};
 use super::rebinding::Rebinding;
-use super::settings::{SLIDERS, TOGGLES};
+use super::settings::{SLIDERS, TOGGLES, quality_choice};
 use super::{Screen, format_time};
 use crate::input::{Action, Controls, Device};
 use crate::level::BUILT_IN;
@@ -27,6 +27,8 @@ pub enum MenuAction {
     /// Indices into the tables in `settings`.
     Slide(usize),
     Toggle(usize),
+    /// Forward or back through the choices.
+    StepQuality(isize),
     Rebind(Action, Device),
     ResetBindings,
 }
@@ -194,6 +196,10 @@ impl MenuBuilder<'_> {
                 widget: Widget::Toggle(*(toggle.value)(&mut settings)),
                 action: MenuAction::Toggle(index),
             });
+        }
+        if page == SettingsPage::Display {
+            let widget = Widget::Text(quality_choice(&settings, 0).1.into());
+            items.push(MenuItem { label: "Quality".into(), widget, action: MenuAction::StepQuality(1) });
         }
         items.into_iter()
     }

@@ -90,7 +90,9 @@ impl MenuInput {
     pub(super) fn triggers(self, selected: MenuAction) -> Option<MenuAction> {
         match (self, selected) {
             (Self::Back, _) => Some(MenuAction::Back),
-            (Self::Left | Self::Right, MenuAction::Toggle(_)) | (Self::Accept | Self::Click(_), _) => Some(selected),
+            (Self::Left, MenuAction::StepQuality(steps)) => Some(MenuAction::StepQuality(-steps)),
+            (Self::Left | Self::Right, MenuAction::Toggle(_) | MenuAction::StepQuality(_))
+            | (Self::Accept | Self::Click(_), _) => Some(selected),
             _ => None,
         }
     }

@@ -34,7 +34,7 @@ use self::rumble::Rumble;
 use self::screen_fade::ScreenFade;
 pub use self::screens::Screen;
 use self::screens::ScreenStack;
-use self::settings::{SLIDERS, TOGGLES};
+use self::settings::{SLIDERS, TOGGLES, quality_choice};
 use crate::game::{Command, Game, InputSource, MAX_FRAME};
 use crate::input::{Action, Bindings, Controls, Device, InputEvent, RebindOutcome};
 use crate::level::{Level, Report};
@@ -299,6 +299,7 @@ impl Shell {
             MenuAction::Quit => self.wants_quit = true,
             MenuAction::Slide(_) => {}
             MenuAction::Toggle(index) => self.change_settings(|settings| *(TOGGLES[index].value)(settings) ^= true),
+            MenuAction::StepQuality(steps) => self.change_settings(|all| all.quality = quality_choice(all, steps).0),
             MenuAction::Rebind(action, device) => self.rebinding = Some(Rebinding { action, device }),
             MenuAction::ResetBindings => self.change_settings(|all| all.controls.bindings = Bindings::default()),
         }

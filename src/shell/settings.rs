@@ -2,6 +2,7 @@
 
 use super::MenuInput;
 use super::menu::SettingsPage;
+use crate::scene::Quality;
 use crate::store::Settings;
 
 pub struct Slider {
@@ -49,6 +50,16 @@ pub const TOGGLES: [Toggle; 4] = [
     Toggle { label: "Fullscreen", page: SettingsPage::Display, value: |all| &mut all.fullscreen },
     Toggle { label: "Vsync", page: SettingsPage::Display, value: |all| &mut all.vsync },
 ];
+
+/// In the order in which the menu goes round them.
+const QUALITIES: [(Option<Quality>, &str); 3] =
+    [(None, "Automatic"), (Some(Quality::Standard), "Standard"), (Some(Quality::High), "High")];
+
+/// The choice of quality that is `steps` on from the present one, and its name.
+pub fn quality_choice(settings: &Settings, steps: isize) -> (Option<Quality>, &'static str) {
+    let present = QUALITIES.iter().position(|(quality, _)| *quality == settings.quality).unwrap_or(0);
+    QUALITIES[(present as isize + steps).rem_euclid(QUALITIES.len() as isize) as usize]
+}
 
 impl Slider {
     pub fn share(&self, value: f32) -> f32 {

@@ -15,6 +15,7 @@ use self::file::Versioned;
 pub use self::file::{BackgroundWriter, Stored, ensure_writable, write_atomically};
 use crate::audio::Volumes;
 use crate::input;
+use crate::scene::Quality;
 use crate::sim::save::Snapshot;
 
 const SETTINGS_FILE: &str = "settings.toml";
@@ -25,6 +26,8 @@ const SAVE_FILE: &str = "save.toml";
 pub struct Settings {
     pub fullscreen: bool,
     pub vsync: bool,
+    /// None leaves it to the game.
+    pub quality: Option<Quality>,
     /// Share of the window's width and height that the world is drawn at.
     pub render_scale: f32,
     /// Degrees. A level that sets its own is widened or narrowed by as much.
@@ -44,6 +47,7 @@ impl Default for Settings {
         Self {
             fullscreen: false,
             vsync: true,
+            quality: None,
             render_scale: 1.0,
             fov: 60.0,
             motion: 1.0,

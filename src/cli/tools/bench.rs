@@ -8,10 +8,11 @@ use anyhow::{Result, anyhow};
 use glam::UVec2;
 use serde_json::json;
 
+use super::shot::QualityOption;
 use super::{load, parse_size};
 use crate::game::{Command, Game, InputSource};
 use crate::level::Source;
-use crate::render::{DEFAULT_SHADOW_MAP, Gpu, GpuTimer, Offscreen, Renderer, Shaders, Stats};
+use crate::render::{Gpu, GpuTimer, Offscreen, Renderer, Stats};
 use crate::script::Playback;
 use crate::sim::TICK_RATE;
 
@@ -27,9 +28,11 @@ pub struct Options {
     frames: u32,
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
     size: UVec2,
-    /// Texels along each side of the shadow maps
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_SHADOW_MAP, value_parser = clap::value_parser!(u32).range(1..=16_384))]
-    shadow_map: u32,
+    #[command(flatten)]
+    quality: QualityOption,
+    /// Texels along each side of the shadow maps [default: 2048 at standard, 4096 at high]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=16_384))]
+    shadow_map: Option<u32>,
     /// Spread the frames evenly along this script, in place of circling
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
@@ -73,7 +76,7 @@ impl Bench {
     fn new(options: &Options) -> Result<Self> {
         let start_graphics = || -> Result<(Gpu, Renderer)> {
             let gpu = Gpu::headless()?;
-            let renderer = Renderer::new(&gpu, &Shaders::embedded(), Offscreen::FORMAT, options.shadow_map);
+            let renderer = options.quality.renderer(&gpu, options.shadow_map);
             Ok((gpu, renderer))
         };
         let (game, graphics) = std::thread::scope(|scope| {
@@ -179,6 +182,7 @@ pub fn run(options: Options, started: Instant) -> Result<()> {
         "uploaded_bytes": uploaded / u64::from(options.frames),
         "system_ms": bench.timings.per_frame(options.frames),
         "pass_ms": bench.time_passes()?,
+        "quality": options.quality.on(&bench.gpu),
         "adapter": format!("{} ({})", adapter.name, adapter.backend),
     });
     super::print_data(figures)

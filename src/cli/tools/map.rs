@@ -9,7 +9,7 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::Aabb;
 
 use super::parse_size;
-use super::shot::{Screenshot, parse_output};
+use super::shot::{QualityOption, Screenshot, parse_output};
 use crate::game::Game;
 use crate::level::settings::Fog;
 use crate::level::{self, Level};
@@ -37,9 +37,11 @@ pub struct Options {
     output: PathBuf,
     #[arg(long, value_name = "WxH", default_value = "1600x1200", value_parser = parse_size)]
     size: UVec2,
+    #[command(flatten)]
+    quality: QualityOption,
 }
 
-pub fn run(Options { level, output, size }: Options) -> Result<()> {
+pub fn run(Options { level, output, size, quality }: Options) -> Result<()> {
     let mut level = Level::parse(level::find(&level)?)?;
     level.settings.fog = Fog { start: f32::MAX, end: f32::MAX };
     level.objects.iter_mut().for_each(|object| object.conditions.clear());
@@ -55,7 +57,7 @@ pub fn run(Options { level, output, size }: Options) -> Result<()> {
         frame.opaque.push(prop);
     }
 
-    let shot = Screenshot::draw(game.view.static_scene(), &frame, size, SHADOW_MAP)?;
+    let shot = Screenshot::draw(game.view.static_scene(), &frame, size, &quality, Some(SHADOW_MAP))?;
     let context = egui::Context::default();
     let marks =
         context.run_ui(crate::ui::input_for(size, 1.0), |ui| crate::ui::map::draw(ui, &game.sim, &frame.camera));

@@ -6,12 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use glam::UVec2;
 
-use super::shot::{Screenshot, parse_output};
+use super::shot::{QualityOption, Screenshot, parse_output};
 use super::state::State;
 use super::{load, parse_size};
 use crate::game::Game;
 use crate::level::Source;
-use crate::render::DEFAULT_SHADOW_MAP;
 use crate::script::Playback;
 use crate::sim::Event;
 
@@ -37,6 +36,8 @@ pub struct Options {
     /// The size of the shot
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
     size: UVec2,
+    #[command(flatten)]
+    quality: QualityOption,
     /// Stop after this many seconds, even if the script goes on
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     until: Option<f64>,
@@ -79,7 +80,7 @@ pub fn run(options: Options) -> Result<()> {
     output.flush()?;
 
     if let Some(path) = &options.shot {
-        Screenshot::draw(game.view.static_scene(), &game.view.frame(&game.sim), options.size, DEFAULT_SHADOW_MAP)?
+        Screenshot::draw(game.view.static_scene(), &game.view.frame(&game.sim), options.size, &options.quality, None)?
             .save_png(path)?;
     }
     playback.failure().map_or(Ok(()), |report| Err(report.into()))

@@ -10,7 +10,7 @@ use crate::input::{Action, Device, InputEvent};
 use crate::level::Report;
 use crate::shell::menu::{MenuAction, Widget};
 use crate::shell::settings::{SLIDERS, TOGGLES};
-use crate::shell::{Screen, Shell};
+use crate::shell::{MenuInput, Screen, Shell};
 use crate::sim::fixture::{FLOOR, level};
 use crate::store::{Settings, Store};
 
@@ -27,7 +27,7 @@ fn tour(shell: &mut Shell, menu_keys @ [down, right, accept, back]: MenuKeys) ->
             assert_eq!(shell.screen(), inner);
             changed += tour(shell, menu_keys);
             back(shell);
-        } else if let MenuAction::Slide(_) | MenuAction::Toggle(_) = item.action {
+        } else if let MenuAction::Slide(_) | MenuAction::Toggle(_) | MenuAction::StepQuality(_) = item.action {
             right(shell);
             changed += usize::from(shell.menu().unwrap().items[index].widget != item.widget);
         }
@@ -51,7 +51,7 @@ fn keys_alone_or_a_pad_alone_reach_and_change_every_setting_and_a_restart_keeps_
         let mut store = open();
         SLIDERS.iter().for_each(|slider| slider.set(&mut store.settings.value, Some(0.0), 0.0));
         let mut shell = Shell::at_title(store);
-        assert_eq!(tour(&mut shell, menu_keys), SLIDERS.len() + TOGGLES.len());
+        assert_eq!(tour(&mut shell, menu_keys), SLIDERS.len() + TOGGLES.len() + 1);
         let settings = shell.settings().clone();
         drop(shell);
         assert_eq!(open().settings.value, settings);
@@ -162,6 +162,26 @@ fn a_bad_save_is_shown_until_a_good_one_and_a_notice_goes_even_while_paused() {
         shell.update(0.1);
     }
     assert_eq!(shell.notice.text(), None);
+}
+
+#[test]
+fn quality_starts_automatic_goes_round_both_ways_and_is_kept() {
+    use crate::scene::Quality::{High, Standard};
+    let folder = tempfile::tempdir().unwrap();
+    let open = || Shell::at_title(Store::open(folder.path(), folder.path()));
+    // As the first release wrote it, with no quality.
+    std::fs::write(folder.path().join("settings.toml"), "version = 1\nrender_scale = 0.75").unwrap();
+    let mut shell = open();
+    assert_eq!(shell.settings().quality, None);
+    shell.choose(&["Settings", "Display", "Quality"]);
+    assert_eq!(shell.settings().quality, Some(Standard));
+    for (input, quality) in [(MenuInput::Right, Some(High)), (MenuInput::Right, None), (MenuInput::Left, Some(High))] {
+        shell.navigate(input);
+        assert_eq!(shell.settings().quality, quality);
+    }
+    shell.shut_down();
+    let shell = open();
+    assert_eq!((shell.settings().quality, shell.settings().render_scale), (Some(High), 0.75));
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Models, shadows, targets of every format and size, and what a frame costs.
 
-use glam::{UVec2, Vec2, Vec3, ivec2, uvec2, vec3};
+use glam::{IVec2, UVec2, Vec2, Vec3, ivec2, uvec2, vec3};
 use inkfall::render::{Offscreen, Renderer, Shaders, Stats};
+use inkfall::scene::Quality;
 use serde_json::{Value, json};
 
 use super::studio::*;
@@ -100,7 +101,7 @@ fn an_srgb_target_shows_the_same_picture() {
     let encoded = {
         let (gpu, format) = (&studio().gpu, Offscreen::FORMAT.add_srgb_suffix());
         let target = Offscreen::new(gpu, shot.size, format).unwrap();
-        let mut renderer = Renderer::new(gpu, &Shaders::embedded(), format, SHADOW_MAP);
+        let mut renderer = Renderer::new(gpu, &Shaders::embedded(), format, QUICK);
         renderer.draw(shot.game.view.static_scene(), &frame, shot.size, &target.view);
         Picture(target.read(gpu).unwrap())
     };
@@ -108,6 +109,21 @@ fn an_srgb_target_shows_the_same_picture() {
         picture.assert_at(shot.pixel_of(Vec3::Y * 2.0), Vec3::splat(188.0 * LEVEL), 0.5 * LEVEL);
     }
     plain.pixels().for_each(|pixel| encoded.assert_at(pixel, plain.at(pixel), 1.5 * LEVEL));
+}
+
+#[test]
+fn at_high_quality_a_pixel_is_the_mean_of_four_samples() {
+    let block = Block([0.0, 0.0, -5.0], [2.0; 3]);
+    let angles = [0.0, 7.0, 12.0];
+    let picture = Shot::of(&white(&[block])).from(Vec3::ZERO, angles).sized(96, 64).at_quality(Quality::High).take();
+    let fine = Shot::of("").from(Vec3::ZERO, angles).sized(192, 128);
+    let error = |pixel: IVec2| {
+        let hits = (0..4).filter(|n| fine.cast(&[block], 2 * pixel + ivec2(n % 2, n / 2)).is_some());
+        (picture.at(pixel).x - hits.count() as f32 / 4.0).abs()
+    };
+    // The rasteriser rounds corners to 1/256 of a pixel, which may move a sample or two across the edge.
+    assert!(picture.pixels().filter(|&pixel| error(pixel) > LEVEL).count() <= 3);
+    assert!(picture.pixels().filter(|&pixel| (0.2..0.8).contains(&picture.at(pixel).x)).count() > 40);
 }
 
 #[test]

@@ -1,16 +1,17 @@
 //! Sets up a level and a camera, takes the picture, and casts the same rays on the CPU.
 
 use std::io::Cursor;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use glam::{EulerRot, IVec2, Quat, UVec2, Vec2, Vec3, ivec2, uvec2, vec2, vec3};
 use image::{ImageFormat, Rgb, RgbImage, RgbaImage};
 use inkfall::game::{Command, Game};
 use inkfall::level::{Level, Source};
-use inkfall::render::{Gpu, Offscreen, Renderer, Shaders};
-use inkfall::scene::{Camera, Frame};
+use inkfall::render::{Gpu, Offscreen, QualityParams, Renderer, Shaders};
+use inkfall::scene::{Camera, Frame, Quality};
 
-pub const SHADOW_MAP: u32 = 1024;
+/// Small shadow maps are quicker to clear.
+pub const QUICK: QualityParams = QualityParams { shadow_map_size: 1024, ..QualityParams::STANDARD };
 /// One step of an 8-bit channel.
 pub const LEVEL: f32 = 1.0 / 255.0;
 /// Neighbours further apart in colour than this lie on an edge, which the last pass smooths.
@@ -35,7 +36,7 @@ pub struct Studio {
 pub fn studio() -> MutexGuard<'static, Studio> {
     static STUDIO: LazyLock<anyhow::Result<Mutex<Studio>>> = LazyLock::new(|| {
         let gpu = Gpu::headless()?;
-        let renderer = Renderer::new(&gpu, &Shaders::embedded(), Offscreen::FORMAT, SHADOW_MAP);
+        let renderer = Renderer::new(&gpu, &Shaders::embedded(), Offscreen::FORMAT, QUICK);
         Ok(Mutex::new(Studio { gpu, renderer }))
     });
     STUDIO.as_ref().unwrap_or_else(|error| panic!("{error:#}")).lock().unwrap_or_else(PoisonError::into_inner)
@@ -45,6 +46,8 @@ pub struct Shot {
     pub game: Game,
     pub camera: Camera,
     pub size: UVec2,
+    /// None is [`QUICK`].
+    pub quality: Option<Quality>,
 }
 
 impl Shot {
@@ -60,7 +63,7 @@ impl Shot {
         tables.extend(level.parse::<toml::Table>().unwrap());
         let source = Source::new(folder.path().join("level.toml"), tables.to_string());
         let level = Level::parse(source).unwrap_or_else(|report| panic!("{report}"));
-        Self { game: Game::new(Arc::new(level)), camera: Camera::default(), size: uvec2(256, 144) }
+        Self { game: Game::new(Arc::new(level)), camera: Camera::default(), size: uvec2(256, 144), quality: None }
     }
 
     /// `angles` are as a level's `rotation`.
@@ -71,6 +74,10 @@ impl Shot {
 
     pub fn sized(self, width: u32, height: u32) -> Self {
         Self { size: uvec2(width, height), ..self }
+    }
+
+    pub fn at_quality(self, quality: Quality) -> Self {
+        Self { quality: Some(quality), ..self }
     }
 
     pub fn after(mut self, ticks: u32) -> Self {
@@ -99,6 +106,12 @@ impl Shot {
 
     pub fn draw(&self, frame: &Frame) -> Picture {
         let Studio { gpu, renderer } = &mut *studio();
+        static BY_QUALITY: [OnceLock<Mutex<Renderer>>; 2] = [OnceLock::new(), OnceLock::new()];
+        let mut chosen = self.quality.map(|quality| {
+            let new = || Renderer::new(gpu, &Shaders::embedded(), Offscreen::FORMAT, QualityParams::of(quality)).into();
+            BY_QUALITY[quality as usize].get_or_init(new).lock().unwrap_or_else(PoisonError::into_inner)
+        });
+        let renderer = chosen.as_deref_mut().unwrap_or(renderer);
         let target = Offscreen::new(gpu, self.size, Offscreen::FORMAT).unwrap();
         renderer.draw(self.game.view.static_scene(), frame, self.size, &target.view);
         Picture(target.read(gpu).unwrap())
