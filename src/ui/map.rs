@@ -1,5 +1,7 @@
 //! The marks and key on `inkfall map`'s picture.
 
+use std::collections::HashSet;
+
 use egui::{Align2, Color32, Painter, Pos2, Rect, pos2, vec2};
 use glam::{Vec2, Vec3};
 
@@ -18,6 +20,8 @@ const KEY: [(&str, Color32); 5] = [
 ];
 /// With more marks than this, their labels would hide the level.
 const MAX_LABELS: usize = 80;
+/// Pixels. Of the marks of one kind in a square this wide, only one is drawn.
+const MARK_SPACING: f32 = 6.0;
 
 pub fn draw(ui: &mut egui::Ui, sim: &Sim, camera: &Camera) {
     let (painter, screen) = (ui.painter(), ui.ctx().content_rect());
@@ -30,8 +34,11 @@ pub fn draw(ui: &mut egui::Ui, sim: &Sim, camera: &Camera) {
     let mut marks: Vec<(&str, Vec3, String)> =
         marked.map(|object| (object.kind.table(), object.position, level.label(object))).collect();
     marks.push(("spawn", level.settings.player.position, "spawn".into()));
+    let mut taken = HashSet::new();
     for (kind, position, label) in &marks {
-        if let Some(at) = project(*position) {
+        if let Some(at) = project(*position)
+            && (marks.len() <= MAX_LABELS || taken.insert((kind, [at.x, at.y].map(|at| (at / MARK_SPACING) as i32))))
+        {
             mark(painter, kind, at);
             if marks.len() <= MAX_LABELS {
                 Text::outlined(label, 14.0, PAPER).paint(painter, Align2::CENTER_TOP, at + vec2(0.0, 13.0));
