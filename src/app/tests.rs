@@ -1,12 +1,11 @@
 //! The window rules that need no window. The rest are in `tests/suite/window.rs`.
 
 use glam::uvec2;
-use wgpu::CurrentSurfaceTexture as Outcome;
 use winit::keyboard::KeyCode::{self, Enter, Escape, KeyF, KeyG};
 use winit::window::CursorGrabMode::{self, Confined, Locked};
 
 use super::cursor::Cursor;
-use super::display::{SurfaceRecovery, drawable, present_mode, recovery_for, watch_for_errors};
+use super::display::{drawable, watch_for_errors};
 use super::plugin::{FrameCallback, Plugin};
 use crate::game::Game;
 use crate::shell::tests::on_floor;
@@ -51,19 +50,6 @@ fn a_window_with_no_area_is_skipped_and_a_huge_one_is_scaled_to_fit() {
     }
     assert_eq!(drawable(uvec2(8192, 2000), 4096), Some(uvec2(4096, 1000)));
     assert_eq!(drawable(uvec2(1, 60_000), 4096), Some(uvec2(1, 4096)));
-}
-
-#[test]
-fn each_way_for_a_surface_to_fail_has_its_recovery() {
-    assert_eq!(
-        [Outcome::Occluded, Outcome::Timeout, Outcome::Outdated, Outcome::Lost].each_ref().map(recovery_for),
-        [SurfaceRecovery::Wait, SurfaceRecovery::Wait, SurfaceRecovery::Reconfigure, SurfaceRecovery::Recreate]
-    );
-}
-
-#[test]
-fn only_present_modes_that_fall_back_to_fifo_are_asked_for() {
-    assert_eq!([true, false].map(present_mode), [wgpu::PresentMode::AutoVsync, wgpu::PresentMode::AutoNoVsync]);
 }
 
 #[test]

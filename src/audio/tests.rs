@@ -66,7 +66,9 @@ impl Studio {
         for _ in 0..(seconds * 60.0).round() as usize {
             self.mixer.update(&self.scape, self.volumes);
             self.scape.cues.clear();
+            let began = std::time::Instant::now();
             while self.mixer.music_player.playing() != self.scape.music {
+                assert!(began.elapsed().as_secs() < 120, "the music never started");
                 thread::sleep(std::time::Duration::from_millis(1));
                 self.mixer.update(&self.scape, self.volumes);
             }

@@ -57,12 +57,32 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter: char| !(letter.is_alphanumeric() || letter == '_'))
 }
 
+/// The top-level modules that a line names. `place` starts with the path of its file.
+fn modules_used<'a>(place: &str, line: &'a str) -> Vec<&'a str> {
+    let file = Path::new(place.rsplit_once(':').unwrap().0).strip_prefix(env!("CARGO_MANIFEST_DIR")).unwrap();
+    let depth = file.iter().skip(1).filter(|part| *part != "mod.rs").count();
+    // A group or a glob gives an empty name, and so cannot hide one.
+    let roots = ["crate::".to_owned(), "super::".repeat(depth)];
+    roots.iter().flat_map(|root| line.split(root.as_str()).skip(1)).filter_map(|path| words(path).next()).collect()
+}
+
+#[test]
+fn a_module_is_seen_to_be_used_by_any_path() {
+    for (file, line, used) in [
+        ("sim/mod.rs", "use super::view::View;", &["view"][..]),
+        ("game.rs", "use super::{app, ui};", &[""]),
+        ("sim/player.rs", "let gpu = super::super::render::Gpu::new(crate::cli::size());", &["cli", "render"]),
+        ("sim/player.rs", "use super::physics;", &[]),
+    ] {
+        assert_eq!(modules_used(&format!("{}/src/{file}:1", env!("CARGO_MANIFEST_DIR")), line), used);
+    }
+}
+
 #[test]
 fn each_module_uses_only_those_below_it() {
     for (module, allowed, _) in RULES {
         for (place, line) in code(module) {
-            // A grouped `crate::{..}` gives an empty name, and so cannot hide one.
-            for used in line.split("crate::").skip(1).filter_map(|path| words(path).next()) {
+            for used in modules_used(&place, &line) {
                 let is_allowed = used == *module || allowed.split_whitespace().any(|name| name == used);
                 assert!(is_allowed, "{place}: `{module}` must not use `crate::{used}`");
             }

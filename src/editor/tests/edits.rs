@@ -20,9 +20,12 @@ fn unset(entry: EntryId, keys: &[&str]) -> Change {
 
 #[test]
 fn moving_a_block_of_a_shipped_level_changes_one_line() {
-    for (_, text) in BUILT_IN {
+    for (name, text) in BUILT_IN {
         let toml = Toml::parse(text.to_string()).unwrap();
-        for (_, entry) in text::entries(&toml).into_iter().filter(|(_, entry)| entry.table == "block") {
+        let mut blocks = text::entries(&toml);
+        blocks.retain(|(_, entry)| entry.table == "block");
+        assert!(!blocks.is_empty(), "{name} has no block to move");
+        for (_, entry) in blocks {
             let mut position = text::read(&text::find(&toml, entry).unwrap()["position"]);
             position[0] = json!(123.5);
             let moved = text::apply(&toml, &[entry.set(&["position"], position)]);

@@ -158,9 +158,11 @@ fn a_bad_save_is_shown_until_a_good_one_and_a_notice_goes_even_while_paused() {
     shell.reload(Ok(level([0.0; 3], &format!("{FLOOR}[[pickup]]\nposition = [5, 1, 5]"))));
     assert_eq!((&shell.problems, shell.sparks_in_level), (&None, 1));
     shell.announce("hello".into());
-    while shell.is_animating() {
+    let has_settled = (0..600).any(|_| {
         shell.update(0.1);
-    }
+        !shell.is_animating()
+    });
+    assert!(has_settled);
     assert_eq!(shell.notice.text(), None);
 }
 

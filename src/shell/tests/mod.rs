@@ -68,7 +68,11 @@ impl Shell {
             (0..self.index_of(label) + self.labels().len() - self.selected())
                 .for_each(|_| self.press(KeyCode::ArrowDown));
             self.press(KeyCode::Enter);
-            while self.fade.is_fading_out() {
+            for tenths in 0.. {
+                if !self.fade.is_fading_out() {
+                    break;
+                }
+                assert!(tenths < 100, "the fade never ends");
                 self.update(0.1);
             }
         }

@@ -9,6 +9,14 @@ fn changes(trial: &Trial) -> [usize; 2] {
     [EventKind::SWITCH_ON, EventKind::SWITCH_OFF].map(|kind| trial.count(kind))
 }
 
+fn run_until_it_switches(trial: &mut Trial) {
+    let has_switched = (0..ticks(5.0)).any(|_| {
+        trial.tick(FORWARD);
+        changes(trial) != [0, 0]
+    });
+    assert!(has_switched, "{:?}", trial.robot());
+}
+
 fn step_on(trial: &mut Trial) {
     trial.until(FORWARD, |robot| robot.feet.z < -1.7);
 }
@@ -78,9 +86,7 @@ fn a_gate_opens_while_its_switch_is_on_and_turns_back_from_where_it_is() {
 fn a_shuttle_runs_only_while_its_switch_is_on() {
     let ferry = slab([0.0, 2.0], [8.0, 9.0]).sliding([0.0, 4.0, 0.0], "seconds = 2, shuttle = true").with("when = 'a'");
     let mut trial = HOME.on_floor(&[ferry, switch("")]);
-    while changes(&trial) == [0, 0] {
-        trial.tick(FORWARD);
-    }
+    run_until_it_switches(&mut trial);
     trial.hold(3.0 - DT, STILL);
     trial.tick(RESPAWN);
     trial.hold(1.5, STILL);
@@ -113,9 +119,7 @@ fn a_dot_plane_unfolds_from_its_near_edge_and_then_bears_the_robot() {
         let bridge = sized("dots", [0.0, 0.0, -9.0], [3.0, 0.0, 12.0]).with("when = 'a'");
         let parts = [bridge, switch("kind = 'valve'"), slab([-1.0, 0.0], [-1.0, 3.0])];
         let mut trial = site.start(Vec3::ZERO, &parts);
-        while changes(&trial) == [0, 0] {
-            trial.tick(FORWARD);
-        }
+        run_until_it_switches(&mut trial);
         trial.hold(0.3, FORWARD);
         let sim = &trial.game.sim;
         let collider = &sim.physics.colliders

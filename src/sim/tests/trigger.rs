@@ -16,13 +16,14 @@ fn crossings(trial: &Trial) -> [usize; 2] {
 fn crossing_a_stream_gives_one_enter_and_one_exit_where_the_body_meets_it() {
     for (site, tilt) in sweep([0.1, 0.5, 1.0]) {
         let mut trial = site.on_floor(&[pool([0.0, 2.0, -3.0], [4.0, 4.0, 2.0])]);
-        while trial.feet().z > -6.0 {
+        for _ in 0..ticks(6.2 / (RUN * tilt) + 0.1) {
             let ahead = -trial.tick(steer(0.0, tilt)).feet.z;
             let edges = [2.0 - RADIUS, 4.0 + RADIUS];
             if edges.iter().all(|edge| (ahead - edge).abs() > 0.002) {
                 assert_eq!(crossings(&trial), edges.map(|edge| usize::from(ahead > edge)), "at {ahead}");
             }
         }
+        assert!(trial.feet().z < -6.0);
     }
 }
 
@@ -54,6 +55,7 @@ fn the_robot_stays_wet_from_one_stream_into_one_that_abuts_or_overlaps_it() {
             site.on_floor(&[pool([0.0, 2.0, -3.0], [4.0, 4.0, 2.0]), pool([0.0, 2.0, second], [4.0, 4.0, 2.0])]);
         trial.until(FORWARD, |robot| robot.feet.z < -2.0);
         while trial.tick(FORWARD).feet.z > second - 1.0 {
+            assert!(trial.game.sim.tick < 600, "it has stalled at {}", trial.feet());
             assert!(is_player_in_water(&trial.game.sim));
         }
         trial.hold(0.5, FORWARD);
