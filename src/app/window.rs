@@ -44,7 +44,7 @@ impl GameWindow {
         let attributes = Window::default_attributes().with_title(TITLE).with_inner_size(SIZE);
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let display = Display::new(window.clone(), &event_loop.owned_display_handle(), quality)?;
-        let context = egui::Context::default();
+        let context = crate::ui::context();
         context.options_mut(|options| options.zoom_with_keyboard = false);
         let max_side = Some(display.gpu.max_side() as usize);
         let egui = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, None, None, max_side);

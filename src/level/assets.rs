@@ -22,6 +22,7 @@ pub struct Assets {
     pub models: HashMap<String, Arc<ModelData>>,
     /// Every file that was asked for, found or not. A change to any of them changes the level.
     pub files: BTreeSet<PathBuf>,
+    is_dry_run: bool,
 }
 
 /// Where `name` leads from the file that holds it. Levels written on Windows use backslashes.
@@ -41,13 +42,18 @@ pub fn decode_texture(bytes: &[u8]) -> Result<RgbaImage> {
 }
 
 impl Assets {
+    /// Reads no texture or model. A level that is loaded with this can be described, but not played.
+    pub fn dry_run() -> Self {
+        Self { is_dry_run: true, ..Self::default() }
+    }
+
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
         self.files.insert(path.to_owned());
         read_limited(path, MAX_FILE_BYTES).with_context(|| format!("cannot read {}", path.display()))
     }
 
     pub fn load_texture(&mut self, level: &Path, name: &str) -> Result<(), String> {
-        if !self.textures.contains_key(name) {
+        if !self.is_dry_run && !self.textures.contains_key(name) {
             let texture = self.read(&resolve_path(level, name)).and_then(|bytes| decode_texture(&bytes));
             let texture = texture.map_err(|error| format!("picture `{name}`: {error:#}"))?;
             self.textures.insert(name.to_owned(), Arc::new(texture));
@@ -56,7 +62,7 @@ impl Assets {
     }
 
     pub fn load_model(&mut self, level: &Path, name: &str) -> Result<(), String> {
-        if !self.models.contains_key(name) {
+        if !self.is_dry_run && !self.models.contains_key(name) {
             let model =
                 model::load(&resolve_path(level, name), self).map_err(|error| format!("model `{name}`: {error:#}"))?;
             self.models.insert(name.to_owned(), Arc::new(model));

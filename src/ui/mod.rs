@@ -1,6 +1,7 @@
 //! What is drawn over the scene, with egui. It is laid out in points, on a screen 720 high.
 
 pub mod debug;
+mod fonts;
 mod hud;
 #[cfg(feature = "tools")]
 pub mod map;
@@ -12,6 +13,7 @@ mod tests;
 use glam::UVec2;
 
 use self::debug::FrameTimes;
+pub use self::fonts::context;
 use crate::shell::{MenuInput, Shell};
 
 /// The least room that the layout needs, in points.

@@ -58,7 +58,7 @@ pub fn run(Options { level, output, size, quality }: Options) -> Result<()> {
     }
 
     let shot = Screenshot::draw(game.view.static_scene(), &frame, size, &quality, Some(SHADOW_MAP))?;
-    let context = egui::Context::default();
+    let context = crate::ui::context();
     let marks =
         context.run_ui(crate::ui::input_for(size, 1.0), |ui| crate::ui::map::draw(ui, &game.sim, &frame.camera));
     Overlay::new(&shot.gpu, Offscreen::FORMAT).draw(&shot.gpu, &context, marks, &shot.target.view);
