@@ -12,6 +12,10 @@ use hecs::{Component, Entity};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::objects::checkpoint::Checkpoint;
+use super::objects::crates::{self, Crate};
+use super::objects::pickup::Pickup;
+use super::objects::switch::Switch;
 use super::player::{self, Player};
 use super::trigger::Trigger;
 use super::{Event, Sim};
@@ -88,6 +92,48 @@ pub struct Snapshot {
     /// By [`Saved::KEY`].
     #[serde(flatten)]
     components: BTreeMap<String, States>,
+}
+
+/// What a player thinks of as progress, from most to least telling, with their words for one and for several.
+const PROGRESS: [(&str, [&str; 2]); 4] = [
+    (Checkpoint::KEY, ["lamp", "lamps"]),
+    (Switch::KEY, ["switch", "switches"]),
+    (Pickup::KEY, ["spark", "sparks"]),
+    (Crate::KEY, ["crate", "crates"]),
+];
+
+impl Snapshot {
+    fn states(&self, key: &str) -> impl Iterator<Item = (&String, &toml::Value)> {
+        self.components.get(key).into_iter().flatten()
+    }
+
+    /// Counts what is in this and not in `kept`, as in "1 lamp, 2 sparks".
+    pub fn missing_from(&self, kept: &Self) -> Option<String> {
+        let counts = PROGRESS.into_iter().filter_map(|(key, words)| {
+            let is_kept = |id: &String| kept.components.get(key).is_some_and(|states| states.contains_key(id));
+            let count = self.states(key).filter(|(id, _)| !is_kept(id)).count();
+            (count > 0).then(|| format!("{count} {}", words[usize::from(count > 1)]))
+        });
+        counts.reduce(|all, next| format!("{all}, {next}"))
+    }
+
+    /// Adds the sparks with these ids as ghosts, unless they have been gathered.
+    pub fn add_ghosts(&mut self, found: &BTreeSet<String>) {
+        for id in found {
+            self.components.entry(Pickup::KEY.into()).or_default().entry(id.clone()).or_insert(false.into());
+        }
+    }
+
+    /// Of two runs through one level, the one that has got further, with the sparks of both. Switches and crates
+    /// are not mixed, since that could give a state that no play leads to.
+    pub fn merge(self, other: Self) -> Self {
+        let extent = |run: &Self| [Checkpoint::KEY, Switch::KEY, Crate::KEY].map(|key| run.states(key).count());
+        let (mut further, behind) = if extent(&other) > extent(&self) { (other, self) } else { (self, other) };
+        for (id, state) in behind.states(Pickup::KEY).filter(|(_, state)| state.as_bool() == Some(true)) {
+            further.components.entry(Pickup::KEY.into()).or_default().insert(id.clone(), state.clone());
+        }
+        further
+    }
 }
 
 #[derive(Default)]
@@ -180,6 +226,7 @@ impl Sim {
     pub fn resume(level: Arc<Level>, snapshot: &Snapshot) -> Self {
         let mut sim = Self::restore(level, snapshot);
         sim.settle();
+        crates::free_buried(&mut sim);
         player::respawn(&mut sim);
         sim
     }
@@ -202,5 +249,6 @@ impl Sim {
         self.triggers.inside.sort_unstable();
         self.events = old.events.into_iter().map(|event| Event { entity: None, ..event }).collect();
         self.settle();
+        crates::free_buried(self);
     }
 }

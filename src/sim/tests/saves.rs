@@ -25,7 +25,9 @@ fn continuing_from_a_save_is_the_same_as_a_respawn() {
             trial.hold(1.2, FORWARD);
         }
         resume(&mut resumed);
-        played.tick(RESPAWN);
+        // As after a fall, which leaves the crates where they are.
+        crate::sim::player::respawn(&mut played.game.sim);
+        played.tick(STILL);
         resumed.tick(STILL);
         for _ in 0..8 {
             played.hold(0.5, STILL);
@@ -45,7 +47,9 @@ fn two_nameless_crates_from_one_place_are_told_apart() {
     let before = [0, 1].map(|part| trial.place_of(part));
     assert!(before[0].distance(before[1]) > 0.9);
     resume(&mut trial);
-    assert_eq!([0, 1].map(|part| trial.place_of(part)), before);
+    // The lower one is still at home, and so starts anew.
+    assert_near(trial.place_of(0).distance(before[0]), 0.0, 0.001);
+    assert_eq!(trial.place_of(1), before[1]);
 }
 
 #[test]

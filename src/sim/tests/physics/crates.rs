@@ -119,3 +119,29 @@ fn the_robot_follows_a_crate_that_it_pushes_without_a_stutter() {
     trial.hold(1.0, FORWARD);
     velocities(&trial.hold(2.0, FORWARD)).for_each(|velocity| assert_near(-velocity.z, 2.8, 0.3));
 }
+
+#[test]
+fn a_low_kerb_stops_a_crate_however_it_is_pushed() {
+    let cases =
+        [(0.5, 0.1, 0.0), (0.8, 0.2, 25.0), (1.0, 0.05, 0.0), (1.3, 0.28, 0.0), (1.3, 0.1, 45.0), (2.0, 0.3, 10.0)];
+    for (site, (side, height, turn)) in sweep(cases) {
+        let pushed = cube([0.0, 0.0, -0.5 - side], side).turned([0.0, turn, 0.0]);
+        let mut trial = site.on_floor(&[pushed, slab([0.0, height], [5.0, 5.4])]);
+        for _ in 0..ticks(4.0) {
+            let toward = trial.place_of(0) - trial.feet();
+            trial.tick(steer(toward.x.atan2(-toward.z).to_degrees(), 1.0));
+            assert_near(trial.place_of(0).y, side / 2.0, 0.04);
+        }
+        assert_near(trial.place_of(0).z, -5.0 + side * 0.6, side * 0.12 + 0.02);
+    }
+}
+
+#[test]
+fn a_low_kerb_stops_a_crate_that_a_current_carries() {
+    for site in sites() {
+        let current = stream([0.0, 1.0, -10.0], [4.0, 2.0, 18.0], [0.0, 0.0, -6.0]);
+        let mut trial = site.on_floor(&[cube([0.0, 0.0, -3.0], 1.0), slab([0.0, 0.2], [8.0, 8.4]), current]);
+        trial.hold(4.0, STILL);
+        assert_near(trial.place_of(0).distance(vec3(0.0, 0.5, -7.5)), 0.0, 0.1);
+    }
+}

@@ -1,13 +1,16 @@
 //! The bridge to rapier: a collider for each [`CollisionShape`], the step, and poses copied back.
 
+mod contact_rules;
+
 use glam::Vec3;
 use hecs::{Entity, EntityBuilder};
 use rapier3d::prelude::*;
 
+use self::contact_rules::ContactRules;
 use super::components::{CollisionShape, Dynamic, Fade, Solid, Transform};
 use super::enabled::Enabled;
 use super::mover::Mover;
-use super::objects::crates::Crate;
+use super::objects::crates::{self, Crate};
 use super::trigger::Trigger;
 use super::{DT, Sim};
 
@@ -73,7 +76,7 @@ pub(super) fn remove(sim: &mut Sim, entity: Entity) {
 }
 
 pub fn step(sim: &mut Sim) {
-    sim.physics.step_with_events(&IgnoreSeams, &());
+    sim.physics.step_with_events(&ContactRules, &());
 }
 
 /// Queries miss new colliders until a step has run. `detect_collisions` would leave crates frozen.
@@ -100,10 +103,7 @@ pub fn read_back(sim: &mut Sim) {
     }
     drop(transforms);
     for entity in fallen {
-        match sim.component::<Crate>(entity) {
-            Some(Crate { home }) => teleport(sim, entity, home, RigidBodyVelocity::zero()),
-            None => sim.despawn(entity),
-        }
+        if sim.has::<Crate>(entity) { crates::send_home(sim, entity) } else { sim.despawn(entity) }
     }
 }
 
@@ -127,22 +127,4 @@ pub fn dynamic_overlaps(physics: &PhysicsWorld, sensor: ColliderHandle, mut foun
 
 pub fn body_of(physics: &mut PhysicsWorld, collider: ColliderHandle) -> Option<&mut RigidBody> {
     physics.bodies.get_mut(physics.colliders.get(collider)?.parent()?)
-}
-
-/// Stops a sliding crate from tripping on the side of the next floor tile.
-struct IgnoreSeams;
-
-impl PhysicsHooks for IgnoreSeams {
-    fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {
-        /// Metres by which a tile may stand proud, and the least height of an upright unit normal.
-        const LIP: f32 = 0.015;
-        const UPRIGHT: f32 = 0.999;
-        let pair = [context.collider1, context.collider2].map(|handle| &context.colliders[handle]);
-        if let Some(contacts) = context.rigid_mut().filter(|contacts| contacts.normal.y.abs() < UPRIGHT) {
-            let [first, second] = pair.map(Collider::compute_aabb);
-            if first.maxs.y.min(second.maxs.y) - first.mins.y.max(second.mins.y) < LIP {
-                contacts.solver_contacts.clear();
-            }
-        }
-    }
 }
