@@ -6,11 +6,11 @@ use anyhow::{Context, Result};
 
 use crate::script::Recording;
 use crate::sim::TICK_RATE;
-use crate::store::{BackgroundWriter, ensure_writable};
+use crate::store::BackgroundWriter;
 
 pub struct ReplayWriter {
     pub recording: Recording,
-    writer: BackgroundWriter,
+    writer: BackgroundWriter<String>,
     next_write: u64,
 }
 
@@ -18,9 +18,9 @@ impl ReplayWriter {
     /// Fails now, rather than after the play, if the file cannot be written.
     pub fn create(path: &Path) -> Result<Self> {
         let recording = Recording::default();
-        // An earlier recording stays until there is a new one to take its place.
-        ensure_writable(path, recording.to_script()).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Self { recording, writer: BackgroundWriter::new(path.into()), next_write: 0 })
+        let writer = BackgroundWriter::replacing(path, recording.to_script());
+        let writer = writer.with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(Self { recording, writer, next_write: 0 })
     }
 
     /// Writes every half second at first, and less often as the file grows, so that a crash loses little.

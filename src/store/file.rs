@@ -1,92 +1,26 @@
-//! Files that belong to the player: read with care, and written whole or not at all.
+//! Files that belong to the player: read with care, and shared with any other running copy of the game.
 
-use std::io::{self, ErrorKind, Write};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread::{self, JoinHandle};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::atomic::{name_to_keep, remove_strays, write_atomically};
+use super::writer::BackgroundWriter;
+use crate::level::source::{MAX_TEXT_BYTES, read_limited};
+
 /// What a player's file holds.
-pub trait Versioned: Default + Serialize + DeserializeOwned {
+pub trait Versioned: Clone + Default + Send + Serialize + DeserializeOwned + 'static {
     /// The first takes version 1 of the file to version 2, and so on.
     const MIGRATIONS: &[fn(&mut toml::Table)];
     const VERSION: usize = Self::MIGRATIONS.len() + 1;
-}
 
-/// Writes a file beside its place and renames it in, so that a kill leaves either the old or the new.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Through a link, and not over it.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let create = |name: &Path| std::fs::File::create_new(name);
-    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
-    if let Ok(old) = path.metadata() {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    // Unlike tempfile's `persist`, this works on Windows while another program has the old file open.
-    std::fs::rename(file.into_temp_path(), path)
-}
-
-/// Fails unless the file can be written. An old file keeps its contents, and a new one gets `blank`.
-pub fn ensure_writable(path: &Path, blank: String) -> io::Result<()> {
-    write_atomically(path, &std::fs::read(path).unwrap_or(blank.into_bytes()))
-}
-
-/// Writes one file on a thread of its own, so that a slow disk never holds up a frame.
-pub struct BackgroundWriter {
-    texts: Option<Sender<String>>,
-    failures: Receiver<String>,
-    thread: Option<JoinHandle<()>>,
-}
-
-impl BackgroundWriter {
-    pub fn new(path: PathBuf) -> Self {
-        let (texts, queued) = mpsc::channel::<String>();
-        let (report, failures) = mpsc::channel();
-        let thread = thread::spawn(move || {
-            let mut was_failing = false;
-            while let Ok(first) = queued.recv() {
-                let newest = queued.try_iter().last().unwrap_or(first);
-                let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-                let result = folder.and_then(|()| write_atomically(&path, newest.as_bytes()));
-                if let (Err(error), false) = (&result, was_failing) {
-                    let message = format!("cannot write {}: {error}", path.display());
-                    eprintln!("warning: {message}");
-                    report.send(message).ok();
-                }
-                was_failing = result.is_err();
-            }
-        });
-        Self { texts: Some(texts), failures, thread: Some(thread) }
-    }
-
-    pub fn write(&self, text: String) {
-        if let Some(texts) = &self.texts {
-            texts.send(text).ok();
-        }
-    }
-
-    /// Waits for the last write, and takes no more.
-    pub fn close(&mut self) {
-        self.texts = None;
-        if let Some(thread) = self.thread.take() {
-            thread.join().ok();
-        }
-    }
-
-    pub fn failure(&self) -> Option<String> {
-        self.failures.try_recv().ok()
-    }
-}
-
-impl Drop for BackgroundWriter {
-    fn drop(&mut self) {
-        self.close();
-    }
+    /// A three-way merge: `theirs`, which is in the file now, with the changes that led from `base` to `self`.
+    fn merge(self, base: &Self, theirs: Self) -> Self;
 }
 
 /// A value that is kept in a TOML file with a version.
@@ -94,57 +28,112 @@ impl Drop for BackgroundWriter {
 pub struct Stored<T> {
     pub value: T,
     /// None if there is no file, or one that must not be overwritten.
-    writer: Option<BackgroundWriter>,
+    file: Option<SharedFile<T>>,
     warning: Option<String>,
+}
+
+struct SharedFile<T> {
+    path: PathBuf,
+    /// The value as it was when this copy of the game last read or wrote it.
+    base: Arc<Mutex<T>>,
+    writer: BackgroundWriter<T>,
+}
+
+impl<T: Versioned> SharedFile<T> {
+    fn new(path: PathBuf, base: T) -> Self {
+        let base = Arc::new(Mutex::new(base));
+        let shared = base.clone();
+        let writer = BackgroundWriter::new(path.clone(), move |path, value: T| {
+            let mut base = shared.lock().map_err(|_| io::Error::other("an earlier write failed"))?;
+            merge_into(path, value.clone(), &base).map(|()| *base = value)
+        });
+        Self { path, base, writer }
+    }
 }
 
 impl<T: Versioned> Stored<T> {
     /// A file that cannot be understood is moved aside, and the value starts afresh.
     pub fn open(path: PathBuf) -> Self {
-        let (value, warning, may_write) = match std::fs::read(&path).map(|bytes| parse(&bytes)) {
-            Ok(Ok(value)) => (value, None, true),
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                (T::default(), None, true)
+        remove_strays(&path);
+        let name = path.file_name().unwrap_or_default().display().to_string();
+        match read_or_set_aside::<T>(&path) {
+            Ok((value, warning)) => {
+                let (value, warning) = (value.unwrap_or_default(), warning.map(|why| format!("Your {name} {why}")));
+                Self { file: Some(SharedFile::new(path, value.clone())), value, warning }
             }
-            Err(error) => (T::default(), Some(format!("cannot be read ({error}), so nothing will be saved")), false),
-            Ok(Err(why)) => match set_aside(&path) {
-                Ok(kept) => (
-                    T::default(),
-                    Some(format!(
-                        "{why}, so a new one is begun. The old one is kept as {}",
-                        kept.file_name().unwrap_or_default().display()
-                    )),
-                    true,
-                ),
-                Err(error) => (
-                    T::default(),
-                    Some(format!("{why} and cannot be moved ({error}), so nothing will be saved")),
-                    false,
-                ),
-            },
-        };
-        if let Some(warning) = &warning {
-            eprintln!("warning: {} {warning}", path.display());
+            Err(error) => {
+                eprintln!("warning: {} {error}, so nothing will be saved", path.display());
+                Self { warning: Some(format!("Your {name} {error}, so nothing will be saved")), ..Self::default() }
+            }
         }
-        let warning =
-            warning.map(|warning| format!("Your {} {warning}", path.file_name().unwrap_or_default().display()));
-        Self { value, writer: may_write.then(|| BackgroundWriter::new(path)), warning }
     }
 
     pub fn write(&self) {
-        if let (Some(writer), Ok(body)) = (&self.writer, toml::to_string(&self.value)) {
-            writer.write(format!("version = {}\n{body}", T::VERSION));
+        if let Some(file) = &self.file {
+            file.writer.write(self.value.clone());
         }
+    }
+
+    /// Takes in what other copies of the game have saved. It waits for this one's last write.
+    pub fn refresh(&mut self) {
+        let Some(SharedFile { path, base, mut writer }) = self.file.take() else { return };
+        writer.close();
+        self.warning = self.warning.take().or(writer.failure());
+        let mut base = base.lock().map(|base| base.clone()).unwrap_or_default();
+        if let Ok(theirs) = read::<T>(&path) {
+            self.value = std::mem::take(&mut self.value).merge(&base, theirs.clone());
+            base = theirs;
+        }
+        self.file = Some(SharedFile::new(path, base));
     }
 
     /// Waits for the last write, and makes no more.
     pub fn close(&mut self) {
-        self.writer = None;
+        self.file = None;
     }
 
     /// Something that the player should be told, once.
     pub fn take_warning(&mut self) -> Option<String> {
-        self.warning.take().or_else(|| self.writer.as_ref()?.failure())
+        self.warning.take().or_else(|| self.file.as_ref()?.writer.failure())
+    }
+}
+
+fn merge_into<T: Versioned>(path: &Path, mine: T, base: &T) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    // The file itself is replaced by each write, so it cannot carry the lock. Windows cannot lock a folder.
+    let lock = if cfg!(windows) { File::create(path.with_extension("lock")) } else { File::open(folder) }?;
+    // A file system with no locks still saves.
+    _ = lock.lock();
+    let merged = match read_or_set_aside(path)?.0 {
+        Some(theirs) => mine.merge(base, theirs),
+        None => mine,
+    };
+    let body = toml::to_string(&merged).map_err(io::Error::other)?;
+    write_atomically(path, format!("version = {}\n{body}", T::VERSION).as_bytes())
+}
+
+/// Reads a file, and changes nothing.
+pub fn read<T: Versioned>(path: &Path) -> Result<T> {
+    let bytes = read_limited(path, MAX_TEXT_BYTES).with_context(|| format!("cannot read {}", path.display()))?;
+    parse(&bytes).map_err(|why| anyhow::anyhow!("{} {why:#}", path.display()))
+}
+
+/// Gives no value if there is no file, or if it had to be moved aside, and then says why.
+fn read_or_set_aside<T: Versioned>(path: &Path) -> io::Result<(Option<T>, Option<String>)> {
+    match fs::read(path).map(|bytes| parse(&bytes)) {
+        Ok(Ok(value)) => Ok((Some(value), None)),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok((None, None)),
+        Err(error) => Err(io::Error::other(format!("cannot be read ({error})"))),
+        Ok(Err(why)) => {
+            let kept = name_to_keep(path);
+            fs::rename(path, &kept)
+                .map_err(|error| io::Error::other(format!("{why} and cannot be moved ({error})")))?;
+            let name = kept.file_name().unwrap_or_default().display();
+            let warning = format!("{why}, so a new one is begun. The old one is kept as {name}");
+            eprintln!("warning: {} {warning}", path.display());
+            Ok((None, Some(warning)))
+        }
     }
 }
 
@@ -154,10 +143,4 @@ fn parse<T: Versioned>(bytes: &[u8]) -> Result<T> {
     ensure!(version <= T::VERSION as i64, "was written by a newer Inkfall");
     T::MIGRATIONS.iter().skip(version.max(1) as usize - 1).for_each(|migrate| migrate(&mut table));
     table.try_into().map_err(|error: toml::de::Error| anyhow::anyhow!("is damaged ({})", error.message()))
-}
-
-fn set_aside(path: &Path) -> io::Result<PathBuf> {
-    let mut names = (1..).map(|number| path.with_extension(format!("kept-{number}.toml")));
-    let free = names.find(|name| !name.exists()).unwrap_or_default();
-    std::fs::rename(path, &free).map(|()| free)
 }

@@ -7,6 +7,8 @@ use glam::{Quat, Vec3};
 use serde::Deserialize;
 use toml::{Table, Value};
 
+use crate::level::Level;
+
 /// Metres. Version 1 wrote places to the centimetre, and a zero with either sign.
 const SAME_PLACE: f32 = 0.02;
 
@@ -24,19 +26,30 @@ static NAMES: LazyLock<BTreeMap<String, Names>> =
     LazyLock::new(|| toml::from_str(include_str!("names.toml")).expect("a test reads it"));
 
 impl Names {
+    fn at(&self, kind: &str, place: Vec3) -> Option<&str> {
+        let is_there = |position: Vec3| position.distance(place) < SAME_PLACE;
+        Some(match kind {
+            "pickup" => self.pickup.iter().find(|(_, position)| is_there(**position))?.0,
+            "checkpoint" => self.checkpoint.iter().find(|(_, position)| is_there(**position))?.0,
+            "crate" => self.crates.iter().find(|(_, home)| is_there(home.0))?.0,
+            _ => return None,
+        })
+    }
+
     /// Turns `pickup at [0.00, 1.00, -3.20]` into `pickup path-spark`, and leaves what it does not know alone.
     fn rename(&self, id: &str) -> String {
         let renamed = id.split_once(" at ").and_then(|(kind, place)| {
-            let place: Vec3 = place.parse::<Value>().ok()?.try_into().ok()?;
-            let is_there = |position: Vec3| position.distance(place) < SAME_PLACE;
-            let name = match kind {
-                "pickup" => self.pickup.iter().find(|(_, position)| is_there(**position))?.0,
-                "checkpoint" => self.checkpoint.iter().find(|(_, position)| is_there(**position))?.0,
-                _ => self.crates.iter().find(|(_, home)| is_there(home.0))?.0,
-            };
-            Some(format!("{kind} {name}"))
+            Some(format!("{kind} {}", self.at(kind, place.parse::<Value>().ok()?.try_into().ok()?)?))
         });
         renamed.unwrap_or_else(|| id.to_owned())
+    }
+}
+
+/// Gives the first release's file of a built-in level today's names, so that a migrated save still fits it.
+pub fn name_objects(built_in: &str, level: &mut Level) {
+    let Some(names) = NAMES.get(built_in) else { return };
+    for object in level.objects.iter_mut().filter(|object| object.name.is_none()) {
+        object.name = names.at(object.kind.table(), object.position).map(Into::into);
     }
 }
 
@@ -61,8 +74,11 @@ pub fn save_1_to_2(save: &mut Table) {
 
 fn migrate_run(run: &mut Table, names: &Names) {
     // Timed switches were not kept, so none has ticks left.
-    let lists = [("checkpoint", "checkpoints", true.into()), ("gathered", "pickups", true.into())];
-    for (old_key, new_key, state) in lists.into_iter().chain([("switched_on", "switches", Value::from(0))]) {
+    for (old_key, new_key, state) in [
+        ("checkpoint", "checkpoints", Value::from(toml::toml!(is_current = true))),
+        ("gathered", "pickups", true.into()),
+        ("switched_on", "switches", 0.into()),
+    ] {
         let ids = match run.remove(old_key) {
             Some(Value::Array(ids)) => ids,
             one => Vec::from_iter(one),
@@ -75,9 +91,13 @@ fn migrate_run(run: &mut Table, names: &Names) {
     if let Some(Value::Table(crates)) = run.get_mut("crates") {
         for (id, pose) in std::mem::take(crates) {
             let id = names.rename(&id);
-            let home = id.strip_prefix("crate ").and_then(|name| Value::try_from(names.crates.get(name)?).ok());
-            let state = [("pose".to_owned(), pose)].into_iter().chain(home.map(|home| ("home".to_owned(), home)));
-            crates.insert(id, Table::from_iter(state).into());
+            let home = id.strip_prefix("crate ").and_then(|name| names.crates.get(name));
+            let now: Option<(Vec3, Quat)> = pose.clone().try_into().ok();
+            // Version 1 also listed the crates that had not been moved.
+            if home.zip(now).is_none_or(|(home, now)| home.0.distance(now.0) > SAME_PLACE) {
+                let home = home.and_then(|home| Some(("home".to_owned(), Value::try_from(home).ok()?)));
+                crates.insert(id, Table::from_iter([("pose".to_owned(), pose)].into_iter().chain(home)).into());
+            }
         }
     }
 }

@@ -1,22 +1,30 @@
 //! The player's settings and progress.
 
+mod atomic;
+mod drafts;
 mod file;
 mod migrate;
+mod progress;
 #[cfg(test)]
 mod tests;
+mod writer;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use directories::ProjectDirs;
 use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
 
+pub use self::atomic::{remove_strays, write_atomically};
+pub use self::drafts::{Draft, Drafts};
+pub use self::file::Stored;
 use self::file::Versioned;
-pub use self::file::{BackgroundWriter, Stored, ensure_writable, write_atomically};
+use self::progress::merge_with;
+pub use self::progress::{LevelRecord, SaveData, resume_from};
+pub use self::writer::BackgroundWriter;
 use crate::audio::Volumes;
 use crate::input;
 use crate::scene::Quality;
-use crate::sim::save::Snapshot;
 
 const SETTINGS_FILE: &str = "settings.toml";
 const SAVE_FILE: &str = "save.toml";
@@ -39,7 +47,30 @@ pub struct Settings {
 }
 
 impl Versioned for Settings {
-    const MIGRATIONS: &[fn(&mut toml::Table)] = &[];
+    const MIGRATIONS: &[fn(&mut Table)] = &[];
+
+    fn merge(self, base: &Self, theirs: Self) -> Self {
+        let [Ok(mine), Ok(base), Ok(theirs)] = [&self, base, &theirs].map(Value::try_from) else { return self };
+        merge_keys(Some(mine), Some(&base), Some(theirs)).and_then(|merged| merged.try_into().ok()).unwrap_or(self)
+    }
+}
+
+/// Each setting from the side that has changed it. The bindings go as one, or two actions could share a key.
+fn merge_keys(mine: Option<Value>, base: Option<&Value>, theirs: Option<Value>) -> Option<Value> {
+    merge_with(mine, &base.cloned(), theirs, |mine, theirs| match (&mine, &theirs) {
+        (Some(Value::Table(own)), Some(Value::Table(other))) => {
+            let merged = own.keys().chain(other.keys()).filter_map(|key| {
+                let (own, base, other) = (own.get(key).cloned(), base?.get(key), other.get(key).cloned());
+                let merged = match key.as_str() {
+                    "bindings" => merge_with(own, &base.cloned(), other, |own, _| own),
+                    _ => merge_keys(own, base, other),
+                };
+                Some((key.clone(), merged?))
+            });
+            Some(Value::Table(merged.collect()))
+        }
+        _ => mine,
+    })
 }
 
 impl Default for Settings {
@@ -55,32 +86,6 @@ impl Default for Settings {
             controls: input::ControlSettings::default(),
         }
     }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct SaveData {
-    /// The level that "Continue" goes to.
-    pub current: Option<String>,
-    pub levels: BTreeMap<String, LevelRecord>,
-}
-
-impl Versioned for SaveData {
-    const MIGRATIONS: &[fn(&mut toml::Table)] = &[migrate::save_1_to_2];
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct LevelRecord {
-    /// How many sparks have been found. It may exceed `found`, since version 1 kept only a count.
-    pub sparks: u32,
-    /// The id of every spark that any run has gathered.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub found: BTreeSet<String>,
-    /// None until the level has been finished.
-    pub best_seconds: Option<f32>,
-    /// A run that was left part-way.
-    pub underway: Option<Snapshot>,
 }
 
 /// The default keeps nothing, which is what tests and tools want.
@@ -107,6 +112,13 @@ impl Store {
     pub fn of_player_without_progress() -> Self {
         let settings = folders().map(|folders| Stored::open(folders.config_dir().join(SETTINGS_FILE)));
         Self { settings: settings.unwrap_or_default(), ..Self::default() }
+    }
+}
+
+impl Drafts {
+    pub fn of_player() -> Self {
+        let own = ProjectDirs::from("", "", "Inkfall").map(|folders| folders.data_dir().join("unsaved"));
+        Self(own.into_iter().chain([std::env::temp_dir().join("inkfall-unsaved")]).collect())
     }
 }
 

@@ -7,7 +7,8 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::sim::Sim;
-use crate::sim::fixture::{FLOOR, STILL, level};
+use crate::sim::fixture::{FLOOR, FORWARD, Fixture, STILL, level};
+use crate::sim::objects::pickup::{self, Pickup};
 use crate::sim::objects::switch::Switch;
 
 const SETTINGS: &str = include_str!("../../tests/saves/settings.toml");
@@ -49,7 +50,7 @@ fn the_first_releases_files_open_whole() {
         sparks = 2
         [levels.planes.underway]
         tick = 4321
-        checkpoints = { "checkpoint at [0.00, 0.00, -4.00]" = true }
+        checkpoints = { "checkpoint at [0.00, 0.00, -4.00]" = { is_current = true } }
         pickups = { "pickup at [0.00, 1.00, -2.00]" = true, "pickup prize" = true }
         switches = { "switch tap" = 0 }
         crates."crate box".pose = [[5.0, 0.5, 3.0], [0.0, 0.0, 0.0, 1.0]]
@@ -136,4 +137,132 @@ fn a_reader_never_sees_half_a_file() {
         }
     });
     assert_eq!((fs::read(&path).unwrap()[0], fs::read_dir(&folder).unwrap().count()), (20, 1));
+}
+
+#[test]
+fn what_a_killed_writer_left_is_removed_and_a_live_writers_file_is_not() {
+    let folder = folder_with(&[(".dead.inkfall-tmp", b""), (".live.inkfall-tmp", b""), (".theirs.tmp", b"")]);
+    let live = fs::File::open(folder.path().join(".live.inkfall-tmp")).unwrap();
+    live.lock().unwrap();
+    open(&folder);
+    assert_eq!((fs::read_dir(&folder).unwrap().count(), folder.path().join(".dead.inkfall-tmp").exists()), (2, false));
+}
+
+#[test]
+fn a_recording_keeps_each_file_that_it_replaces() {
+    let folder = folder_with(&[("route.toml", b"# mine")]);
+    let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    for (name, texts) in
+        [("route.toml", &["a", "b"][..]), ("route.toml", &[]), ("route.toml", &["c"]), ("new.toml", &["d"])]
+    {
+        let writer = BackgroundWriter::replacing(&folder.path().join(name), "blank".into()).unwrap();
+        texts.iter().for_each(|&text| writer.write(text.into()));
+    }
+    let names = ["route.kept-1.toml", "route.kept-2.toml", "route.toml", "new.toml"];
+    assert_eq!(
+        (names.map(read), fs::read_dir(&folder).unwrap().count()),
+        (["# mine", "b", "c", "d"].map(String::from), 4)
+    );
+}
+
+/// Ahead of the robot: two sparks, a lamp, a valve and a crate. Behind it: a spark.
+const COURSE: &str = "[[pickup]]\nposition = [0, 1, -2]\n[[pickup]]\nname = 'a'\nposition = [0, 1, -3]\n\
+    [[checkpoint]]\nposition = [0, 0, -4]\n[[switch]]\nname = 'tap'\nkind = 'valve'\nposition = [0, 0, -5]\n\
+    [[crate]]\nname = 'box'\nposition = [0, 0.5, -7]\n[[crate]]\nname = 'idle'\nposition = [7, 0.5, 0]\n\
+    [[pickup]]\nname = 'b'\nposition = [0, 1, 3]\n";
+
+/// Plays on in a record's run, forward for positive seconds and backward for negative.
+fn play(record: &mut LevelRecord, seconds: f32) -> Sim {
+    let (sim, lost) = record.resume(level([0.0; 3], &format!("{FLOOR}{COURSE}")));
+    assert_eq!(lost, None);
+    let mut game = Fixture { sim, events: Vec::new() };
+    game.simulate(seconds.abs(), crate::sim::Input { direction: FORWARD.direction * seconds.signum(), ..STILL });
+    record.update(&game.sim);
+    game.sim
+}
+
+#[test]
+fn sparks_are_remembered_from_run_to_run_as_ghosts_that_can_be_gathered_again() {
+    let mut record = LevelRecord::default();
+    play(&mut record, -1.0);
+    record.underway = None;
+    let sim = play(&mut record, 1.0);
+    let behind: Pickup = sim.component(sim.find("b").unwrap()).unwrap();
+    assert_eq!((behind.is_ghost, behind.is_gathered, sim.pickups, record.sparks), (true, false, 2, 3));
+    let sim = play(&mut record, -2.0);
+    assert_eq!((sim.pickups, pickup::count_found(&sim), record.sparks), (3, 3, 3));
+}
+
+#[test]
+fn in_a_changed_level_named_things_are_kept_and_what_cannot_be_is_announced() {
+    let mut played = LevelRecord::default();
+    play(&mut played, 3.0);
+    let resume = |objects: &str| {
+        let mut record = played.clone();
+        let (sim, lost) = record.resume(level([0.0; 3], &format!("{FLOOR}{objects}")));
+        (sim, lost.map(|lost| lost.rsplit(": ").next().unwrap().to_owned()), record.sparks)
+    };
+    let (sim, lost, sparks) = resume(&COURSE.replace("[0, 1, -3]", "[9, 1, 9]").replace("[7, 0.5", "[-7, 0.5"));
+    assert_eq!((sim.pickups, sparks, lost, sim.position(sim.find("idle").unwrap()).x), (2, 2, None, -7.0));
+
+    let (sim, lost, sparks) = resume(&COURSE.replace("position = [0,", "position = [1,"));
+    assert_eq!((sim.pickups, sparks, lost.unwrap().as_str()), (1, 1, "1 lamp, 1 spark, 1 crate"));
+
+    let (sim, lost, _) = resume(&format!("{COURSE}[[block]]\nposition = [0, 1, -14]\nsize = [9, 2, 10]"));
+    assert_eq!((sim.position(sim.find("box").unwrap()).z, lost.unwrap().as_str()), (-7.0, "1 crate"));
+}
+
+#[test]
+fn two_running_copies_keep_each_others_progress_whichever_quits_last() {
+    for last in [0, 1] {
+        let folder = folder_with(&[]);
+        let mut copies = vec![open(&folder), open(&folder)];
+        for (copy, (own, seconds, best)) in copies.iter_mut().zip([("one", 1.0, 50.0), ("two", -1.0, 40.0)]) {
+            let save = &mut copy.save.value;
+            play(save.levels.entry(own.into()).or_default(), 1.0);
+            let shared = save.levels.entry("shared".into()).or_default();
+            play(shared, seconds);
+            shared.best_seconds = Some(best);
+            copy.save.write();
+        }
+        copies[0].save.value.current = Some("one".into());
+        (copies[0].settings.value.fov, copies[1].settings.value.vsync) = (90.0, false);
+        for copy in [copies.remove(1 - last), copies.remove(0)] {
+            copy.settings.write();
+            copy.save.write();
+        }
+
+        let Store { settings, mut save, .. } = open(&folder);
+        assert_eq!(
+            (settings.value.fov, settings.value.vsync, save.value.current.as_deref()),
+            (90.0, false, Some("one"))
+        );
+        assert_eq!(save.value.levels.values().map(|record| record.sparks).collect::<Vec<_>>(), [2, 3, 2]);
+        let shared = save.value.levels.get_mut("shared").unwrap();
+        let sim = play(shared, 0.0);
+        assert_eq!((shared.best_seconds, sim.pickups, sim.player().checkpoint.is_some()), (Some(40.0), 3, true));
+    }
+}
+
+#[test]
+fn a_copy_takes_in_anothers_progress_and_can_then_start_the_level_again() {
+    let folder = folder_with(&[]);
+    let (mut idle, mut busy) = (open(&folder), open(&folder));
+    play(busy.save.value.levels.entry("yard".into()).or_default(), 1.0);
+    busy.save.write();
+    drop(busy);
+    idle.save.refresh();
+    let record = idle.save.value.levels.get_mut("yard").unwrap();
+    record.underway.take().unwrap();
+    idle.save.write();
+    drop(idle);
+    let record = &open(&folder).save.value.levels["yard"];
+    assert_eq!((record.sparks, &record.underway), (2, &None));
+}
+
+#[test]
+fn a_version_1_count_of_every_spark_makes_a_ghost_of_each_and_a_lower_one_is_kept() {
+    let folder = folder_with(&[(SAVE_FILE, b"version = 1\nlevels.gallery.sparks = 6\nlevels.tower.sparks = 9")]);
+    let levels = open(&folder).save.value.levels;
+    assert_eq!(["gallery", "tower"].map(|key| (levels[key].sparks, levels[key].found.len())), [(6, 6), (9, 0)]);
 }

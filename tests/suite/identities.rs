@@ -64,3 +64,33 @@ fn every_id_that_the_released_levels_can_write_migrates_to_its_own_thing_of_toda
     // Sparks, lamps, switches and crates.
     assert_eq!(count, 73 + 51 + 25 + 6);
 }
+
+#[test]
+#[cfg(feature = "tools")]
+fn run_resumes_a_released_save_in_todays_level_or_the_released_one_and_only_reads_it() {
+    let folder = TempDir::new().unwrap();
+    let (released, save) =
+        (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released"), folder.path().join("save.toml"));
+    let run = |level: &Path, text: &str| {
+        fs::write(&save, text).unwrap();
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_inkfall"));
+        let output = command.arg("run").arg(level).arg("--resume").arg(&save).output().unwrap();
+        assert_eq!((fs::read_to_string(&save).unwrap().as_str(), fs::read_dir(&folder).unwrap().count()), (text, 1));
+        let state: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+        (output.status.code(), state, String::from_utf8(output.stderr).unwrap())
+    };
+    let text = fs::read_to_string(released.join("saves/tower.toml")).unwrap();
+    for level in [Path::new("tower"), &released.join("levels/tower.toml")] {
+        let (code, state, messages) = run(level, &text);
+        assert_eq!(
+            (code, &state["tick"], &state["pickups"], messages.as_str()),
+            (Some(0), &(5394 + 60).into(), &13.into(), "")
+        );
+    }
+    let (code, state, messages) = run("tower".as_ref(), &text.replace("[0.00, 14.40,", "[0.00, 99.00,"));
+    assert!(code == Some(0) && state["pickups"] == 12 && messages.contains("Could not keep: 1 spark"), "{messages}");
+    for (level, text, words) in [("gallery", text.as_str(), "no progress in gallery"), ("tower", "?", "is damaged")] {
+        let (code, _, messages) = run(level.as_ref(), text);
+        assert!(code == Some(1) && messages.contains(words), "{messages}");
+    }
+}

@@ -21,7 +21,7 @@ const RULES: &[(&str, &str, &[&str])] = &[
     ("render", "level scene", &[WORLD, "gilrs kira"]),
     ("audio", "level scene", &[WORLD, GRAPHICS, "winit gilrs"]),
     ("input", "sim view game", &[WORLD, GRAPHICS, CLOCK, "kira fs File"]),
-    ("store", "scene sim input audio", &[WORLD, GRAPHICS, DEVICES]),
+    ("store", "level scene sim input audio", &[WORLD, GRAPHICS, DEVICES]),
     // It may name a key or a button, but opens no device.
     ("shell", "level sim scene view game script input store", &[WORLD, GRAPHICS, CLOCK, FILES, "kira Gilrs Window"]),
     ("ui", "level sim scene view game shell", &[WORLD, DEVICES, CLOCK, FILES, "wgpu egui_wgpu"]),

@@ -1,18 +1,20 @@
 //! `inkfall run`: plays with no window, as fast as it can.
 
 use std::io::{BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use glam::UVec2;
 
 use super::shot::{QualityOption, Screenshot, parse_output};
 use super::state::State;
-use super::{load, parse_size};
+use super::{load, parse_size, print_message};
 use crate::game::Game;
-use crate::level::Source;
+use crate::level::{Level, Source};
 use crate::script::Playback;
 use crate::sim::Event;
+use crate::store;
 
 /// Seconds by which a sum of frames may fall short of its true value.
 const ROUNDING: f64 = 1e-6;
@@ -24,6 +26,9 @@ pub struct Options {
     /// The script to play; with none, the robot stands for a second
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
+    /// Start from the level's progress in this save file, which is only read
+    #[arg(long, value_name = "SAVE")]
+    resume: Option<PathBuf>,
     /// Print the state at every frame, not only the last
     #[arg(long)]
     trace: bool,
@@ -55,8 +60,18 @@ fn parse_seconds(text: &str) -> Result<f64> {
     Ok(seconds)
 }
 
+fn start(level: Arc<Level>, save: Option<&Path>) -> Result<Game> {
+    let Some(save) = save else { return Ok(Game::new(level)) };
+    let (sim, lost) = store::resume_from(save, Arc::unwrap_or_clone(level))?;
+    lost.inspect(|lost| print_message(format_args!("warning: {lost}")));
+    let mut game = Game::from(sim);
+    // As after Continue.
+    game.view.aim.yaw = game.sim.player().character.heading.to_degrees();
+    Ok(game)
+}
+
 pub fn run(options: Options) -> Result<()> {
-    let mut game = Game::new(load(&options.level)?);
+    let mut game = start(load(&options.level)?, options.resume.as_deref())?;
     let script = options.script.as_deref().map_or(Ok(Source::new("", "steps = [{ seconds = 1 }]")), Source::read)?;
     let mut playback = Playback::parse(script)?;
     let mut output = BufWriter::new(std::io::stdout().lock());
