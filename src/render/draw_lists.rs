@@ -37,6 +37,7 @@ pub struct DrawLists {
     pub faded: Vec<Draw>,
     /// From back to front.
     pub transparent: Vec<TransparentDraw>,
+    pub silhouette: Vec<Draw>,
     pub has_distortion: bool,
 }
 
@@ -61,6 +62,7 @@ impl DrawLists {
                 lists.push_transparent(draw);
             }
         }
+        dynamic.add_visible(&frame.silhouette, meshes, frustum, &mut lists.silhouette);
         if !lists.panes.is_empty() {
             dynamic.add_visible(&frame.hidden, meshes, frustum, &mut lists.hidden);
             scene.hidden.add_visible(meshes, frustum, &[], &mut lists.hidden);
@@ -94,6 +96,7 @@ impl DrawLists {
             faded: surfaces,
             panes: assets.lenses.iter().take(1).map(|_| invisible).collect(),
             transparent,
+            silhouette: vec![quad],
             has_distortion: true,
         }
     }

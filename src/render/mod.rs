@@ -39,6 +39,7 @@ mod overlay;
 mod passes;
 mod post_process;
 mod shadow;
+mod silhouette;
 mod sprite;
 mod water;
 

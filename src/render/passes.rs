@@ -18,6 +18,7 @@ use super::post_process::PostProcessPass;
 use super::resources::{SamplerKind, UniformBuffer};
 use super::shaders::Shaders;
 use super::shadow::ShadowPass;
+use super::silhouette::SilhouettePass;
 use super::sprite::SpritePass;
 use super::targets::RenderTargets;
 use super::water::WaterPass;
@@ -39,6 +40,7 @@ pub struct Passes {
     dots: DotsPass,
     water: WaterPass,
     sprite: SpritePass,
+    silhouette: SilhouettePass,
     pub lens: LensPass,
     post_process: PostProcessPass,
     pub distortion: DistortionPass,
@@ -76,6 +78,7 @@ impl Passes {
             dots: DotsPass::new(gpu, shaders, &layouts),
             water: WaterPass::new(gpu, shaders, &layouts),
             sprite: SpritePass::new(gpu, shaders, &layouts),
+            silhouette: SilhouettePass::new(gpu, shaders, &layouts),
             lens: LensPass::new(gpu, shaders, &layouts),
             post_process: PostProcessPass::new(gpu, shaders, &layouts, output_format),
             distortion: DistortionPass::new(gpu, shaders, &layouts, output_format),
@@ -139,6 +142,7 @@ impl Passes {
             }
         }
         drop(pass);
+        self.silhouette.draw(encoder, targets, groups, &lists.silhouette);
 
         let mut pass = encoder.begin_pass("post-process", Attachments::Clear(output, None));
         if lists.has_distortion {

@@ -38,6 +38,7 @@ pub const FILES: &[ShaderFile] = shader_files! {
     "fade": ["opaque", "material", "outline", "common"],
     "dots": ["common"],
     "water": ["common"],
+    "silhouette": ["common"],
     "sprite": ["common"],
     "lens": ["common"],
     "hidden": ["material", "common"],

@@ -109,6 +109,8 @@ pub struct Frame {
     pub faded: Vec<MeshInstance>,
     /// All that is blended, from back to front.
     pub transparent: Vec<Transparent>,
+    /// The robot's parts again, if something may be hiding it.
+    pub silhouette: Vec<MeshInstance>,
 }
 
 /// Indices into the two lists of a [`StaticScene`], in the order of despawning. They only grow while it lasts.
