@@ -205,7 +205,18 @@ impl ApplicationHandler for App<'_> {
                 if window.is_focused && !is_focused {
                     self.shell.lose_focus();
                 }
+                // The player may be back from putting a level in their folder.
+                if is_focused {
+                    self.shell.refresh_levels();
+                }
                 window.is_focused = is_focused;
+            }
+            WindowEvent::DroppedFile(path) => {
+                self.shell.open_file(path);
+                // The keyboard is still with the program that the file came from.
+                if !window.is_focused {
+                    self.shell.lose_focus();
+                }
             }
             WindowEvent::Occluded(is_hidden) => window.is_hidden = is_hidden,
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => match translate_key(&event) {
@@ -240,6 +251,11 @@ impl ApplicationHandler for App<'_> {
         self.plugin.after_events(self.shell);
         if self.shell.wants_quit || IS_INTERRUPTED.load(Ordering::Relaxed) {
             return event_loop.exit();
+        }
+        if let Some(folder) = self.shell.folder_to_show.take()
+            && open::that_detached(folder).is_err()
+        {
+            self.shell.notice.append("No file manager could be started".into());
         }
         let Some(window) = &mut self.window else { return };
         read_pads(&mut self.pads, self.shell, self.plugin, window);

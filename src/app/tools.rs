@@ -55,11 +55,13 @@ impl Plugin for Tools {
     }
 
     fn woken(&mut self, shell: &mut Shell, display: &mut Display) {
+        // A save of the level that has just been left must not replace this one.
+        self.after_events(shell);
         self.hot_reload.apply(shell, &mut self.editor, display);
     }
 
     fn after_events(&mut self, shell: &mut Shell) {
-        self.editor.guard_quit(shell);
+        self.editor.follow_shell(shell);
         self.hot_reload.follow(&self.editor, shell);
     }
 
@@ -97,7 +99,7 @@ impl HotReload {
         Self { level_file: level_file.map(Path::to_owned), proxy: proxy.clone(), level, shaders }
     }
 
-    /// A built-in level gains a file when the editor saves a copy of it.
+    /// The file changes with the level, and when the editor saves a copy of a built-in one.
     fn follow(&mut self, editor: &Editor, shell: &Shell) {
         if self.level_file != editor.file {
             *self = Self::start(editor.file.as_deref(), shell, &self.proxy);

@@ -16,9 +16,11 @@ use clap::Parser;
 
 use crate::level::{self, Level, Report};
 use crate::shell::Shell;
-use crate::store::Store;
+use crate::store::{Store, is_toml};
 
 /// A robot restarts a waterworks in the sea. With no command, starts the game.
+///
+/// `inkfall FILE.toml` is short for `inkfall play FILE.toml`.
 #[derive(Parser)]
 #[command(name = "inkfall", version)]
 struct Arguments {
@@ -37,7 +39,12 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let result = match Arguments::parse().command {
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    // This is all that a desktop passes when it opens a file with the game.
+    if arguments.get(1).is_some_and(|first| is_toml(first.as_ref())) {
+        arguments.insert(1, "play".into());
+    }
+    let result = match Arguments::parse_from(arguments).command {
         None => crate::app::run(&mut Shell::at_title(Store::of_player()), None),
         Some(Command::Play(options)) => play::run(options),
         #[cfg(feature = "tools")]

@@ -1,12 +1,12 @@
 //! `inkfall play`: one level in the window.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
 use super::state::State;
-use super::{load, print_data};
-use crate::level::Source;
+use super::{load, print_data, print_message};
+use crate::level::{Report, Source};
 use crate::script::Playback;
 use crate::shell::{ReplayWriter, Shell};
 use crate::store::Store;
@@ -24,7 +24,10 @@ pub struct Options {
 }
 
 pub fn run(Options { level: path, record, script }: Options) -> Result<()> {
-    let level = load(&path)?;
+    let level = match load(&path) {
+        Err(report) if path.is_file() && record.is_none() && script.is_none() => return show_failure(&path, report),
+        loaded => loaded?,
+    };
     let playback = script.as_deref().map(|script| Playback::parse(Source::read(script)?)).transpose()?;
     if let Some(old) = record.as_deref().filter(|record| record.metadata().is_ok_and(|old| old.len() > 0)) {
         let is_script = Source::read(old).and_then(Playback::parse).is_ok();
@@ -40,4 +43,14 @@ pub fn run(Options { level: path, record, script }: Options) -> Result<()> {
         print_data(serde_json::to_string(&State::new(&shell.game, &[]))?)?;
     }
     Ok(())
+}
+
+/// Whoever opened the file from their desktop has no terminal, so the window says why too.
+fn show_failure(path: &Path, report: Report) -> Result<()> {
+    print_message(format_args!("{report}\n"));
+    let mut shell = Shell::failing(path, report, Store::of_player_without_progress());
+    let ended = crate::app::run(&mut shell, None);
+    // That there was no display to say it on is beside the point.
+    ensure!(!shell.has_only_failed(), "{} did not load", path.display());
+    ended
 }

@@ -12,6 +12,7 @@ pub enum Dialog {
     Copy,
     Conflict,
     Quit,
+    Leave,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,7 +20,7 @@ pub enum Answer {
     SaveCopy,
     KeepMine,
     TakeTheirs,
-    SaveAndQuit,
+    SaveAndGo,
     Discard,
     Cancel,
 }
@@ -41,8 +42,17 @@ impl Dialog {
                 "Save before quitting?",
                 "This level has unsaved changes.",
                 &[
-                    ("Save and quit", Answer::SaveAndQuit),
+                    ("Save and quit", Answer::SaveAndGo),
                     ("Discard and quit", Answer::Discard),
+                    ("Cancel", Answer::Cancel),
+                ],
+            ),
+            Self::Leave => (
+                "Save before leaving this level?",
+                "It has unsaved changes.",
+                &[
+                    ("Save and leave", Answer::SaveAndGo),
+                    ("Discard and leave", Answer::Discard),
                     ("Cancel", Answer::Cancel),
                 ],
             ),

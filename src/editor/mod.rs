@@ -34,7 +34,15 @@ use self::viewport::EditCommand;
 use crate::level::assets::Assets;
 use crate::scene::{Frame, StaticScene};
 use crate::shell::Shell;
+use crate::shell::menu::Destination;
 use crate::view::View;
+
+/// What would cost the author their unsaved work.
+#[derive(Clone, Copy)]
+enum Exit {
+    Quit,
+    To(Destination),
+}
 
 #[derive(Default)]
 pub struct Editor {
@@ -43,7 +51,8 @@ pub struct Editor {
     pub file: Option<PathBuf>,
     /// Made at the first F2 and kept through play, with its history and unsaved work.
     session: Option<EditSession>,
-    is_quitting: bool,
+    /// It waits for the author's answer.
+    exit: Option<Exit>,
     copy_path: String,
     copy_error: Option<String>,
 }
@@ -60,6 +69,7 @@ impl Editor {
 
     /// Switches between playing and editing.
     pub fn toggle(&mut self, shell: &mut Shell) {
+        self.follow_shell(shell);
         match self.dialog() {
             Some(Dialog::Copy) => self.is_open = false,
             Some(_) => {}
@@ -81,7 +91,7 @@ impl Editor {
                 Err(error) => return shell.announce(format!("{error:#}")),
             },
             (None, None) => {
-                let name = shell.game.sim.level.source.path.display().to_string();
+                let name = shell.game.sim.level.source.path.display().to_string().replace(':', "-");
                 let path = std::path::absolute(format!("my-{name}")).unwrap_or(name.into());
                 (self.copy_path, self.copy_error) = (free_path(&path.display().to_string()), None);
             }
@@ -122,12 +132,33 @@ impl Editor {
         true
     }
 
-    /// Holds back a request to quit, and asks first, if there is unsaved work.
-    pub fn guard_quit(&mut self, shell: &mut Shell) {
-        if shell.wants_quit && self.session.as_ref().is_some_and(EditSession::is_unsaved) {
-            (shell.wants_quit, self.is_quitting) = (false, true);
+    /// Starts afresh with each level. If there is unsaved work, it holds back a request to quit or leave, and asks first.
+    pub fn follow_shell(&mut self, shell: &mut Shell) {
+        if let Some(arrival) = shell.travel.arrival.take() {
+            *self = Self::new(arrival.file.as_deref());
+            if arrival.opens_editor {
+                self.open(shell);
+            }
+        }
+        // Edit mode would hide why a dropped file did not load.
+        if self.is_open && self.dialog().is_none() && shell.failure().is_some() {
+            self.is_open = false;
+            self.session.iter().for_each(|session| shell.reload(Ok(session.document.level.clone())));
+        }
+        shell.travel.has_unsaved_edits = self.session.as_ref().is_some_and(EditSession::is_unsaved);
+        let quit = (shell.wants_quit && shell.travel.has_unsaved_edits).then_some(Exit::Quit);
+        if let Some(exit) = quit.or(shell.travel.held.take().map(Exit::To)) {
+            (shell.wants_quit, self.exit) = (false, Some(exit));
             self.open(shell);
         }
+    }
+
+    fn take_exit(&mut self, shell: &mut Shell) {
+        match self.exit.take() {
+            Some(Exit::To(destination)) => shell.go_to(destination),
+            _ => shell.wants_quit = true,
+        }
+        self.is_open = false;
     }
 
     /// For when the window has gone with no chance to ask. Gives where any unsaved work was put.
@@ -142,7 +173,7 @@ impl Editor {
         match &self.session {
             None => self.is_open.then_some(Dialog::Copy),
             Some(session) if session.external_change.is_some() => Some(Dialog::Conflict),
-            Some(_) => self.is_quitting.then_some(Dialog::Quit),
+            Some(_) => self.exit.map(|exit| if matches!(exit, Exit::Quit) { Dialog::Quit } else { Dialog::Leave }),
         }
     }
 
@@ -160,9 +191,16 @@ impl Editor {
             }
             (Answer::KeepMine, Some(session)) => session.resolve_conflict(false),
             (Answer::TakeTheirs, Some(session)) => session.resolve_conflict(true),
-            (Answer::SaveAndQuit, Some(session)) => shell.wants_quit = session.save(),
-            (Answer::Discard, _) => (self.session, self.is_open, shell.wants_quit) = (None, false, true),
-            (Answer::Cancel, Some(_)) => self.is_quitting = false,
+            (Answer::SaveAndGo, Some(session)) => {
+                if session.save() {
+                    self.take_exit(shell);
+                }
+            }
+            (Answer::Discard, _) => {
+                self.session = None;
+                self.take_exit(shell);
+            }
+            (Answer::Cancel, Some(_)) => self.exit = None,
             (_, None) => self.is_open = false,
         }
     }

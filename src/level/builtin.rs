@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use super::assets::resolve_path;
+use super::settings::NextLevel;
 use super::validate::unknown;
-use super::{Report, Source};
+use super::{Level, Report, Source};
 
 macro_rules! embed {
     ($folder:literal, $prefix:literal: $($name:literal),*) => {
@@ -53,4 +55,14 @@ pub fn find(path: &Path) -> Result<Source, Report> {
         )));
     }
     Source::read(path)
+}
+
+impl Level {
+    /// As in [`find`], a file wins over a built-in level of its name.
+    pub fn next(&self) -> Option<NextLevel> {
+        let name = self.settings.next.as_deref()?;
+        let path = resolve_path(&self.source.path, name);
+        let built_in = BUILT_IN.iter().position(|(own, _)| *own == name).filter(|_| !path.is_file());
+        Some(built_in.map_or(NextLevel::At(path), NextLevel::BuiltIn))
+    }
 }

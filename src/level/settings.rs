@@ -1,6 +1,7 @@
 //! The tables that hold for a whole level. Doc comments here are the users' reference.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use glam::{Vec2, Vec3};
 use schemars::JsonSchema;
@@ -17,6 +18,11 @@ pub struct Settings {
     pub version: f32,
     /// The title that the player sees.
     pub name: String,
+    /// Who made it, shown under the title.
+    pub author: String,
+    /// The level that is offered when this one is finished: a file, or the name of a built-in level.
+    #[schemars(extend("format" = "level"))]
+    pub next: Option<String>,
     /// Files, or [kits](kits.md) such as `"inkfall:garden"`, whose colours and prefabs the level may use. Where names
     /// clash, the level's own win, and then those of the file listed later.
     #[schemars(with = "Vec<IncludePath>")]
@@ -44,6 +50,14 @@ pub struct Settings {
     pub distortion: Distortion,
     /// Calm music, composed from these few choices. Without this table there is none.
     pub music: Option<Music>,
+}
+
+/// What a level's `next` names.
+#[derive(Debug, PartialEq)]
+pub enum NextLevel {
+    /// An index into [`super::BUILT_IN`].
+    BuiltIn(usize),
+    At(PathBuf),
 }
 
 #[derive(JsonSchema)]

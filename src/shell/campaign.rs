@@ -1,4 +1,4 @@
-//! The run of built-in levels: entering them, and keeping the player's progress.
+//! The story's run of levels, and the player's progress in those and in their own.
 
 use std::sync::{Arc, LazyLock};
 
@@ -29,30 +29,35 @@ pub struct Campaign {
     pub save: Stored<SaveData>,
     /// False for a level that is played by itself, which leaves the save alone.
     is_active: bool,
-    /// The built-in level that is being played.
-    level: Option<usize>,
+    /// The key of the record that is being kept: a built-in level's name, or a key from the level folder.
+    key: Option<String>,
 }
 
 impl Campaign {
     pub fn new(save: Stored<SaveData>, is_active: bool) -> Self {
-        Self { save, is_active, level: None }
+        Self { save, is_active, key: None }
     }
 
     pub fn is_active(&self) -> bool {
         self.is_active
     }
 
-    /// Nothing that is played from now on is saved.
-    pub fn deactivate(&mut self) {
-        (self.is_active, self.level) = (false, None);
+    /// Nothing is saved from now on, until a level is entered.
+    pub fn leave_level(&mut self) {
+        self.key = None;
+    }
+
+    /// Which of the story's levels is being played, if any.
+    fn story_index(&self) -> Option<usize> {
+        BUILT_IN[..STORY_LENGTH].iter().position(|&(name, _)| Some(name) == self.key.as_deref())
     }
 
     pub fn is_last_level(&self) -> bool {
-        self.level.is_some_and(|index| index + 1 == STORY_LENGTH)
+        self.story_index().is_some_and(|index| index + 1 == STORY_LENGTH)
     }
 
     pub fn next_level(&self) -> Option<usize> {
-        self.level.map(|index| index + 1).filter(|&next| next < STORY_LENGTH)
+        self.story_index().map(|index| index + 1).filter(|&next| next < STORY_LENGTH)
     }
 
     /// Where "Continue" goes, if the story has been begun.
@@ -60,33 +65,34 @@ impl Campaign {
         BUILT_IN.iter().position(|&(name, _)| Some(name) == self.save.value.current.as_deref())
     }
 
-    pub fn record(&self, index: usize) -> Option<&LevelRecord> {
-        self.save.value.levels.get(BUILT_IN[index].0)
+    pub fn record(&self, key: &str) -> Option<&LevelRecord> {
+        self.save.value.levels.get(key)
     }
 
-    fn record_mut(&mut self, index: usize) -> &mut LevelRecord {
-        self.save.value.levels.entry(BUILT_IN[index].0.into()).or_default()
+    fn current_record(&mut self) -> Option<&mut LevelRecord> {
+        Some(self.save.value.levels.entry(self.key.clone()?).or_default())
     }
 
     /// Gives the game that runs behind the title screen.
     pub fn enter_title(&mut self) -> Game {
-        self.level = None;
+        self.leave_level();
         Game::new(built_in(0))
     }
 
-    /// Gives a built-in level, from where it was left if it was.
-    pub fn enter_level(&mut self, index: usize) -> Game {
-        self.level = Some(index);
-        let underway = self.record(index).and_then(|record| record.underway.as_ref());
-        underway.map_or_else(|| Game::new(built_in(index)), |snapshot| Sim::resume(built_in(index), snapshot).into())
+    /// Gives the level whose record has this key, from where it was left if it was.
+    pub fn enter(&mut self, level: Arc<Level>, key: &str) -> Game {
+        self.key = self.is_active.then(|| key.into());
+        match self.record(key).and_then(|record| record.underway.as_ref()) {
+            Some(snapshot) => Sim::resume(level, snapshot).into(),
+            None => Game::new(level),
+        }
     }
 
     pub fn save_progress(&mut self, sim: &Sim) {
-        let Some(index) = self.level else { return };
-        let record = self.record_mut(index);
+        let Some(record) = self.current_record() else { return };
         record.sparks = record.sparks.max(sim.pickups);
         record.underway = (!sim.finished).then(|| sim.capture());
-        if index < STORY_LENGTH {
+        if let Some(index) = self.story_index() {
             let current = if sim.finished { self.next_level() } else { Some(index) };
             self.save.value.current = current.map(|index| BUILT_IN[index].0.into());
         }
@@ -95,7 +101,7 @@ impl Campaign {
 
     /// Saves a level that has just been finished, and gives the best time from before.
     pub fn finish_level(&mut self, sim: &Sim) -> Option<f32> {
-        let (record, seconds) = (self.record_mut(self.level?), seconds_played(sim));
+        let (record, seconds) = (self.current_record()?, seconds_played(sim));
         let before = record.best_seconds;
         record.best_seconds = Some(before.map_or(seconds, |best| best.min(seconds)));
         self.save_progress(sim);
@@ -103,7 +109,7 @@ impl Campaign {
     }
 
     pub fn ending_notes(&self) -> Vec<String> {
-        let records = || (0..STORY_LENGTH).map(|index| self.record(index));
+        let records = || (0..STORY_LENGTH).map(|index| self.record(BUILT_IN[index].0));
         let sparks: u64 = records().flatten().map(|record| u64::from(record.sparks)).sum();
         let all: u32 = SUMMARIES[..STORY_LENGTH].iter().map(|(_, sparks)| sparks).sum();
         // None if a level was skipped.

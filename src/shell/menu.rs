@@ -3,7 +3,8 @@
 use super::campaign::{Campaign, SUMMARIES};
 use super::rebinding::Rebinding;
 use super::settings::{SLIDERS, TOGGLES, quality_choice};
-use super::{Screen, format_time};
+use super::user_levels::UserLevel;
+use super::{Screen, byline, format_time};
 use crate::input::{Action, Controls, Device};
 use crate::level::BUILT_IN;
 use crate::store::Settings;
@@ -13,6 +14,14 @@ pub enum Destination {
     Title,
     /// A built-in level, from where it was left if it was.
     Level(usize),
+    /// The same for one of those that the Levels menu found in the player's folder.
+    UserLevel(usize),
+    /// What the level's `next` names.
+    Next,
+    /// The file that was dropped on the window, or given on the command line.
+    Requested,
+    /// A new file in the player's folder, in edit mode.
+    NewLevel,
     /// The same level, from its start.
     Restart,
 }
@@ -22,6 +31,7 @@ pub enum MenuAction {
     Open(Screen),
     Back,
     Go(Destination),
+    ShowLevelFolder,
     Respawn,
     Quit,
     /// Indices into the tables in `settings`.
@@ -40,7 +50,7 @@ pub enum Widget {
     Text(String),
     Slider { share: f32, text: String },
     Toggle(bool),
-    Score { sparks: u32, of: u32, note: String },
+    Score { sparks: u32, of: u32, note: String, byline: String },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -87,6 +97,12 @@ pub(super) struct MenuBuilder<'a> {
     pub rebinding: Option<Rebinding>,
     pub results: &'a [String],
     pub is_level_finished: bool,
+    pub user_levels: &'a [UserLevel],
+    /// Whether the level has a `next`.
+    pub has_next: bool,
+    /// What last failed to load.
+    pub retry: Option<Destination>,
+    pub can_go_back: bool,
 }
 
 impl MenuBuilder<'_> {
@@ -110,7 +126,14 @@ impl MenuBuilder<'_> {
                 ("Inkfall", vec![start, open("Levels", Screen::Levels), open("Settings", Screen::Settings), quit])
             }
             Screen::Levels => {
-                ("Levels", (0..BUILT_IN.len()).map(|index| self.level_item(index)).chain([back()]).collect())
+                let new = cfg!(feature = "tools").then(|| button("New level", MenuAction::Go(Destination::NewLevel)));
+                let rest = [button("Open your level folder", MenuAction::ShowLevelFolder), back()];
+                ("Levels", self.level_items().chain(new).chain(rest).collect())
+            }
+            Screen::LoadFailed => {
+                let retry = self.retry.map(|destination| button("Try again", MenuAction::Go(destination)));
+                let away = if self.can_go_back { back() } else { leave };
+                ("That level did not load", retry.into_iter().chain([away]).collect())
             }
             Screen::Paused => {
                 let rest = [
@@ -158,28 +181,40 @@ impl MenuBuilder<'_> {
         Some(Menu { title: title.into(), notes, items })
     }
 
-    /// The way on from a finished level of the story.
+    /// The way on from a finished level.
     fn onward_item(&self) -> Option<MenuItem> {
         match self.campaign.next_level() {
             _ if !self.is_level_finished => None,
             Some(next) => Some(button("Next level", MenuAction::Go(Destination::Level(next)))),
+            None if self.has_next => Some(button("Next level", MenuAction::Go(Destination::Next))),
             None => self.campaign.is_last_level().then(|| button("Onward", MenuAction::Open(Screen::Ending))),
         }
     }
 
-    fn level_item(&self, index: usize) -> MenuItem {
-        let record = self.campaign.record(index).cloned().unwrap_or_default();
-        let note = match record.best_seconds {
+    fn level_items(&self) -> impl Iterator<Item = MenuItem> {
+        let built_in = SUMMARIES.iter().enumerate().map(|(index, (title, sparks))| MenuItem {
+            widget: self.score(BUILT_IN[index].0, *sparks, ""),
+            ..button(title, MenuAction::Go(Destination::Level(index)))
+        });
+        built_in.chain(self.user_levels.iter().enumerate().map(|(index, level)| MenuItem {
+            widget: match level.sparks {
+                Some(sparks) => self.score(&level.key, sparks, &level.author),
+                None => Widget::Text("does not load".into()),
+            },
+            ..button(&level.title, MenuAction::Go(Destination::UserLevel(index)))
+        }))
+    }
+
+    fn score(&self, key: &str, of: u32, author: &str) -> Widget {
+        let record = self.campaign.record(key);
+        let note = match record.and_then(|record| record.best_seconds) {
             Some(seconds) => format_time(seconds),
-            None if record.underway.is_some() => "begun".into(),
+            None if record.is_some_and(|record| record.underway.is_some()) => "begun".into(),
             None => "new".into(),
         };
-        let (label, of) = SUMMARIES[index].clone();
-        MenuItem {
-            label,
-            widget: Widget::Score { sparks: record.sparks, of, note },
-            action: MenuAction::Go(Destination::Level(index)),
-        }
+        // Its author may have taken sparks out since.
+        let sparks = record.map_or(0, |record| record.sparks.min(of));
+        Widget::Score { sparks, of, note, byline: byline(author) }
     }
 
     fn option_items(&self, page: SettingsPage) -> impl Iterator<Item = MenuItem> {

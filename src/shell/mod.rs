@@ -15,33 +15,38 @@ mod screens;
 mod settings;
 #[cfg(test)]
 pub(crate) mod tests;
+mod travel;
+mod user_levels;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use winit::keyboard::KeyCode;
 
 use self::attract::AttractCamera;
 use self::campaign::Campaign;
-use self::menu::{Destination, Menu, MenuAction, MenuBuilder};
+use self::menu::{Menu, MenuAction, MenuBuilder};
 pub use self::menu_input::MenuInput;
 use self::menu_input::{MenuControls, is_play_input};
 use self::notice::Notice;
 use self::rebinding::Rebinding;
 pub use self::replay::ReplayWriter;
 use self::results::Results;
-pub use self::results::{format_time, seconds_played};
+pub use self::results::{byline, format_time, seconds_played};
 use self::rumble::Rumble;
 use self::screen_fade::ScreenFade;
 pub use self::screens::Screen;
 use self::screens::ScreenStack;
 use self::settings::{SLIDERS, TOGGLES, quality_choice};
+pub use self::travel::{Arrival, Travel};
+use self::user_levels::UserLevel;
 use crate::game::{Command, Game, InputSource, MAX_FRAME};
 use crate::input::{Action, Bindings, Controls, Device, InputEvent, RebindOutcome};
 use crate::level::{Level, Report};
 use crate::scene::sound::{Cue, Soundscape};
 use crate::script::{Playback, Recorded};
 use crate::sim::{Event, EventKind};
-use crate::store::{Settings, Store, Stored};
+use crate::store::{LevelFolder, Settings, Store, Stored};
 use crate::view::Preferences;
 
 pub struct Shell {
@@ -59,6 +64,11 @@ pub struct Shell {
     pub sparks_in_level: u32,
     pub shows_debug: bool,
     pub wants_quit: bool,
+    /// For the window to open in the system's file manager.
+    pub folder_to_show: Option<PathBuf>,
+    pub travel: Travel,
+    level_folder: LevelFolder,
+    user_levels: Vec<UserLevel>,
     settings: Stored<Settings>,
     screens: ScreenStack,
     menu_controls: MenuControls,
@@ -80,7 +90,7 @@ impl Shell {
         Self::new(level, store, Screen::Playing)
     }
 
-    fn new(level: Arc<Level>, Store { mut settings, save }: Store, screen: Screen) -> Self {
+    fn new(level: Arc<Level>, Store { mut settings, save, level_folder }: Store, screen: Screen) -> Self {
         settings::clamp_to_ranges(&mut settings.value);
         let mut shell = Self {
             sparks_in_level: campaign::sparks_in(&level),
@@ -95,6 +105,10 @@ impl Shell {
             fade: ScreenFade::default(),
             shows_debug: false,
             wants_quit: false,
+            folder_to_show: None,
+            travel: Travel::default(),
+            level_folder,
+            user_levels: Vec::new(),
             settings,
             screens: ScreenStack::new(screen),
             menu_controls: MenuControls::default(),
@@ -128,6 +142,10 @@ impl Shell {
             controls: &self.controls,
             rebinding: self.rebinding,
             results: &self.results.lines,
+            user_levels: &self.user_levels,
+            has_next: self.game.sim.level.settings.next.is_some(),
+            retry: self.travel.failure.as_ref().map(|&(destination, _)| destination),
+            can_go_back: !self.screens.is_at_bottom(),
             is_level_finished: self.game.sim.finished,
         };
         builder.build(self.screen())
@@ -291,7 +309,14 @@ impl Shell {
         match action {
             MenuAction::Open(screen) => self.open(screen),
             MenuAction::Back => self.close(),
-            MenuAction::Go(destination) => self.fade.fade_out_to(destination),
+            MenuAction::Go(destination) => self.depart(destination),
+            MenuAction::ShowLevelFolder => match self.level_folder.create().map(ToOwned::to_owned) {
+                Ok(folder) => {
+                    self.announce(format!("Levels that you put in {} are listed here", folder.display()));
+                    self.folder_to_show = Some(folder);
+                }
+                Err(error) => self.announce(error.to_string()),
+            },
             MenuAction::Respawn => {
                 self.close();
                 self.controls.tap(Action::Respawn);
@@ -327,12 +352,14 @@ impl Shell {
 
     fn open(&mut self, screen: Screen) {
         self.screens.push(screen);
+        self.refresh_levels();
         self.reset_input();
     }
 
     fn close(&mut self) {
         let was_orbiting = matches!(self.screen(), Screen::Results | Screen::Ending);
         self.screens.pop();
+        self.refresh_levels();
         if was_orbiting && !self.screens.contains(Screen::Results) {
             AttractCamera::stop(&mut self.game);
         }
@@ -362,24 +389,6 @@ impl Shell {
         }
     }
 
-    fn go_to(&mut self, destination: Destination) {
-        self.campaign.save_progress(&self.game.sim);
-        self.end_recording("the level started again");
-        self.game = match destination {
-            Destination::Title => self.campaign.enter_title(),
-            Destination::Level(index) => self.campaign.enter_level(index),
-            Destination::Restart => Game::new(self.game.sim.level.clone()),
-        };
-        self.game.view.aim.yaw = self.game.sim.player().character.heading.to_degrees();
-        self.sparks_in_level = campaign::sparks_in(&self.game.sim.level);
-        self.screens =
-            ScreenStack::new(if destination == Destination::Title { Screen::Title } else { Screen::Playing });
-        (self.script, self.results) = (None, Results::default());
-        self.reset_input();
-        self.apply_settings();
-        self.campaign.save_progress(&self.game.sim);
-    }
-
     /// Takes a newly saved level. A bad one leaves the last good one running.
     pub fn reload(&mut self, loaded: Result<Arc<Level>, Report>) {
         match loaded {
@@ -395,7 +404,7 @@ impl Shell {
 
     /// Plays on in an edited level, which no longer counts toward the player's progress.
     pub fn play_edited(&mut self, level: Arc<Level>) {
-        self.campaign.deactivate();
+        self.campaign.leave_level();
         (self.script, self.rebinding) = (None, None);
         (self.screens, self.fade) = (ScreenStack::new(Screen::Playing), ScreenFade::default());
         self.reset_input();

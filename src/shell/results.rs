@@ -22,7 +22,7 @@ impl Results {
         };
         let praise = if sim.pickups == sparks_in_level && sim.pickups > 0 { "   Every one!" } else { "" };
         let lines = [
-            sim.level.settings.name.clone(),
+            [sim.level.settings.name.as_str(), &byline(&sim.level.settings.author)].join(" ").trim().into(),
             format!("Sparks  {} of {sparks_in_level}{praise}", sim.pickups),
             format!("Time  {}{comparison}", format_time(seconds)),
         ];
@@ -34,6 +34,11 @@ impl Results {
         self.opens_in = self.opens_in.map(|left| left - dt);
         self.opens_in.take_if(|left| *left <= 0.0).is_some()
     }
+}
+
+/// Empty if the level names no author.
+pub fn byline(author: &str) -> String {
+    if author.trim().is_empty() { String::new() } else { format!("by {}", author.trim()) }
 }
 
 pub fn seconds_played(sim: &Sim) -> f32 {

@@ -17,6 +17,8 @@ pub enum Screen {
     Bindings(Device),
     Results,
     Ending,
+    /// Says why a level did not load.
+    LoadFailed,
 }
 
 /// From the bottom up, each with the index of its selected item. It is never empty.
@@ -41,6 +43,10 @@ impl ScreenStack {
         }
     }
 
+    pub fn is_at_bottom(&self) -> bool {
+        self.0.len() == 1
+    }
+
     pub fn contains(&self, screen: Screen) -> bool {
         self.0.iter().any(|&(open, _)| open == screen)
     }
@@ -53,13 +59,14 @@ impl ScreenStack {
 
     /// The bottom screen stays.
     pub fn pop(&mut self) {
-        if self.0.len() > 1 {
+        if !self.is_at_bottom() {
             self.0.pop();
         }
     }
 
     /// The ending may be opened from the pause menu, and the game runs behind it even so.
     pub fn is_paused(&self) -> bool {
-        (self.contains(Screen::Paused) || self.contains(Screen::Unfocused)) && self.top() != Screen::Ending
+        [Screen::Paused, Screen::Unfocused, Screen::LoadFailed].into_iter().any(|screen| self.contains(screen))
+            && self.top() != Screen::Ending
     }
 }

@@ -3,6 +3,7 @@
 mod atomic;
 mod drafts;
 mod file;
+mod level_folder;
 mod migrate;
 mod progress;
 #[cfg(test)]
@@ -19,6 +20,7 @@ pub use self::atomic::{remove_strays, write_atomically};
 pub use self::drafts::{Draft, Drafts};
 pub use self::file::Stored;
 use self::file::Versioned;
+pub use self::level_folder::{LevelFolder, is_toml};
 use self::progress::merge_with;
 pub use self::progress::{LevelRecord, SaveData, resume_from};
 pub use self::writer::BackgroundWriter;
@@ -28,6 +30,7 @@ use crate::scene::Quality;
 
 const SETTINGS_FILE: &str = "settings.toml";
 const SAVE_FILE: &str = "save.toml";
+const LEVEL_FOLDER: &str = "levels";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -93,6 +96,7 @@ impl Default for Settings {
 pub struct Store {
     pub settings: Stored<Settings>,
     pub save: Stored<SaveData>,
+    pub level_folder: LevelFolder,
 }
 
 impl Store {
@@ -100,6 +104,7 @@ impl Store {
         Self {
             settings: Stored::open(config_folder.join(SETTINGS_FILE)),
             save: Stored::open(data_folder.join(SAVE_FILE)),
+            level_folder: LevelFolder(Some(data_folder.join(LEVEL_FOLDER))),
         }
     }
 

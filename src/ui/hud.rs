@@ -4,7 +4,7 @@ use egui::{Align2, Color32, FontId, Painter, Rect, vec2};
 
 use super::style::{self, CORAL, GOLD, INK, PAPER, SAND, Text};
 use crate::level::Report;
-use crate::shell::{Screen, Shell, format_time, seconds_played};
+use crate::shell::{Screen, Shell, byline, format_time, seconds_played};
 
 /// Seconds for which a level's name stays up.
 const NAME_TIME: f32 = 3.5;
@@ -34,12 +34,12 @@ pub fn draw(painter: &Painter, screen: Rect, shell: &Shell) {
     // The name slides in from above and out again, since a see-through thick letter would blotch.
     let shown = (view.time as f32 * 3.0).min((NAME_TIME - view.time as f32) * 3.0).min(1.0);
     if shown > 0.0 {
-        let drop = 110.0 - 170.0 * (1.0 - shown).powi(2);
-        Text::outlined(&sim.level.settings.name, 50.0, PAPER).paint(
-            painter,
-            Align2::CENTER_CENTER,
-            screen.center_top() + vec2(0.0, drop),
-        );
+        let drop = 110.0 - 180.0 * (1.0 - shown).powi(2);
+        let (settings, width) = (&sim.level.settings, screen.width() - 80.0);
+        let name = Text::outlined(&settings.name, 50.0, PAPER).cut_to(width);
+        let name = name.paint(painter, Align2::CENTER_CENTER, screen.center_top() + vec2(0.0, drop));
+        let byline = byline(&settings.author);
+        Text::outlined(&byline, 24.0, PAPER).cut_to(width).paint(painter, Align2::CENTER_TOP, name.center_bottom());
     }
     if let Some(text) = view.sign(sim) {
         caption(painter, screen.center_bottom() - vec2(0.0, 36.0), &shell.controls.expand_prompts(&text), screen);
@@ -62,13 +62,13 @@ pub fn notice(painter: &Painter, screen: Rect, message: &str) {
     text.paint(painter, Align2::CENTER_CENTER, rect.center());
 }
 
-pub fn problems(painter: &Painter, screen: Rect, Report { paragraphs: problems, .. }: &Report) {
+pub fn problems(painter: &Painter, screen: Rect, corner: egui::Pos2, Report { paragraphs: problems, .. }: &Report) {
     let mut text = problems[..problems.len().min(PROBLEMS_SHOWN)].join("\n\n");
     if problems.len() > PROBLEMS_SHOWN {
         text += "\n\nThere are more: `inkfall check` and edit mode list them all.";
     }
-    let galley = painter.layout(text, FontId::monospace(15.0), Color32::WHITE, screen.width() - 80.0);
-    let rect = Rect::from_min_size(screen.min + vec2(24.0, 76.0), galley.size() + vec2(32.0, 24.0));
+    let galley = painter.layout(text, FontId::monospace(15.0), Color32::WHITE, screen.width() - 2.0 * corner.x - 32.0);
+    let rect = Rect::from_min_size(corner, galley.size() + vec2(32.0, 24.0));
     painter.rect(rect, 10.0, INK.gamma_multiply(0.94), (3.0, CORAL), egui::StrokeKind::Middle);
     painter.galley(rect.min + vec2(16.0, 12.0), galley, Color32::WHITE);
 }

@@ -53,8 +53,10 @@ pub fn draw(ui: &mut egui::Ui, shell: &Shell, times: &FrameTimes) -> Option<Menu
     if shell.fade.opacity > 0.0 {
         painter.rect_filled(screen, 0.0, style::INK.gamma_multiply(shell.fade.opacity));
     }
-    if let Some(report) = shell.problems.as_ref().or(shell.shader_problems.as_ref()) {
-        hud::problems(&painter, screen, report);
+    if let Some(report) =
+        shell.problems.as_ref().or(shell.shader_problems.as_ref()).filter(|_| shell.failure().is_none())
+    {
+        hud::problems(&painter, screen, screen.min + egui::vec2(24.0, 76.0), report);
     }
     input
 }

@@ -33,15 +33,22 @@ pub struct Text<'a> {
     /// An ink border, for text that stands directly on the scene.
     pub is_outlined: bool,
     pub wrap: f32,
+    /// What would need more rows ends in an ellipsis.
+    pub max_rows: usize,
 }
 
 impl<'a> Text<'a> {
     pub fn new(text: &'a str, size: f32) -> Self {
-        Self { text, size, color: INK, is_outlined: false, wrap: f32::INFINITY }
+        Self { text, size, color: INK, is_outlined: false, wrap: f32::INFINITY, max_rows: usize::MAX }
     }
 
     pub fn outlined(text: &'a str, size: f32, color: Color32) -> Self {
         Self { color, is_outlined: true, ..Self::new(text, size) }
+    }
+
+    /// Keeps text of any length to one row of this width.
+    pub fn cut_to(self, width: f32) -> Self {
+        Self { wrap: width, max_rows: 1, ..self }
     }
 
     fn layout(&self, painter: &Painter) -> std::sync::Arc<egui::Galley> {
@@ -51,6 +58,7 @@ impl<'a> Text<'a> {
             Color32::PLACEHOLDER,
             self.wrap,
         );
+        (job.wrap.max_rows, job.wrap.break_anywhere) = (self.max_rows, self.max_rows == 1);
         job.sections.iter_mut().for_each(|section| section.format.extra_letter_spacing = self.size * 0.04);
         painter.layout_job(job)
     }
@@ -71,7 +79,7 @@ impl<'a> Text<'a> {
     }
 }
 
-/// The spark, as a four-pointer_input star.
+/// The spark, as a four-pointed star.
 pub fn spark(painter: &Painter, centre: Pos2, radius: f32, fill: Color32) {
     let point = |index: u32| {
         centre + Vec2::angled(TAU * index as f32 / 8.0) * radius * if index.is_multiple_of(2) { 1.0 } else { 0.48 }

@@ -6,6 +6,7 @@ use glam::{UVec2, uvec2};
 use super::debug::FrameTimes;
 use crate::level::BUILT_IN;
 use crate::shell::menu::MenuAction;
+use crate::shell::tests::sharing;
 use crate::shell::{MenuInput, Screen, Shell};
 use crate::store::{LevelRecord, Store};
 
@@ -136,4 +137,40 @@ fn the_smallest_windows_lay_out_with_finite_numbers() {
         let texts = window.frame(vec![]);
         assert!(!texts.is_empty() && texts.iter().all(|(_, rect)| rect.is_finite()));
     }
+}
+
+#[test]
+fn a_long_list_of_long_titles_fits_and_scrolls_to_its_end() {
+    let text = |number| sharing::level(&format!("name = '{number:02} {0}'\nauthor = '{0}'", "long ".repeat(30)));
+    let files: Vec<_> = (0..20).map(|number| (format!("{number}.toml"), text(number))).collect();
+    let home = sharing::home_with(&files.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>());
+    let mut window = Window { shell: sharing::start(&home), ..Window::at_title(uvec2(1280, 720)) };
+    window.click("Levels");
+    window.assert_all_fit();
+    assert!(window.frame(vec![]).iter().all(|(text, _)| text != "Back"));
+    let (unit, phase, modifiers) = (egui::MouseWheelUnit::Line, egui::TouchPhase::Move, Default::default());
+    for _ in 0..25 {
+        window.frame(vec![Event::MouseWheel {
+            unit,
+            delta: vec2(0.0, -1.0),
+            phase,
+            modifiers,
+            source: egui::MouseWheelSource::Wheel,
+        }]);
+    }
+    window.assert_all_fit();
+    window.click("Back");
+    assert_eq!(window.shell.screen(), Screen::Title);
+}
+
+#[test]
+fn the_author_is_shown_under_the_title_and_a_failure_under_its_menu() {
+    let home = sharing::home_with(&[("mill.toml", &sharing::level("name = 'Mill'\nauthor = 'Ada'"))]);
+    let mut window = Window { shell: sharing::start(&home), ..Window::at_title(uvec2(1280, 720)) };
+    window.shell.choose(&["Levels", "Mill"]);
+    window.shell.pass(1.0);
+    assert!(window.find("by Ada").y > window.find("Mill").y);
+    window.shell.open_file("gone.toml".into());
+    window.assert_all_fit();
+    assert!(window.frame(vec![]).iter().any(|(text, _)| text.starts_with("error: cannot read gone.toml")));
 }

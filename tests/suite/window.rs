@@ -277,6 +277,33 @@ fn the_throw_balls_example_plays_and_leaves_the_save_alone() {
 
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
+fn a_file_alone_is_played_and_one_that_does_not_load_says_why_in_the_window() {
+    let mut desktop = Desktop::start();
+    desktop.write("floor.toml", &FLOOR.replace("size", "sise"));
+    desktop.launch(&["floor.toml"]);
+    desktop.wait_for("the error", |desktop| desktop.shows_menu() && desktop.pixels_near(INK, 16) > 5000);
+    desktop.write("floor.toml", &format!("{FLOOR}[[goal]]\nposition = [0, 0, 0]\n"));
+    desktop.xdotool("key Return");
+    desktop.wait_for("the error go", |desktop| desktop.pixels_near(INK, 16) < 5000 && !desktop.shows_menu());
+    desktop.wait_for("the results", Desktop::shows_menu);
+    desktop.quit("Up Return");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_display_a_file_that_does_not_load_gives_its_own_errors_and_exit_1() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("Floor.TOML"), FLOOR.replace("size", "sise")).unwrap();
+    for arguments in [&["Floor.TOML"][..], &["play", "Floor.TOML"]] {
+        let output = inkfall(&folder, arguments).output().unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(1), "{stderr}");
+        assert!(stderr.starts_with("Floor.TOML:6:1: error") && !stderr.contains("DISPLAY"), "{stderr}");
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
 fn no_adapter_gives_one_message_and_exit_1() {
     let desktop = Desktop::start();
     let mut command = inkfall(&desktop.folder, &[]);

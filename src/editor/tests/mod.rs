@@ -99,7 +99,7 @@ impl Author {
                     self.labels.push((text.galley.text().into(), text.visual_bounding_rect().center()));
                 }
             }
-            self.editor.guard_quit(&mut self.shell);
+            self.editor.follow_shell(&mut self.shell);
         }
     }
 

@@ -156,3 +156,42 @@ fn a_built_in_level_is_copied_first_and_then_leaves_progress_alone() {
     author.shell.autosave();
     assert_eq!(progress(&author.shell), before);
 }
+
+#[test]
+fn leaving_for_another_level_asks_first_and_the_editor_then_follows() {
+    for (answer, is_kept) in [("Save and leave", true), ("Discard and leave", false)] {
+        let mut author = Author::editing(YARD);
+        let other = author.path.with_file_name("other.toml");
+        fs::write(&other, format!("name = 'Other'\n{YARD}")).unwrap();
+        let lifted = author.lift_cube();
+        for answer in ["Cancel", answer] {
+            author.send(Vec::new());
+            author.shell.open_file(other.clone());
+            author.send(Vec::new());
+            assert_eq!((author.editor.dialog(), author.text()), (Some(Dialog::Leave), lifted.clone()));
+            author.click(answer);
+        }
+        assert_eq!(author.file(), if is_kept { &lifted } else { YARD });
+        assert!(!author.editor.is_open && !author.shell.wants_quit);
+        author.editor.toggle(&mut author.shell);
+        assert_eq!(author.session().saved.path, other);
+        author.shell.open_file(other.with_file_name("gone.toml"));
+        author.send(Vec::new());
+        assert!(!author.editor.is_open && author.shell.failure().is_some());
+    }
+}
+
+#[test]
+fn a_new_level_opens_in_edit_mode_and_the_menus_lead_back_to_it() {
+    let home = TempDir::new().unwrap();
+    let mut shell = crate::shell::tests::sharing::start(&home);
+    shell.choose(&["Levels", "New level"]);
+    let mut editor = Editor::new(None);
+    editor.follow_shell(&mut shell);
+    assert!(editor.is_open && editor.dialog().is_none());
+    editor.toggle(&mut shell);
+    shell.press(winit::keyboard::KeyCode::Escape);
+    shell.choose(&["Title screen", "Levels", "My level"]);
+    editor.follow_shell(&mut shell);
+    assert_eq!((editor.is_open, editor.file), (false, Some(home.path().join("levels/level-1.toml"))));
+}

@@ -2,6 +2,7 @@
 
 mod menus;
 mod progress;
+pub mod sharing;
 
 use gilrs::{Axis, Button};
 use glam::Vec2;
