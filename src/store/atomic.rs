@@ -26,7 +26,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
         file.sync_all().map(|()| file)
     };
     let folder = path.parent().unwrap_or(&path);
-    let create = |name: &Path| fill(File::create_new(name)?);
+    let create = |name: &Path| fill_and_name(name, &fill).or_else(|_| fill(File::create_new(name)?));
     let made = tempfile::Builder::new().prefix(".").suffix(TEMPORARY).make_in(folder, create);
     let (_locked, name) = made.inspect_err(|_| remove_strays(&path))?.into_parts();
     // Unlike tempfile's `persist`, this works on Windows while another program has the old file open.
@@ -36,6 +36,24 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// Through a link, and not over it.
 fn resolve(path: &Path) -> io::Result<PathBuf> {
     path.canonicalize().or_else(|_| std::path::absolute(path))
+}
+
+/// On most of Linux's file systems a file can be written before it has a name, so a kill takes it away too.
+#[cfg(target_os = "linux")]
+fn fill_and_name(name: &Path, fill: &dyn Fn(File) -> io::Result<File>) -> io::Result<File> {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, OFlags, linkat, open};
+
+    let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+    let file = fill(open(name.parent().unwrap_or(name), flags, 0o666.into())?.into())?;
+    linkat(CWD, format!("/proc/self/fd/{}", file.as_raw_fd()), CWD, name, AtFlags::SYMLINK_FOLLOW)?;
+    Ok(file)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn fill_and_name(_: &Path, _: &dyn Fn(File) -> io::Result<File>) -> io::Result<File> {
+    Err(ErrorKind::Unsupported.into())
 }
 
 /// Removes what killed writers have left beside `path`.
