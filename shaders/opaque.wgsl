@@ -1,10 +1,15 @@
 // Toon-shaded surfaces: flat colour in the sun, a cool tint in the shade, and fog.
-// params.x is the finish, a procedural pattern. 0 is plain.
+// params.x is the finish, a procedural pattern. 0 is plain. params.y is 1 for a hazard.
 
 const FINISH_TILES = 1u;
 const FINISH_BRICKS = 2u;
 const FINISH_STRIPES = 3u;
 const FINISH_GLOW = 4u;
+
+// A hazard's stripes, the brightness left to its own colour between them, and the metres in which they repeat.
+const HAZARD_COLOR = vec3f(1.0, 0.24, 0.12);
+const HAZARD_DIMMING = 0.28;
+const HAZARD_PERIOD = 0.8;
 
 @group(0) @binding(1) var shadow_maps: texture_depth_2d_array;
 @group(0) @binding(2) var shadow_sampler: sampler_comparison;
@@ -25,6 +30,8 @@ struct SurfaceVarying {
     @location(7) @interpolate(flat) finish: vec3f,
     @location(8) @interpolate(flat) opacity: f32,
     @location(9) vertex_alpha: f32,
+    // Counts a hazard's stripes. It is 0 all over anything else.
+    @location(10) stripes: f32,
 }
 
 @vertex
@@ -52,6 +59,7 @@ fn vs_surface(vertex: Vertex, instance: Instance) -> SurfaceVarying {
     let side = vertex.normal.xz + vec2f(1e-6, 0.0);
     let along = dot(local.xz, vec2f(-side.y, side.x)) + abs(atan2(side.y, side.x)) * size.x / 2.0;
     let is_top = abs(vertex.normal.y) > 0.6;
+    out.stripes = instance.params.y * (dot(local, vec3f(1.0)) / HAZARD_PERIOD + 0.125);
     out.uv = vec4f(0.5);
     if HAS_MATERIAL {
         out.uv = vec4f(vertex.uv, vertex.emission_uv);
@@ -106,6 +114,11 @@ fn shade_surface(in: SurfaceVarying) -> vec3f {
     }
     if EMISSIVE {
         color = add_emission(color, in.uv.zw);
+    }
+    let pixel = fwidth(in.stripes);
+    if in.stripes != 0.0 {
+        let stripe = saturate((abs(fract(in.stripes) - 0.5) - 0.25) / (pixel + 1e-5) + 0.5);
+        color = mix(color * HAZARD_DIMMING, HAZARD_COLOR * (0.85 + 0.15 * lit), stripe);
     }
     return apply_fog(color, in.from_eye);
 }

@@ -6,6 +6,7 @@
 //! - The robot can take a run-up anywhere. A leap heads straight for its spot, or first swerves round a rim.
 //! - A mover stands wherever on its path suits, and carries a rider to any point of it. Its speed
 //!   adds nothing to a jump.
+//! - A hazard that moves is waited out, unless it covers a place wherever it is. Riders are not hurt on the way.
 //! - Once a switch or goal has been reached it is on or off as suits, whatever its kind or timer.
 //!   Until then it is off.
 //! - A crate light enough to push is never in the way. Once touched, it can be slid over its floor, along
@@ -30,7 +31,8 @@ use rapier3d::prelude::{Aabb, PointProjection};
 
 use self::search::Search;
 pub use self::warnings::warnings;
-use crate::level::{Level, Object, Problem};
+use crate::level::kinds::Switch;
+use crate::level::{Kind, Level, Object, Problem};
 use crate::sim::Sim;
 use crate::sim::components::LevelIndex;
 
@@ -73,6 +75,12 @@ fn reach_within(effort: u64, level: Arc<Level>, progress: &mut dyn FnMut(SearchP
     let tree =
         Bvh::from_iter(BvhBuildStrategy::Binned, places.iter().map(|&place| Aabb::new(place, place)).enumerate());
     let unreachable = |object: &Object| {
+        if let Kind::Switch(Switch { count: Some(count), .. }) = object.kind
+            && count > search.sparks as f32
+        {
+            let message = format!("{} needs {count} sparks, but only {} can be reached", title(object), search.sparks);
+            return object.error(message);
+        }
         let found = tree.project_point(object.position, f32::MAX, |index, _| {
             Some(PointProjection::new(false, places[index as usize]))
         });

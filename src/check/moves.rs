@@ -141,9 +141,16 @@ impl Move {
         let delay = best_delay(lowest_feet(to) - start.feet.y);
         let (mut nearest, mut stalled, mut airborne, mut flow) = (f32::MAX, 0, 0, Vec3::ZERO);
         let (mut has_jumped, mut is_holding) = (self.jump == Jump::Never, false);
+        let mut unharmed = start;
         while trip.ticks < MAX_TICKS && robot.feet.y > space.sim.kill_plane {
+            let touched = space.touched(robot.feet);
+            if space.is_deadly(robot, &touched) {
+                *robot = unharmed;
+                break;
+            }
+            unharmed = *robot;
             let (streams, others): (Vec<_>, Vec<_>) =
-                space.touched(robot.feet).into_iter().partition(|&sample| space.samples[sample].flow != Vec3::ZERO);
+                touched.into_iter().partition(|&sample| space.samples[sample].flow != Vec3::ZERO);
             let is_on = |&&sample: &&usize| with_optional || space.movable(sample).is_none();
             let is_launched = others.iter().filter(is_on).any(|&sample| touch(space, &space.samples[sample], robot));
             trip.launches += u32::from(is_launched);

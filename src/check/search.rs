@@ -17,6 +17,7 @@ use crate::level::Level;
 use crate::sim::character::Character;
 use crate::sim::character::TUNING;
 use crate::sim::components::{Dynamic, Objective};
+use crate::sim::objects::pickup::Pickup;
 use crate::sim::objects::switch::Switch;
 use crate::sim::signal::Signal;
 use crate::sim::{Input, Sim, ticks};
@@ -52,6 +53,10 @@ pub struct Search {
     /// The entities that are yet to be reached.
     pub missing: BTreeSet<Entity>,
     targets: usize,
+    /// The `sparks` switches that are not on yet, by the count that they need.
+    meters: BTreeSet<(u32, Entity)>,
+    /// How many sparks have been reached.
+    pub sparks: u32,
     pub space: SearchSpace,
     survey: Survey,
     places: Vec<Node>,
@@ -85,12 +90,17 @@ impl Search {
                 sim.step(Input::default());
             }
         }
-        let missing: BTreeSet<Entity> = sim.world.query::<Entity>().with::<&Objective>().iter().collect();
+        let mut missing: BTreeSet<Entity> = sim.world.query::<Entity>().with::<&Objective>().iter().collect();
+        let switches = sim.world.query_mut::<(Entity, &Switch)>().into_iter();
+        let meters: BTreeSet<_> = switches.filter_map(|(entity, switch)| Some((switch.sparks?, entity))).collect();
+        missing.extend(meters.iter().map(|&(_, entity)| entity));
         let is_on = |&entity: &Entity| sim.component::<Switch>(entity).is_some_and(|switch| switch.is_on);
         let pressed: Vec<Entity> = missing.iter().copied().filter(is_on).collect();
         let mut search = Self {
             targets: missing.len(),
             missing,
+            meters,
+            sparks: 0,
             space: SearchSpace::new(sim),
             survey: Survey::default(),
             places: Vec::new(),
@@ -159,7 +169,8 @@ impl Search {
     /// Turns the search toward the missing targets nearest to where it has got to.
     fn aim(&mut self) {
         let here = self.places[self.places.len() - 1].robot.feet;
-        self.beacons = self.missing.iter().map(|&entity| self.space.sim.position(entity)).collect();
+        let touchable = self.missing.iter().filter(|&&entity| self.space.sim.has::<Objective>(entity));
+        self.beacons = touchable.map(|&entity| self.space.sim.position(entity)).collect();
         self.beacons.sort_by_cached_key(|beacon| beacon.distance(here).to_bits());
         self.beacons.truncate(BEACONS);
         let tasks = std::mem::take(&mut self.queue);
@@ -370,13 +381,17 @@ impl Search {
         self.missing.remove(&entity);
         if is_pushable(&self.space.sim, entity) {
             self.push_crate(entity);
-        } else if let Some(Signal(signal)) = self.space.sim.component(entity) {
-            let changes = self.space.allow(signal);
+        } else if let Some(Signal(signals)) = self.space.sim.component(entity) {
+            let changes = Vec::from_iter(signals.iter().flat_map(|signal| self.space.allow(signal.clone())));
             if let Some(changed) = changes.iter().copied().reduce(|a, b| a.merged(&b)) {
                 changes.into_iter().for_each(|bounds| self.survey.forget(bounds));
                 self.reopen(changed);
             }
         }
+        self.sparks += u32::from(self.space.sim.has::<Pickup>(entity));
+        let full =
+            self.meters.extract_if(..=(self.sparks, Entity::DANGLING), |&(_, meter)| self.space.can_exist(meter));
+        Vec::from_iter(full).into_iter().for_each(|(_, meter)| self.meet(meter));
     }
 
     /// Tries again all that a change within `bounds` could have made possible.

@@ -11,15 +11,16 @@ use rapier3d::prelude::*;
 use super::crates;
 use crate::level::Condition;
 use crate::sim::Sim;
-use crate::sim::character::TUNING;
 use crate::sim::character::contacts::{Contact, Piece, gather};
+use crate::sim::character::{Character, TUNING};
 use crate::sim::components::{CollisionShape, Objective, Solid};
 use crate::sim::enabled::Enabled;
+use crate::sim::hazard::Hazard;
 use crate::sim::mover::Mover;
 use crate::sim::objects::water::Stream;
 use crate::sim::paths;
 use crate::sim::scaled_mesh::ScaledMesh;
-use crate::sim::trigger::OnTouch;
+use crate::sim::trigger::{OnTouch, SKIN};
 
 /// Metres from a crate at which the robot can push it.
 const ARM: f32 = 0.2;
@@ -33,6 +34,7 @@ pub struct Sample {
     /// Zero unless it is a stream.
     pub flow: Vec3,
     pub on_touch: Option<OnTouch>,
+    pub is_hazard: bool,
     /// Whether the entity can be elsewhere or gone.
     is_movable: bool,
     cost: u64,
@@ -104,9 +106,9 @@ impl SearchSpace {
         for entity in entities {
             let sim = &self.sim;
             let can_change = |condition: &Condition| self.signals.contains(&condition.switch);
-            let can_exist = self.conditions(entity).iter().all(|when| !when.wants_on || can_change(when));
-            let moves_robot = sim.has::<OnTouch>(entity) || flow_of(sim, entity) != Vec3::ZERO;
-            if can_exist && (sim.has::<Solid>(entity) || sim.has::<Objective>(entity) || moves_robot) {
+            let moves_robot =
+                sim.has::<OnTouch>(entity) || sim.has::<Hazard>(entity) || flow_of(sim, entity) != Vec3::ZERO;
+            if self.can_exist(entity) && (sim.has::<Solid>(entity) || sim.has::<Objective>(entity) || moves_robot) {
                 for pose in paths::poses(sim, entity, can_change) {
                     self.add_sample(entity, pose);
                 }
@@ -136,6 +138,10 @@ impl SearchSpace {
             let half = collider.shape().compute_local_aabb().half_extents() + ARM;
             self.sensors.insert_collider(build(SharedShape::cuboid(half.x, half.y, half.z)), None);
         }
+        let is_hazard = self.sim.has::<Hazard>(entity);
+        if is_hazard && self.sim.has::<Solid>(entity) {
+            self.sensors.insert_collider(collider.clone(), None);
+        }
         let world = if self.sim.has::<Solid>(entity) { &mut self.solids } else { &mut self.sensors };
         world.insert_collider(collider.clone(), None);
         self.samples.push(Sample {
@@ -144,6 +150,7 @@ impl SearchSpace {
             bounds: collider.compute_aabb(),
             flow: flow_of(&self.sim, entity),
             on_touch: self.sim.component(entity),
+            is_hazard,
             is_movable: false,
             cost: cost(collider.shape()),
             collider,
@@ -152,6 +159,23 @@ impl SearchSpace {
 
     fn conditions(&self, entity: Entity) -> Vec<Condition> {
         self.sim.component::<Enabled>(entity).map(|enabled| enabled.conditions).unwrap_or_default()
+    }
+
+    pub fn can_exist(&self, entity: Entity) -> bool {
+        self.conditions(entity).iter().all(|when| !when.wants_on || self.signals.contains(&when.switch))
+    }
+
+    /// Whether the robot stands on a hazard, or has `touched` one that it could neither wait out nor switch off.
+    pub fn is_deadly(&self, robot: &Character, touched: &[usize]) -> bool {
+        let is_inescapable = |&Sample { entity, .. }: &Sample| {
+            !self.can_vanish(entity) && self.samples_of[&entity].iter().all(|sample| touched.contains(sample))
+        };
+        let ground = robot.ground.and_then(|ground| self.solids.colliders.get(ground.collider));
+        ground.is_some_and(|ground| self.samples[ground.user_data as usize].is_hazard)
+            || touched
+                .iter()
+                .map(|&sample| &self.samples[sample])
+                .any(|sample| sample.is_hazard && is_inescapable(sample))
     }
 
     fn can_vanish(&self, entity: Entity) -> bool {
@@ -201,11 +225,14 @@ impl SearchSpace {
         }
     }
 
-    /// The samples of the objectives, streams, pads and crates that the robot touches.
+    /// The samples of the objectives, streams, pads, hazards and crates that the robot touches.
     pub fn touched(&self, feet: Vec3) -> Vec<usize> {
         let sensors = self.sensors.query_pipeline();
-        let pieces = gather(&sensors, around_robot(feet, 0.0));
-        let touched = pieces.iter().filter(|piece| nearest_to_robot(piece, feet, 0.0).distance < TUNING.radius);
+        let pieces = gather(&sensors, around_robot(feet, SKIN));
+        let reach = |piece: &Piece<'_>| {
+            TUNING.radius + SKIN * f32::from(self.samples[piece.collider.user_data as usize].is_hazard)
+        };
+        let touched = pieces.iter().filter(|piece| nearest_to_robot(piece, feet, 0.0).distance < reach(piece));
         touched.map(|piece| piece.collider.user_data as usize).collect()
     }
 

@@ -186,7 +186,8 @@ pub fn footing(space: &SearchSpace, point: Vec3, sample: Option<usize>) -> Optio
 }
 
 fn outline(space: &SearchSpace, sample: usize) -> Vec<(Vec3, Site)> {
-    let (sim, Sample { entity, pose, bounds, collider, on_touch, .. }) = (&space.sim, &space.samples[sample]);
+    let (sim, Sample { entity, pose, bounds, collider, on_touch, is_hazard, .. }) =
+        (&space.sim, &space.samples[sample]);
     let foot = bounds.center().with_y(bounds.mins.y);
     let mut points: Vec<(Vec3, Site)> = Vec::new();
     if sim.has::<Solid>(*entity) {
@@ -200,6 +201,9 @@ fn outline(space: &SearchSpace, sample: usize) -> Vec<(Vec3, Site)> {
                 rim(&Form::Box.mesh(), |local| *collider.position() * (local * size))
             }
         };
+    }
+    if *is_hazard {
+        points = beside_hazard(space, collider, bounds);
     }
     if sim.has::<Objective>(*entity) || is_pushable(sim, *entity) {
         points.push((foot, Site::Target { entity: *entity }));
@@ -217,6 +221,26 @@ fn outline(space: &SearchSpace, sample: usize) -> Vec<(Vec3, Site)> {
         points.extend(along(counts.y).flat_map(layer).map(|local| (*pose * (local * size), Site::Stream)));
     }
     points
+}
+
+/// The floor all round a hazard, which is a rim to jump from as that of a pit is.
+fn beside_hazard(space: &SearchSpace, collider: &Collider, bounds: &Aabb) -> Vec<(Vec3, Site)> {
+    /// Metres, beyond the nearest that the robot can stand.
+    const CLEARANCE: f32 = 0.2;
+    let local = collider.shape().compute_local_aabb();
+    let edge = rim(&Form::Box.mesh(), |corner| *collider.position() * (local.center() + corner * local.extents()));
+    let beside = |(point, site): (Vec3, Site)| {
+        let away = if let Site::Rim { outward } = site { outward } else { Vec3::ZERO };
+        let floors = floors_at(space, point + away * TUNING.radius).into_iter().map(|(floor, _)| floor.y);
+        let heights = bounds.mins.y - TUNING.height..bounds.maxs.y + TUNING.step_height;
+        floors.filter(move |floor| heights.contains(floor)).map(move |floor| {
+            // Its round foot lets it stand closer to what is low.
+            let under = (TUNING.radius - (point.y - floor)).clamp(0.0, TUNING.radius);
+            let gap = (TUNING.radius.powi(2) - under.powi(2)).sqrt() + CLEARANCE;
+            ((point + away * gap).with_y(floor), Site::Rim { outward: -away })
+        })
+    };
+    edge.into_iter().flat_map(beside).collect()
 }
 
 /// Points along the edges at which a mesh's walkable surface ends, corners first. The edges of steep

@@ -1,3 +1,5 @@
+mod machines;
+
 use std::sync::Arc;
 
 use glam::{Quat, Vec2, Vec3, vec3};

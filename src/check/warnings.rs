@@ -18,20 +18,36 @@ use crate::sim::character::TUNING;
 use crate::sim::character::contacts::{gather, is_within_model, sweep_ball};
 use crate::sim::components::{CollisionShape, Dynamic, Solid};
 use crate::sim::enabled::Enabled;
+use crate::sim::hazard::Hazard;
 use crate::sim::mover::Mover;
 use crate::sim::objects::checkpoint::Checkpoint;
 use crate::sim::objects::pickup::Pickup;
 use crate::sim::objects::sign;
+use crate::sim::objects::switch::Switch;
 use crate::sim::paths;
 use crate::sim::physics::{entity_of, solids};
-use crate::sim::trigger::OnTouch;
+use crate::sim::trigger::{OnTouch, touched_along};
 
 /// Metres inside a solid at which a point counts as buried.
 const BURIED: f32 = 0.05;
 
 /// `sim` must not have been stepped.
 pub fn warnings(sim: &Sim) -> Vec<Problem> {
-    misplaced(sim).into_iter().chain(backward_fog(&sim.level)).chain(unknown_placeholders(sim)).collect()
+    misplaced(sim)
+        .into_iter()
+        .chain(hungry_meters(sim))
+        .chain(backward_fog(&sim.level))
+        .chain(unknown_placeholders(sim))
+        .collect()
+}
+
+fn hungry_meters(sim: &Sim) -> Vec<Problem> {
+    let total = sim.world.query::<&Pickup>().iter().len();
+    let warning = |(entity, switch): (Entity, &Switch)| {
+        let (count, object) = (switch.sparks.filter(|&count| count as usize > total)?, source_of(sim, entity)?);
+        Some(object.warning(format!("{} needs {count} sparks, but the level has {total}", title(object))))
+    };
+    sim.world.query::<(Entity, &Switch)>().iter().filter_map(warning).collect()
 }
 
 fn backward_fog(level: &Level) -> Option<Problem> {
@@ -66,7 +82,9 @@ fn misplaced(sim: &Sim) -> Vec<Problem> {
             Some("is under the sea".to_owned())
         } else if let Some(solid) = heights.into_iter().find_map(|height| solid_around(sim, feet + Vec3::Y * height)) {
             Some(format!("is inside {}", cite(sim, solid)))
-        } else if !has_floor(sim, feet) && !passing_support.iter().any(is_under) {
+        } else if let Some(hazard) = hazard_under(sim, feet) {
+            Some(format!("is on or in a hazard: {}", cite(sim, hazard)))
+        } else if drop_to_floor(sim, feet).is_none() && !passing_support.iter().any(is_under) {
             Some("is over nothing, so the robot will fall again each time it respawns".to_owned())
         } else {
             None
@@ -114,9 +132,19 @@ fn is_permanent(sim: &Sim, entity: Entity) -> bool {
     !(sim.has::<Mover>(entity) || sim.has::<Dynamic>(entity) || sim.has::<Enabled>(entity))
 }
 
-fn has_floor(sim: &Sim, feet: Vec3) -> bool {
+/// How far the robot would fall from `feet`, if it would land.
+fn drop_to_floor(sim: &Sim, feet: Vec3) -> Option<f32> {
     let (from, to) = (feet + Vec3::Y * TUNING.height / 2.0, feet.with_y(sim.kill_plane + TUNING.radius));
-    sweep_ball(&solids(&sim.physics), from, to, TUNING.radius) < from.distance(to) - BURIED
+    let fallen = sweep_ball(&solids(&sim.physics), from, to, TUNING.radius);
+    (fallen < from.distance(to) - BURIED).then_some(fallen + TUNING.radius - TUNING.height / 2.0)
+}
+
+/// A hazard that the robot meets between `feet` and the floor.
+fn hazard_under(sim: &Sim, feet: Vec3) -> Option<&Object> {
+    let is_hazard = |_: ColliderHandle, collider: &Collider| sim.has::<Hazard>(entity_of(collider));
+    let hazards = sim.physics.query_pipeline_with_filter(QueryFilter::new().predicate(&is_hazard));
+    let touched = touched_along(&hazards, feet, feet - Vec3::Y * drop_to_floor(sim, feet)?);
+    touched.into_iter().filter_map(|(entity, _)| source_of(sim, entity)).min_by_key(|object| object.span.start)
 }
 
 /// Everywhere that a mover, a switched solid, a stream or a spring might catch a falling robot.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use serde_json::{Value, json};
 
-use super::entry::{Change, EntryId, PathSegment, minimal_value};
+use super::entry::{Change, EntryId, PathSegment, kinds, minimal_value};
 use super::excerpt::Excerpt;
 use super::history::{Direction, Focus, History};
 use super::preview::Preview;
@@ -298,6 +298,7 @@ impl Document {
             "file" => KITS.iter().map(|(name, _)| name.to_string()).collect(),
             "colour" => self.level.settings.palette.keys().cloned().collect(),
             "switch" => names_in(&SWITCH_TABLES).into_iter().flat_map(|on| [on.clone(), format!("!{on}")]).collect(),
+            "object" => names_in(&Vec::from_iter(kinds().map(|kind| &*kind.key))),
             "prefab" => {
                 // A prefab cannot hold itself.
                 let open: Vec<&str> = self.scope.prefab_names(&self.toml).collect();

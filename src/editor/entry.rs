@@ -101,6 +101,8 @@ pub fn minimal_value(rule: &Rule) -> Value {
         Rule::Text { format } if format.ends_with("colour") => json!("#ffffff"),
         Rule::Text { .. } => json!(""),
         Rule::Choice(words) => json!(words.first()),
+        // A path needs a point.
+        Rule::List { item, length: None } if matches!(**item, Rule::List { .. }) => json!([minimal_value(item)]),
         Rule::List { item, length } => vec![minimal_value(item); length.unwrap_or(0)].into(),
         Rule::Table(table) => required_fields(table)
             .map(|field| (field.key.clone(), field.default.clone().unwrap_or_else(|| minimal_value(&field.rule))))

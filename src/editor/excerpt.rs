@@ -25,13 +25,18 @@ impl Excerpt {
         let entries = text::entries(toml);
         let paths: Vec<ObjectPath> = level.objects.iter().map(|object| object_path(&entries, object)).collect();
         let changing: Vec<EntryId> = changes.iter().map(|change| change.entry).collect();
-        // Objects refer to colours, prefabs, switches and goals.
+        // Objects refer to colours, prefabs, switches, goals and what a switch shows.
         let touches_all = changing.iter().any(|entry| matches!(entry.table, "palette" | "prefab"));
         let touches_parts = changing.iter().any(|entry| entry.prefab.is_some());
         let switches =
             level.objects.iter().zip(&paths).filter(|(object, _)| SWITCH_TABLES.contains(&object.kind.table()));
-        let needed: BTreeSet<EntryId> =
-            switches.map(|(_, path)| path[0].entry).chain(changing.iter().copied()).collect();
+        let shown = level.objects.iter().filter_map(|object| paths.get(object.show?));
+        let needed: BTreeSet<EntryId> = switches
+            .map(|(_, path)| path)
+            .chain(shown)
+            .map(|path| path[0].entry)
+            .chain(changing.iter().copied())
+            .collect();
         let kinds: Vec<&str> = kinds().map(|kind| &*kind.key).collect();
         let is_kept = |entry: &EntryId| {
             touches_all

@@ -168,7 +168,8 @@ impl Inspector<'_> {
             });
             let default = field.and_then(|field| field.default.as_ref());
             let shown = Some(written).filter(|written| !written.is_null()).or(default).cloned();
-            let is_plain_text = matches!(rule, Rule::Text { format } if !format.ends_with("colour"));
+            let single = if let Rule::Either(rules) = rule { &rules[0] } else { rule };
+            let is_plain_text = matches!(single, Rule::Text { format } if !format.ends_with("colour"));
             if let Some(shown) = shown.or(is_plain_text.then(|| json!(""))) {
                 let shown = if fits(rule, &shown) { shown } else { minimal_value(rule) };
                 let mut value = shown.clone();
@@ -206,10 +207,12 @@ impl Inspector<'_> {
                     }
                 });
             }
-            Rule::List { item, .. } => {
+            Rule::List { item, length } => {
                 let mut items = value.as_array().cloned().unwrap_or_default();
                 if let Rule::Choice(words) = &**item {
                     words.iter().for_each(|word| tick_box(ui, word, &mut items));
+                } else if length.is_none() {
+                    ui.vertical(|ui| self.growing_list(ui, item, &mut items));
                 } else {
                     for value in &mut items {
                         self.control(ui, item, value);
@@ -227,14 +230,29 @@ impl Inspector<'_> {
                     && ui.small_button("…").on_hover_text(format!("Use {}", other.describe())).clicked()
                 {
                     *value = match other {
-                        Rule::List { length, .. } => vec![before.clone(); length.unwrap_or(0)].into(),
-                        _ => before[0].clone(),
+                        Rule::List { length, .. } => vec![before.clone(); length.unwrap_or(1)].into(),
+                        _ => before.get(0).cloned().unwrap_or_else(|| minimal_value(other)),
                     };
                 }
             }
             Rule::Table(_) | Rule::Map(_) => {}
         }
         *value != before
+    }
+
+    /// A row for each item, such as the points of a path.
+    fn growing_list(&self, ui: &mut Ui, item: &Rule, items: &mut Vec<Value>) {
+        for (index, value) in items.iter_mut().enumerate() {
+            ui.push_id(index, |ui| ui.horizontal(|ui| self.control(ui, item, value)));
+        }
+        ui.horizontal(|ui| {
+            if ui.small_button("+").on_hover_text("Add an item").clicked() {
+                items.push(items.last().cloned().unwrap_or_else(|| minimal_value(item)));
+            }
+            if items.len() > 1 && ui.small_button("-").on_hover_text("Remove the last item").clicked() {
+                items.pop();
+            }
+        });
     }
 
     fn text(&self, ui: &mut Ui, format: &str, mut text: String) -> String {

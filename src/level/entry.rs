@@ -7,7 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::values::{Angle, Point};
+use super::motion::{Motion, any_of};
+use super::values::{Angle, Point, direction};
+use super::wiring::When;
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -22,14 +24,15 @@ pub struct Common {
     #[schemars(with = "[Angle; 3]")]
     pub rotation: Vec3,
     /// `fade` turns see-through when it hides the robot. `hidden` is seen only through a lens.
+    /// `hazard` has warning stripes, and respawns the robot at a touch.
     pub tags: Vec<Tag>,
     /// Objects with the same group fade as one.
     pub group: Option<String>,
-    /// The name of a switch or goal, or `!name` for the opposite. It drives the object's `motion`;
-    /// a stream, or an object with no motion, exists only while it is on.
-    #[schemars(extend("format" = "switch"))]
-    pub when: Option<String>,
-    /// Slides or spins the object, with whatever stands on it.
+    /// A switch or goal, `!name` for the opposite, or a list that must all hold. It drives the object's `motion`;
+    /// a stream, or an object with no motion, exists only while it is on. In a prefab it means that placement's own
+    /// switch; outside, any copy, or `name#2` for one.
+    pub when: When,
+    /// Moves the object, with whatever stands on it. Its keys are in the frame that `position` is in.
     pub motion: Option<Motion>,
     /// Makes a row, ring or spiral of copies.
     pub repeat: Option<Repeat>,
@@ -42,9 +45,21 @@ impl Common {
 
     /// Where one of its copies is in the space of the level or prefab that lists it, and how `repeat` has turned it.
     pub fn locate_copy(&self, copy: usize) -> (Vec3, Quat) {
-        let repeat = self.repeat.unwrap_or_default();
-        let turn = Quat::from_rotation_y((repeat.turn * copy as f32 % 360.0).to_radians());
-        (repeat.around + turn * (self.position - repeat.around) + repeat.step * copy as f32, turn)
+        self.repeat.unwrap_or_default().locate(self.position, copy)
+    }
+
+    /// Where that copy's `pivot` is. It goes along with the copy.
+    pub fn locate_pivot(&self, copy: usize) -> Vec3 {
+        let pivot = self.motion.as_ref().and_then(|motion| motion.pivot).unwrap_or(self.position);
+        self.repeat.unwrap_or_default().locate(pivot, copy).0
+    }
+
+    /// What the ranges of single keys cannot rule out.
+    pub(super) fn mistake(&self) -> Option<&'static str> {
+        if self.repeat.is_some_and(|repeat| direction(repeat.axis).is_none()) {
+            return Some("the `axis` of this `repeat` has no direction: write [1, 0, 0] for X");
+        }
+        self.motion.as_ref()?.mistake()
     }
 
     pub fn orientation(&self) -> Quat {
@@ -58,47 +73,15 @@ impl Common {
 pub enum Tag {
     Fade,
     Hidden,
+    Hazard,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-#[schemars(extend(
-    "anyOf" = [{"required": ["offset"]}, {"required": ["spin"]}],
-    "dependencies" = {"seconds": ["offset"], "pause": ["offset"], "phase": ["offset"], "shuttle": ["offset"]},
-))]
-pub struct Motion {
-    /// It slides this far, and back.
-    #[schemars(with = "Point")]
-    pub offset: Vec3,
-    /// Time to go one way.
-    #[schemars(range(min = 0.05, max = 3600))]
-    pub seconds: f32,
-    /// Time that it rests on reaching either end.
-    #[schemars(range(min = 0, max = 3600))]
-    pub pause: f32,
-    /// Share of the round trip already done at the start.
-    #[schemars(range(min = 0, max = 1))]
-    pub phase: f32,
-    /// With `when`: keep going there and back while on. Otherwise it is a gate, which stays at
-    /// the far end while on and returns when off.
-    pub shuttle: bool,
-    /// Degrees a second about Y.
-    #[schemars(range(min = -1440, max = 1440))]
-    pub spin: f32,
-}
-
-impl Default for Motion {
-    fn default() -> Self {
-        Self { offset: Vec3::ZERO, seconds: 2.0, pause: 0.0, phase: 0.0, shuttle: false, spin: 0.0 }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(extend(
     "required" = ["count"],
-    "anyOf" = [{"required": ["step"]}, {"required": ["turn"]}],
-    "dependencies" = {"around": ["turn"]},
+    "anyOf" = any_of(&["step", "turn"])["anyOf"],
+    "dependencies" = {"around": any_of(&["turn"]), "axis": any_of(&["turn"])},
 ))]
 pub struct Repeat {
     // A float, so that `6.0` is as good as `6`.
@@ -108,12 +91,29 @@ pub struct Repeat {
     /// Each copy lies this much further on.
     #[schemars(with = "Point")]
     pub step: Vec3,
-    /// Each copy is turned this much further about the upright through `around`.
+    /// Each copy is turned this much further about `axis`, through `around`.
     #[schemars(with = "Angle")]
     pub turn: f32,
     /// The centre of the ring.
     #[schemars(with = "Point")]
     pub around: Vec3,
+    /// The ring's axle.
+    #[schemars(with = "Point")]
+    pub axis: Vec3,
+}
+
+impl Default for Repeat {
+    fn default() -> Self {
+        Self { count: 0.0, step: Vec3::ZERO, turn: 0.0, around: Vec3::ZERO, axis: Vec3::Y }
+    }
+}
+
+impl Repeat {
+    fn locate(&self, point: Vec3, copy: usize) -> (Vec3, Quat) {
+        let angle = (self.turn * copy as f32 % 360.0).to_radians();
+        let turn = Quat::from_axis_angle(direction(self.axis).unwrap_or(Vec3::Y), angle);
+        (self.around + turn * (point - self.around) + self.step * copy as f32, turn)
+    }
 }
 
 /// One `[[table]]` as the file gives it, before repeats and prefabs are unrolled.

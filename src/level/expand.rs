@@ -1,15 +1,16 @@
 //! Unrolls repeats and prefabs into a flat list of objects in world space.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
-use super::entry::{Common, Entry, Motion, Tag};
+use super::entry::{Common, Entry, Tag};
 use super::kinds::{Contents, Kind, Place};
 use super::problem::Problem;
 use super::values::MAX_COORDINATE;
-use super::{Condition, Object, PlacedMotion, Placement, limits};
+use super::wiring::Wiring;
+use super::{Condition, Object, PlacedMotion, Placement, SWITCH_TABLES, limits};
 
 /// By name.
 pub type Prefabs = BTreeMap<Arc<str>, EntryList>;
@@ -36,6 +37,13 @@ impl EntryList {
         self.objects.extend(shift(chunk.objects, offset));
         self.placements.extend(shift(chunk.placements, offset));
     }
+
+    /// Keys that are each in range, but make no sense as they stand.
+    fn mistakes(&self) -> impl Iterator<Item = Problem> {
+        let objects = self.objects.iter().map(|entry| (&entry.span, entry.common.mistake().or(entry.kind.mistake())));
+        let placements = self.placements.iter().map(|entry| (&entry.span, entry.common.mistake()));
+        objects.chain(placements).filter_map(|(span, mistake)| Some(Problem::error(span.clone(), mistake?)))
+    }
 }
 
 pub fn expand(mut level: EntryList, prefabs: &Prefabs) -> Result<Vec<Object>, Vec<Problem>> {
@@ -43,23 +51,10 @@ pub fn expand(mut level: EntryList, prefabs: &Prefabs) -> Result<Vec<Object>, Ve
     level.placements.sort_unstable_by_key(|entry| entry.span.start);
     let count = limits::count_objects(&level, prefabs)?;
     let mut expansion = Expansion::new(prefabs);
+    expansion.problems.extend(prefabs.values().chain([&level]).flat_map(EntryList::mistakes));
     expansion.objects.reserve(count);
     expansion.listing(&level, &Inherited::world());
     if expansion.problems.is_empty() { Ok(expansion.objects) } else { Err(expansion.problems) }
-}
-
-/// A `when` may name a switch that only an unused prefab holds.
-pub fn unplaced_switches(objects: &[Object]) -> Vec<Problem> {
-    let placed: HashSet<&str> = objects.iter().filter_map(Object::signal).collect();
-    let mut problems = Vec::new();
-    for object in objects {
-        let conditions = object.conditions.iter().chain(object.motions.iter().flat_map(|motion| &motion.when));
-        for Condition { switch, .. } in conditions.filter(|condition| !placed.contains(&*condition.switch)) {
-            let message = format!("`{switch}` is in a prefab that is never placed, so this would never change");
-            problems.push(object.error(message));
-        }
-    }
-    problems
 }
 
 /// The transform and keys that an entry has gathered from its placements, and passes on to any parts.
@@ -68,10 +63,11 @@ struct Inherited {
     position: Vec3,
     rotation: Quat,
     scale: f32,
-    /// The rotation for flows and offsets, which an object's own `rotation` does not turn.
+    /// The rotation for flows and motions, which an object's own `rotation` does not turn.
     flow_rotation: Quat,
     fade: bool,
     hidden: bool,
+    hazard: bool,
     group: Option<u32>,
     /// The group for those parts of a placement that are tagged `fade`.
     placement_group: Option<u32>,
@@ -79,6 +75,8 @@ struct Inherited {
     conditions: Vec<Condition>,
     motions: Vec<PlacedMotion>,
     placement: Option<Arc<Placement>>,
+    /// The number of placements round it.
+    depth: usize,
 }
 
 impl Inherited {
@@ -92,6 +90,7 @@ struct Expansion<'a> {
     groups: HashMap<String, u32>,
     group_count: u32,
     name_uses: HashMap<String, u32>,
+    wiring: Wiring,
     objects: Vec<Object>,
     problems: Vec<Problem>,
 }
@@ -103,12 +102,14 @@ impl<'a> Expansion<'a> {
             groups: HashMap::new(),
             group_count: 0,
             name_uses: HashMap::new(),
+            wiring: Wiring::default(),
             objects: Vec::new(),
             problems: Vec::new(),
         }
     }
 
     fn listing(&mut self, listing: &EntryList, parent: &Inherited) {
+        let first = self.objects.len();
         for entry in &listing.objects {
             for copy in 0..entry.common.copies() {
                 let inherited = self.inherit(entry, copy, parent);
@@ -120,6 +121,7 @@ impl<'a> Expansion<'a> {
             for copy in 0..entry.common.copies() {
                 let mut inherited = self.inherit(entry, copy, parent);
                 inherited.scale *= entry.kind.scale;
+                inherited.depth += 1;
                 inherited.placement_name = self.unique_name(&entry.common).or(inherited.placement_name);
                 let (span, parent) = (entry.span.clone(), inherited.placement.take());
                 inherited.placement = Some(Arc::new(Placement { prefab: name.clone(), span, copy, parent }));
@@ -128,9 +130,21 @@ impl<'a> Expansion<'a> {
                 if inherited.placement_group.is_none() && (inherited.fade || has_fading_part) {
                     inherited.placement_group = Some(self.new_group());
                 }
+                let first_part = self.objects.len();
                 self.listing(prefab, &inherited);
+                if let Some(name) = &entry.common.name
+                    && let Some(part) = self.largest_from(first_part)
+                {
+                    self.wiring.named.declare(name, &entry.span, part);
+                }
             }
         }
+        self.wiring.connect(&mut self.objects, first, parent.depth, &mut self.problems);
+    }
+
+    fn largest_from(&self, first: usize) -> Option<usize> {
+        let size = |index: &usize| self.objects[*index].size.length();
+        (first..self.objects.len()).rev().max_by(|a, b| size(a).total_cmp(&size(b)))
     }
 
     fn inherit<K>(&mut self, entry: &Entry<K>, copy: usize, parent: &Inherited) -> Inherited {
@@ -142,16 +156,17 @@ impl<'a> Expansion<'a> {
         inherited.rotation = (inherited.flow_rotation * common.orientation()).normalize();
         inherited.fade |= common.tags.contains(&Tag::Fade);
         inherited.hidden |= common.tags.contains(&Tag::Hidden);
+        inherited.hazard |= common.tags.contains(&Tag::Hazard);
         if let Some(name) = &common.group {
             let fresh = self.new_group();
             inherited.group = Some(*self.groups.entry(name.clone()).or_insert(fresh));
         }
-        let when = common.when.as_deref().map(Condition::parse);
-        match common.motion {
+        let when = common.when.conditions(parent.depth);
+        match &common.motion {
             Some(motion) => {
-                let motion = Motion { offset: inherited.flow_rotation * motion.offset * parent.scale, ..motion };
+                let pivot = parent.position + parent.rotation * common.locate_pivot(copy) * parent.scale;
                 // A part moves within its prefab first, and then with it.
-                inherited.motions.insert(0, PlacedMotion { motion, pivot: inherited.position, when });
+                inherited.motions.splice(..0, motion.place(inherited.flow_rotation, parent.scale, pivot, &when));
             }
             None => inherited.conditions.extend(when),
         }
@@ -165,7 +180,7 @@ impl<'a> Expansion<'a> {
                 water.flow = inherited.flow_rotation * water.flow;
                 // Unlike other things that move, a stream also stops.
                 if entry.common.motion.is_some() {
-                    inherited.conditions.extend(entry.common.when.as_deref().map(Condition::parse));
+                    inherited.conditions.extend(entry.common.when.conditions(inherited.depth));
                 }
             }
             // A crate in a moving prefab rides on it like any other.
@@ -178,15 +193,19 @@ impl<'a> Expansion<'a> {
             span: entry.span.clone(),
             copy,
             placement: inherited.placement,
-            size: kind.size() * inherited.scale,
+            size: kind.size().unwrap_or(Vec3::ONE) * inherited.scale,
+            scale: inherited.scale,
             kind,
             position: inherited.position,
             rotation: inherited.rotation,
             fade: inherited.fade,
             hidden: inherited.hidden,
+            hazard: inherited.hazard,
             group: inherited.group.or(inherited.placement_group.filter(|_| inherited.fade)),
             conditions: inherited.conditions,
             motions: inherited.motions,
+            signals: Vec::new(),
+            show: None,
         };
         if !(0.001..=1000.0).contains(&inherited.scale) || object.size.max_element() > 2.0 * MAX_COORDINATE {
             self.problems.push(object.error("the `scale` of its placements makes this too large or too small"));
@@ -194,6 +213,12 @@ impl<'a> Expansion<'a> {
             let message = format!("a copy of this lies beyond the limit of {MAX_COORDINATE} m from the origin");
             self.problems.push(object.error(message));
         } else {
+            if let Some(name) = &entry.common.name {
+                self.wiring.named.declare(name, &entry.span, self.objects.len());
+                if SWITCH_TABLES.contains(&object.kind.table()) {
+                    self.wiring.senders.declare(name, &entry.span, self.objects.len());
+                }
+            }
             self.objects.push(object);
         }
     }

@@ -64,7 +64,7 @@ kinds! {
     "checkpoint" checkpoints: Checkpoint(Marker),
     /// Touching it finishes the level. `position` is on the floor.
     "goal" goals: Goal(Marker),
-    /// A plate or valve that drives every object whose `when` names it. `position` is on the floor.
+    /// Drives every object whose `when` names it. `position` is on the floor, or a zone's centre.
     "switch" switches: Switch(Switch),
     /// A post that shows a line of text while the robot is near. `position` is on the floor.
     "sign" signs: Sign(Sign),
@@ -73,18 +73,32 @@ kinds! {
 }
 
 impl Kind {
-    /// The size that the file gives: full extents, or a model's scale. Flat kinds have a 0.
-    pub fn size(&self) -> Vec3 {
+    /// The size that the file gives: full extents, or a model's scale. Flat kinds have a 0, and ready-made ones none.
+    pub fn size(&self) -> Option<Vec3> {
         match self {
             Self::Block(Block { size, .. }) | Self::Crate(Crate { size, .. }) | Self::Water(Water { size, .. }) => {
-                *size
+                Some(*size)
             }
-            Self::Model(model) => model.scale.into(),
-            Self::Dots(dots) => Vec3::new(dots.size.x, 0.0, dots.size.y),
-            Self::Lens(lens) => lens.size.extend(0.0),
-            Self::Pickup(_) | Self::Checkpoint(_) | Self::Goal(_) | Self::Switch(_) | Self::Sign(_) => Vec3::ONE,
-            Self::Spring(_) => Vec3::ONE,
+            Self::Model(model) => Some(model.scale.into()),
+            Self::Dots(dots) => Some(Vec3::new(dots.size.x, 0.0, dots.size.y)),
+            Self::Lens(lens) => Some(lens.size.extend(0.0)),
+            Self::Switch(switch) => switch.size,
+            Self::Pickup(_) | Self::Checkpoint(_) | Self::Goal(_) | Self::Sign(_) | Self::Spring(_) => None,
         }
+    }
+
+    /// What the ranges of single keys cannot rule out.
+    pub(super) fn mistake(&self) -> Option<&'static str> {
+        let Self::Switch(Switch { kind, size, count, seconds, .. }) = self else { return None };
+        let (is_zone, is_meter) = (*kind == SwitchKind::Zone, *kind == SwitchKind::Sparks);
+        let mistakes = [
+            (is_zone && size.is_none(), "a zone needs a `size`, such as [4, 2, 4]"),
+            (!is_zone && size.is_some(), "`size` does nothing without `kind = \"zone\"`"),
+            (is_meter && count.is_none(), "a `sparks` switch needs a `count`"),
+            (!is_meter && count.is_some(), "`count` does nothing without `kind = \"sparks\"`"),
+            (is_meter && seconds.is_some(), "a `sparks` switch stays on, so it takes no `seconds`"),
+        ];
+        mistakes.into_iter().find_map(|(is_made, message)| is_made.then_some(message))
     }
 }
 
@@ -317,6 +331,8 @@ pub enum SwitchKind {
     Plate,
     Valve,
     Toggle,
+    Zone,
+    Sparks,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -324,11 +340,25 @@ pub enum SwitchKind {
 #[schemars(extend("required" = ["name", "position"]))]
 pub struct Switch {
     /// A `plate` is on while the robot or a crate is on it. A `valve` latches on at the robot's
-    /// touch. A `toggle` is a valve that changes over at each touch.
+    /// touch. A `toggle` is a valve that changes over at each touch. A `zone` is an unseen box, on while
+    /// the robot is in it. `sparks` is on once `count` have been gathered.
     pub kind: SwitchKind,
     /// Makes it timed: it goes off this long after it was last touched.
     #[schemars(range(min = 0.01, max = 3600))]
     pub seconds: Option<f32>,
+    /// A zone's full extents.
+    #[schemars(with = "Option<Size3>")]
+    pub size: Option<Vec3>,
+    // A float, so that `3.0` is as good as `3`.
+    /// How many sparks.
+    #[schemars(with = "Option<u32>", range(min = 1, max = super::MAX_OBJECTS))]
+    pub count: Option<f32>,
+    /// What it drives follows this much later, on and off.
+    #[schemars(range(min = 0, max = 3600))]
+    pub delay: f32,
+    /// The name of an object or placement that the camera looks at, the first time it acts.
+    #[schemars(extend("format" = "object"))]
+    pub show: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -375,7 +405,7 @@ pub struct Place {
     /// The prefab's name.
     #[schemars(extend("format" = "prefab"))]
     pub prefab: String,
-    /// Enlarges the parts and the distances between them.
+    /// Enlarges the parts and their distances, a spring's `height` and a sign's `radius` included.
     #[schemars(range(min = 0.01, max = 100))]
     pub scale: f32,
 }

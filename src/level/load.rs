@@ -12,7 +12,7 @@ use super::kinds::Contents;
 use super::references::References;
 use super::settings::Settings;
 use super::validate::{ParsedToml, deserialize};
-use super::{Object, Problem, RULES, Source, chunks, include};
+use super::{Object, Problem, RULES, Source, chunks, include, wiring};
 
 /// Where each of the settings stands in the source, by its key.
 pub type Spans = BTreeMap<String, Range<usize>>;
@@ -74,7 +74,7 @@ pub fn read(source: &mut Source, assets: &mut Assets) -> Result<Loaded, Vec<Prob
     // What is valid is unrolled even beside mistakes, since that may show more of them.
     let objects = expand::expand(listing, &prefabs).map_err(|found| [found, problems.clone()].concat())?;
     if problems.is_empty() {
-        problems = expand::unplaced_switches(&objects);
+        problems = wiring::loose_ends(&objects);
     }
     if !problems.is_empty() {
         return Err(problems);

@@ -14,6 +14,8 @@ pub mod material;
 pub mod mesh;
 pub mod model;
 mod model_check;
+mod motion;
+pub mod path;
 mod problem;
 mod references;
 pub mod schema;
@@ -23,6 +25,7 @@ pub mod source;
 mod syntax;
 pub mod validate;
 pub mod values;
+mod wiring;
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
@@ -32,15 +35,16 @@ use schemars::JsonSchema;
 
 use self::assets::Assets;
 pub use self::builtin::{BUILT_IN, KITS, TEMPLATE, find};
-use self::entry::Motion;
 pub use self::include::MAX_INCLUDES;
 use self::kinds::Contents;
 pub use self::kinds::Kind;
+pub use self::motion::PlacedMotion;
 pub use self::problem::{MAX_PROBLEMS_SHOWN, Problem, Report};
 pub use self::references::SWITCH_TABLES;
 use self::schema::Rule;
 use self::settings::Settings;
 pub use self::source::Source;
+pub use self::wiring::Condition;
 
 /// After repeats and prefabs are unrolled. Room for 200,000 blocks and plenty to go with them.
 pub const MAX_OBJECTS: usize = 250_000;
@@ -98,19 +102,26 @@ pub struct Object {
     pub rotation: Quat,
     /// [`Kind::size`], scaled by the prefabs that hold it.
     pub size: Vec3,
+    /// The `scale` of those prefabs together.
+    pub scale: f32,
     pub fade: bool,
     pub hidden: bool,
+    pub hazard: bool,
     pub group: Option<u32>,
     /// It exists only while all of these hold.
     pub conditions: Vec<Condition>,
     /// Applied in order.
     pub motions: Vec<PlacedMotion>,
+    /// Of a switch or goal: each [`Condition::switch`] that it turns on.
+    pub signals: Vec<Arc<str>>,
+    /// Of a switch: the index of the object that its `show` means.
+    pub show: Option<usize>,
 }
 
 impl Object {
-    /// The name by which `when` refers to it, which all its copies share.
-    pub fn signal(&self) -> Option<&str> {
-        self.name.as_deref()?.split('#').next()
+    /// The conditions on which it exists or moves.
+    pub fn listens_to(&self) -> impl Iterator<Item = &Condition> {
+        self.conditions.iter().chain(self.motions.iter().flat_map(|motion| &motion.when))
     }
 
     pub fn can_move(&self) -> bool {
@@ -153,25 +164,6 @@ impl Placement {
     fn chain(innermost: &Option<Arc<Self>>) -> impl Iterator<Item = &Self> {
         std::iter::successors(innermost.as_deref(), |placement| placement.parent.as_deref())
     }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Condition {
-    pub switch: Arc<str>,
-    pub wants_on: bool,
-}
-
-impl Condition {
-    fn parse(when: &str) -> Self {
-        Self { switch: when.strip_prefix('!').unwrap_or(when).into(), wants_on: !when.starts_with('!') }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct PlacedMotion {
-    pub motion: Motion,
-    pub pivot: Vec3,
-    pub when: Option<Condition>,
 }
 
 impl Level {

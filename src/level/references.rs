@@ -93,7 +93,7 @@ impl<'a> References<'a> {
             "name" | "prefab name" => self.declare(format == "name", text, span.start),
             // It may name a switch of the level that places it, so it is checked once it has been placed.
             "switch" if is_included(&span) => Ok(()),
-            "switch" => among(&self.switches, text.strip_prefix('!').unwrap_or(text)),
+            "switch" => among(&self.switches, text.strip_prefix('!').unwrap_or(text).split('#').next().unwrap_or(text)),
             "prefab" => among(&self.prefabs, text),
             "picture" | "model" if text.is_empty() => Err(format!("this needs the path of a {format}")),
             "picture" | "model" => self.load_file(format == "model", text, span.start),

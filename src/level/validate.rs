@@ -183,7 +183,7 @@ impl Validator<'_, '_> {
             (Rule::Map(rule), DeValue::Table(entries)) => {
                 entries.iter_mut().for_each(|(key, value)| self.value(key.get_ref(), rule, value));
             }
-            (Rule::Either(rules), value) if value.is_array() || value.is_float() || value.is_integer() => {
+            (Rule::Either(rules), value) if value.is_array() || is_of_kind(&rules[0], value) => {
                 let fits = |rule: &&Rule| matches!(rule, Rule::List { .. }) == value.is_array();
                 if let Some(rule) = rules.iter().find(fits) {
                     return self.check(key, rule, value, span);
@@ -250,11 +250,12 @@ impl Validator<'_, '_> {
                 };
                 self.problems.push(Problem::error(span.clone(), format!("missing `{key}` in {name}: {hint}")));
             }
-            for needed in needs.iter().filter(|needed| !lacks_all && lacks(needed)) {
-                if let Some((key, _)) = entries.get_key_value(key.as_str()) {
-                    let message = format!("`{key}` does nothing without `{needed}`");
-                    self.problems.push(Problem::error(key.span(), message));
-                }
+            if let Some((key, _)) = entries.get_key_value(key.as_str())
+                && !(lacks_all || needs.is_empty())
+                && needs.iter().all(lacks)
+            {
+                let message = format!("`{key}` does nothing without `{}`", needs.join("` or `"));
+                self.problems.push(Problem::error(key.span(), message));
             }
         }
         if lacks_all {
@@ -262,6 +263,14 @@ impl Validator<'_, '_> {
             self.problems.push(Problem::error(span, message));
         }
     }
+}
+
+/// Whether a single value is of the type that `rule` takes.
+fn is_of_kind(rule: &Rule, value: &DeValue<'_>) -> bool {
+    matches!(
+        (rule, value),
+        (Rule::Number { .. }, DeValue::Integer(_) | DeValue::Float(_)) | (Rule::Text { .. }, DeValue::String(_))
+    )
 }
 
 fn holds_tables(value: &DeValue<'_>) -> bool {

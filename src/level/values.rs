@@ -25,6 +25,11 @@ pub struct Size2(#[schemars(inner(range(min = MIN_SIZE, max = MAX_SIZE)))] pub [
 #[derive(JsonSchema)]
 pub struct Angle(#[schemars(range(min = -36_000, max = 36_000))] pub f32);
 
+/// The unit vector along an axis, unless it is all but zero. One that lies along X, Y or Z comes out exact.
+pub fn direction(axis: Vec3) -> Option<Vec3> {
+    (axis.length() > 1e-6).then(|| axis / axis.length())
+}
+
 /// One factor for all three axes, or one for each.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]

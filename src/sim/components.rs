@@ -47,9 +47,13 @@ impl Transform {
 #[derive(Clone)]
 pub struct Name(pub Arc<str>);
 
-/// Which of the level's objects an entity was spawned from. Tools use it to point into the file; the game does not.
+/// Which of the level's objects an entity was spawned from. Tools use it to point into the file.
 #[derive(Clone, Copy)]
 pub struct LevelIndex(pub usize);
+
+/// Enlarges the [`Model`] of a ready-made kind, such as a lamp. Other kinds have it in their size.
+#[derive(Clone, Copy)]
+pub struct Scale(pub f32);
 
 /// What an entity looks like.
 #[derive(Clone)]
@@ -100,6 +104,16 @@ impl CollisionShape {
         Self::new(SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0))
     }
 
+    /// The same shape, enlarged about the entity's position.
+    pub fn scaled(&self, factor: f32) -> Self {
+        // Only a round shape that is scaled unevenly needs to be subdivided.
+        let scaled = self.shape.scale_dyn(Vec3::splat(factor), 0);
+        Self {
+            shape: scaled.map_or(self.shape.clone(), |shape| SharedShape(shape.into())),
+            offset: self.offset * factor,
+        }
+    }
+
     /// The same shape with its underside at the entity's position.
     pub fn standing(self) -> Self {
         Self { offset: Vec3::Y * self.shape.compute_local_aabb().half_extents().y, ..self }
@@ -142,6 +156,7 @@ pub struct Static(pub(super) ());
 impl Stateless for Transform {}
 impl Stateless for Name {}
 impl Stateless for LevelIndex {}
+impl Stateless for Scale {}
 impl Stateless for Model {}
 impl Stateless for BlendedMeshes {}
 impl Stateless for CollisionShape {}

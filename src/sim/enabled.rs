@@ -49,7 +49,7 @@ fn follow_signals(sim: &mut Sim, rate: f32) {
     for (enabled, handles, plane) in
         sim.world.query_mut::<(&mut Enabled, Option<(&ColliderHandle, &RigidBodyHandle)>, Option<&DotPlane>)>()
     {
-        enabled.is_on = enabled.conditions.iter().all(|condition| sim.signals.allow(condition));
+        enabled.is_on = sim.signals.allow(&enabled.conditions);
         enabled.previous_amount = enabled.amount;
         enabled.amount = (enabled.amount + if enabled.is_on { rate } else { -rate }).clamp(0.0, 1.0);
         let Some((&collider, &body)) = handles.filter(|_| enabled.amount != enabled.previous_amount) else { continue };

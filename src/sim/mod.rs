@@ -11,11 +11,13 @@ pub mod enabled;
 mod event;
 #[cfg(test)]
 pub mod fixture;
+pub mod hazard;
 pub mod mover;
 pub mod objects;
 pub mod paths;
 pub mod physics;
 pub mod player;
+mod relay;
 mod respawn;
 mod riding;
 pub mod save;

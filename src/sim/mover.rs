@@ -1,13 +1,13 @@
-//! Kinematic entities that slide and spin. A pose is a function of tick counts, so it never drifts.
+//! Kinematic entities that slide, swing, spin and follow paths. A pose is a function of tick counts, so it never drifts.
 
-use glam::{FloatExt, Quat};
+use glam::{FloatExt, Quat, Vec3};
 use hecs::Entity;
-use rapier3d::prelude::{Pose, RigidBodyHandle};
+use rapier3d::prelude::{Aabb, Pose, RigidBodyHandle};
 use serde::{Deserialize, Serialize};
 
 use super::components::Transform;
 use super::save::Saved;
-use super::{Sim, TICK_RATE, ticks};
+use super::{Sim, TICK_RATE, riding, ticks};
 use crate::level::PlacedMotion;
 
 #[derive(Clone)]
@@ -24,13 +24,16 @@ pub struct Clock {
     running: u64,
     /// Ticks of travel from a gate's near end; unknown until its switch is first read.
     opened: Option<u32>,
+    /// Ticks for which a gate has yet to `pause`.
+    #[serde(default)]
+    resting: u32,
 }
 
 /// How far one motion has got.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Travel {
-    /// Share of the offset.
-    pub slid: f32,
+    /// Share of the offset, turn or path.
+    pub along: f32,
     /// Degrees.
     pub spun: f32,
 }
@@ -43,10 +46,31 @@ impl Mover {
     /// The pose with each of the motions this far along.
     pub fn pose_at(&self, travels: impl IntoIterator<Item = Travel>) -> Pose {
         self.motions.iter().zip(travels).fold(self.rest, |pose, ((placed, _), travel)| {
-            let turn = Quat::from_rotation_y(travel.spun.to_radians());
-            let position = placed.pivot + turn * (pose.translation - placed.pivot) + placed.motion.offset * travel.slid;
-            Pose::from_parts(position, turn * pose.rotation)
+            let (offset, angle) = match &placed.path {
+                Some(path) => path.at(travel.along),
+                None => (placed.offset * travel.along, (travel.spun + placed.turn * travel.along).to_radians()),
+            };
+            let turn = Quat::from_axis_angle(placed.axis, angle);
+            Pose::from_parts(placed.pivot + turn * (pose.translation - placed.pivot) + offset, turn * pose.rotation)
         })
+    }
+
+    pub fn follows_path(&self) -> bool {
+        self.motions.iter().any(|(placed, _)| placed.path.is_some())
+    }
+
+    /// No less than the metres by which its motions can lower any point of `bounds`.
+    pub fn descent(&self, bounds: &Aabb) -> f32 {
+        let (mut descent, mut radius) = (0.0, bounds.half_extents().length());
+        for (placed, _) in &self.motions {
+            let arm = radius + bounds.center().distance(placed.pivot);
+            let turns = placed.turn != 0.0 || placed.spin != 0.0 || placed.path.is_some();
+            let (lowest, furthest) =
+                placed.path.as_ref().map_or((placed.offset.y.min(0.0), placed.offset.length()), |path| path.extent());
+            descent += if turns { 2.0 * arm * placed.axis.cross(Vec3::Y).length() } else { 0.0 } - lowest;
+            radius += furthest + if turns { 2.0 * bounds.center().distance(placed.pivot) } else { 0.0 };
+        }
+        descent
     }
 }
 
@@ -56,43 +80,49 @@ impl Saved for Mover {
     type State = Vec<Clock>;
 
     fn capture(&self, _: &Sim, _: Entity) -> Option<Vec<Clock>> {
-        let switched = self.motions.iter().filter(|(motion, _)| motion.when.is_some());
+        let switched = self.motions.iter().filter(|(motion, _)| !motion.when.is_empty());
         Some(switched.map(|(_, clock)| *clock).collect::<Vec<Clock>>()).filter(|clocks| !clocks.is_empty())
     }
 
     fn restore(sim: &mut Sim, entity: Entity, clocks: Vec<Clock>) {
         if let Ok(mover) = sim.world.query_one_mut::<&mut Self>(entity) {
-            let switched = mover.motions.iter_mut().filter(|(motion, _)| motion.when.is_some());
+            let switched = mover.motions.iter_mut().filter(|(motion, _)| !motion.when.is_empty());
             switched.zip(clocks).for_each(|((_, clock), saved)| *clock = saved);
         }
     }
 }
 
 pub fn update(sim: &mut Sim) {
-    advance(sim, 1, Transform::move_to);
+    let mut carriers = Vec::new();
+    advance(sim, 1, |entity, mover, transform, pose| {
+        if mover.follows_path() {
+            carriers.push((entity, *transform, Transform { previous: transform.current, current: pose }));
+        }
+        transform.move_to(pose);
+    });
+    riding::hold_cargo(sim, &carriers);
 }
 
 pub fn settle(sim: &mut Sim) {
-    advance(sim, 0, |transform, pose| *transform = Transform::new(pose));
+    advance(sim, 0, |_, _, transform, pose| *transform = Transform::new(pose));
     for (transform, &body) in sim.world.query_mut::<(&Transform, &RigidBodyHandle)>().with::<&Mover>() {
         sim.physics.bodies[body].set_position(transform.current, true);
     }
 }
 
-fn advance(sim: &mut Sim, elapsed: u32, place: fn(&mut Transform, Pose)) {
-    for (mover, transform, body) in sim.world.query_mut::<(&mut Mover, &mut Transform, Option<&RigidBodyHandle>)>() {
-        for (PlacedMotion { motion, when, .. }, clock) in &mut mover.motions {
-            let Some(when) = when else {
+fn advance(sim: &mut Sim, elapsed: u32, mut place: impl FnMut(Entity, &Mover, &mut Transform, Pose)) {
+    for (entity, mover, transform, body) in
+        sim.world.query_mut::<(Entity, &mut Mover, &mut Transform, Option<&RigidBodyHandle>)>()
+    {
+        for (placed, clock) in &mut mover.motions {
+            if placed.when.is_empty() {
                 clock.running = sim.tick;
-                continue;
-            };
-            let (is_on, length) = (sim.signals.allow(when), ticks(motion.seconds));
-            let opened = clock.opened.unwrap_or(if is_on { length } else { 0 }).min(length);
-            clock.opened = Some(if is_on { opened + elapsed } else { opened.saturating_sub(elapsed) }.min(length));
-            clock.running += u64::from(elapsed * u32::from(is_on));
+            } else {
+                clock.advance(placed, sim.signals.allow(&placed.when), elapsed);
+            }
         }
         let pose = mover.pose_at(mover.motions.iter().map(|(motion, clock)| clock.travel(motion)));
-        place(transform, pose);
+        place(entity, mover, transform, pose);
         // Left alone, a mover at rest lets its crates sleep.
         if let Some(&body) = body
             && sim.physics.bodies[body].is_kinematic()
@@ -104,20 +134,40 @@ fn advance(sim: &mut Sim, elapsed: u32, place: fn(&mut Transform, Pose)) {
 }
 
 impl Clock {
-    pub fn travel(&self, PlacedMotion { motion, .. }: &PlacedMotion) -> Travel {
+    fn advance(&mut self, motion: &PlacedMotion, is_on: bool, elapsed: u32) {
+        self.running += u64::from(elapsed * u32::from(is_on));
+        if !motion.is_gate {
+            return;
+        }
+        let (length, pause) = (ticks(motion.seconds), (motion.pause * TICK_RATE as f32).round() as u32);
+        let end = if is_on { length } else { 0 };
+        let start = || if motion.phase > 0.0 { (cycle(motion, 0.0) * length as f32).round() as u32 } else { end };
+        let before = self.opened.unwrap_or_else(start).min(length);
+        let step = if self.resting > 0 { 0 } else { elapsed };
+        let opened = end.clamp(before.saturating_sub(step), before.saturating_add(step));
+        let has_arrived = opened == end && before != end;
+        self.resting = if has_arrived { pause } else { self.resting.saturating_sub(elapsed).min(pause) };
+        self.opened = Some(opened);
+    }
+
+    pub fn travel(&self, motion: &PlacedMotion) -> Travel {
         let time = self.running as f64 / f64::from(TICK_RATE);
-        let along = match self.opened.filter(|_| !motion.shuttle) {
+        let along = match self.opened.filter(|_| motion.is_gate) {
             Some(opened) => opened as f32 / ticks(motion.seconds) as f32,
-            None => {
-                let one_way = f64::from(motion.seconds + motion.pause);
-                let time = ((time + f64::from(motion.phase) * 2.0 * one_way) % (2.0 * one_way)) as f32;
-                let leg = |start: f32| ((time - start) / motion.seconds).clamp(0.0, 1.0);
-                leg(0.0) - leg(one_way as f32)
-            }
+            None => cycle(motion, time),
         };
         // A quaternion repeats after two turns. Wrapped after one, it would seem to whirl back in a tick.
         let spun = (time * f64::from(motion.spin) % 720.0) as f32;
-        // Eased, so that a lift does not fling its load when it stops.
-        Travel { slid: along.smoothstep(0.0, 1.0), spun }
+        // Eased, so that a lift does not fling its load when it stops. A path keeps to its `speed`.
+        Travel { along: if motion.path.is_some() { along } else { along.smoothstep(0.0, 1.0) }, spun }
     }
+}
+
+/// How far along a motion is after running for `time` seconds. A loop counts two laps, as a spin does two turns.
+fn cycle(motion: &PlacedMotion, time: f64) -> f32 {
+    let (legs, second_leg) = if motion.is_loop() { (1.0, 1.0) } else { (2.0, -1.0) };
+    let one_way = f64::from(motion.seconds + motion.pause);
+    let time = ((time + f64::from(motion.phase) * legs * one_way) % (2.0 * one_way)) as f32;
+    let leg = |start: f32| ((time - start) / motion.seconds).clamp(0.0, 1.0);
+    leg(0.0) + second_leg * leg(one_way as f32)
 }

@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use glam::Vec3;
 use hecs::Entity;
 use rapier3d::prelude::{ColliderHandle, Pose};
 
@@ -21,27 +22,40 @@ pub fn poses(sim: &Sim, entity: Entity, can_change: impl Fn(&Condition) -> bool)
     let mut poses = Vec::from_iter(sim.component::<Transform>(entity).map(|placed| placed.current));
     let mut parts = sim.world.query_one::<(&Mover, &ColliderHandle)>(entity);
     let Ok((mover, &collider)) = parts.get() else { return poses };
-    let girth = sim.physics.colliders[collider].compute_aabb().half_extents().with_y(0.0).length();
-    let ways =
-        |placed: &PlacedMotion| u8::from(placed.motion.offset.length() > 0.0) + u8::from(placed.motion.spin != 0.0);
+    let half_extents = sim.physics.colliders[collider].compute_aabb().half_extents();
+    let ways = |placed: &PlacedMotion| u8::from(stroke(placed, 1.0) > 0.0) + u8::from(placed.spin != 0.0);
     let freedoms: f32 = mover.motions.iter().map(|(placed, _)| f32::from(ways(placed))).sum();
     let most = MAX_POSES.powf(freedoms.recip()).min(MAX_STOPS).floor();
     let stops = |length: f32| (length / SPACING).ceil().min(most) as u32;
 
     let mut choices: Vec<Vec<Travel>> = vec![Vec::new()];
     for (placed, clock) in &mover.motions {
-        let (now, motion) = (clock.travel(placed), placed.motion);
-        let is_free = placed.when.as_ref().is_none_or(&can_change);
-        let is_running = is_free || placed.when.as_ref().is_some_and(|when| !when.wants_on);
-        let slides = if is_free || (is_running && motion.shuttle) { stops(motion.offset.length()) } else { 0 };
-        let radius = girth + (mover.rest.translation - placed.pivot).with_y(0.0).length();
-        let spins = if is_running && motion.spin != 0.0 { stops(TAU * radius) } else { 1 };
-        let slid = |stop: u32| if slides == 0 { now.slid } else { stop as f32 / slides as f32 };
+        let now = clock.travel(placed);
+        let can_run = placed.when.iter().all(|when| !when.wants_on || can_change(when));
+        let is_free = can_run && (!placed.is_gate || placed.when.iter().any(&can_change));
+        let off_axis = |vector: Vec3| vector.reject_from_normalized(placed.axis).length();
+        let radius = off_axis(half_extents) + off_axis(mover.rest.translation - placed.pivot);
+        let shares: Vec<f32> = match stops(stroke(placed, radius)) {
+            count if is_free && count > 0 => {
+                // A boat is most likely boarded at a corner.
+                let corners = placed.path.iter().flat_map(|path| path.corner_shares()).skip(1).take(most as usize / 2);
+                (0..=count).map(|stop| stop as f32 / count as f32).chain(corners).collect()
+            }
+            _ if placed.is_gate => vec![f32::from(can_run)],
+            _ => vec![now.along],
+        };
+        let spins = if can_run && placed.spin != 0.0 { stops(TAU * radius).max(1) } else { 1 };
         let spun = |stop: u32| now.spun + 360.0 * stop as f32 / spins as f32;
-        let all = (0..=slides).flat_map(|a| (0..spins).map(move |b| Travel { slid: slid(a), spun: spun(b) }));
+        let all = shares.into_iter().flat_map(|along| (0..spins).map(move |stop| Travel { along, spun: spun(stop) }));
         let extended = all.flat_map(|next| choices.iter().map(move |before| [&before[..], &[next]].concat()));
         choices = extended.take(2 * MAX_POSES as usize).collect();
     }
     poses.extend(choices.into_iter().map(|travels| mover.pose_at(travels)));
     poses
+}
+
+/// Metres from one end of a motion to the other, for a point at `radius` from its axis.
+fn stroke(motion: &PlacedMotion, radius: f32) -> f32 {
+    let along_path = motion.path.as_ref().map_or(0.0, |path| path.length());
+    along_path + motion.offset.length() + motion.turn.abs().to_radians() * radius
 }

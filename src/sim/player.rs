@@ -55,10 +55,8 @@ fn kill_plane(sim: &Sim) -> f32 {
         return drowned;
     }
     let lowest_points = sim.physics.colliders.iter().map(|(_, collider)| {
-        let descent = |mover: hecs::Ref<'_, Mover>| -> f32 {
-            mover.motions.iter().map(|(placed, _)| placed.motion.offset.y.min(0.0)).sum()
-        };
-        collider.compute_aabb().mins.y + sim.world.get::<&Mover>(entity_of(collider)).map_or(0.0, descent)
+        let bounds = collider.compute_aabb();
+        bounds.mins.y - sim.world.get::<&Mover>(entity_of(collider)).map_or(0.0, |mover| mover.descent(&bounds))
     });
     lowest_points.fold(f32::MAX, f32::min) - KILL_PLANE_MARGIN
 }
@@ -90,13 +88,21 @@ pub fn update(sim: &mut Sim, input: Input) {
         sim.emit(sim.player, event.with_particles(&DUST, character.feet, 0.4 + 1.2 * hardness));
     }
     let is_lost = outcome.crushed || character.feet.y < sim.kill_plane || input.respawn;
+    store(sim, player, false);
     if is_lost {
-        player.character = respawned(sim, player.checkpoint);
-        player.character.jump_was_held = input.jump;
-        let event = Event::new(EventKind::RESPAWN).with_sound(Cue::Respawn);
-        sim.emit(sim.player, event.with_particles(&FLARE, player.character.feet, 1.0));
+        lose(sim);
     }
-    store(sim, player, is_lost);
+}
+
+/// Sends the robot back to its checkpoint.
+pub fn lose(sim: &mut Sim) {
+    let mut player = sim.player();
+    let jump_was_held = player.character.jump_was_held;
+    player.character = respawned(sim, player.checkpoint);
+    player.character.jump_was_held = jump_was_held;
+    let event = Event::new(EventKind::RESPAWN).with_sound(Cue::Respawn);
+    sim.emit(sim.player, event.with_particles(&FLARE, player.character.feet, 1.0));
+    store(sim, player, true);
 }
 
 /// Of a landing at `speed`: from 0 for a hop to 1 for the fastest fall.

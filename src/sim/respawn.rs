@@ -8,6 +8,7 @@ use super::character::TUNING;
 use super::character::contacts::sweep_ball;
 use super::character::move_and_slide::is_walkable;
 use super::components::{CollisionShape, Solid, Transform};
+use super::hazard::Hazard;
 use super::mover::Mover;
 use super::physics::{entity_of, solids};
 use super::{Sim, paths};
@@ -38,7 +39,8 @@ fn drop_to_still_floor(sim: &Sim, feet: Vec3) -> Option<f32> {
 /// Where the spot is now that some mover brings under `feet`, and no more than `range` below.
 fn seat_on_mover(sim: &Sim, feet: Vec3, range: f32) -> Option<Vec3> {
     let ray = Ray::new(feet + Vec3::Y * TUNING.height / 2.0, Vec3::NEG_Y);
-    let mut movers = sim.world.query::<(Entity, &Transform, &ColliderHandle)>().with::<(&Mover, &Solid)>();
+    let mut movers =
+        sim.world.query::<(Entity, &Transform, &ColliderHandle)>().with::<(&Mover, &Solid)>().without::<&Hazard>();
     let movers =
         movers.iter().map(|(entity, placed, &handle)| (entity, placed.current, &sim.physics.colliders[handle]));
     let seats = movers.filter(|(_, _, collider)| collider.is_enabled()).flat_map(|(entity, now, collider)| {
@@ -71,7 +73,8 @@ fn has_lost_its_floor(sim: &Sim, feet: Vec3) -> bool {
 fn nearest_floor(sim: &Sim, feet: Vec3) -> Option<Vec3> {
     const INSET: f32 = 1.0;
     let present = sim.physics.colliders.iter().map(|(_, collider)| collider).filter(|collider| collider.is_enabled());
-    let tops = present.filter(|collider| sim.has::<Solid>(entity_of(collider))).flat_map(|collider| {
+    let is_safe = |entity: Entity| sim.has::<Solid>(entity) && !sim.has::<Hazard>(entity);
+    let tops = present.filter(|collider| is_safe(entity_of(collider))).flat_map(|collider| {
         let bounds = collider.compute_aabb();
         let inner = (bounds.half_extents() - INSET).max(Vec3::ZERO);
         [feet.clamp(bounds.center() - inner, bounds.center() + inner), bounds.center()].map(|point| {

@@ -9,9 +9,9 @@ use super::Sim;
 use super::save::Stateless;
 use crate::level::Condition;
 
-/// The name by which a `when` refers to this entity. Copies share one, which is on while any of them is.
+/// The signals that this entity sends. Copies share some, and each is on while any of its senders is.
 #[derive(Clone)]
-pub struct Signal(pub Arc<str>);
+pub struct Signal(pub Arc<[Arc<str>]>);
 
 impl Stateless for Signal {}
 
@@ -20,15 +20,18 @@ impl Stateless for Signal {}
 pub struct Signals(HashMap<Arc<str>, HashSet<Entity>>);
 
 impl Signals {
-    pub fn allow(&self, condition: &Condition) -> bool {
-        self.0.get(&condition.switch).is_some_and(|senders| !senders.is_empty()) == condition.wants_on
+    /// Whether all of `conditions` hold.
+    pub fn allow(&self, conditions: &[Condition]) -> bool {
+        let is_on = |name: &Arc<str>| self.0.get(name).is_some_and(|senders| !senders.is_empty());
+        conditions.iter().all(|condition| is_on(&condition.switch) == condition.wants_on)
     }
 }
 
-/// Turns an entity's signal on or off, if it has one.
+/// Turns an entity's signals on or off, if it has any.
 pub fn set(sim: &mut Sim, entity: Entity, is_on: bool) {
-    if let Some(Signal(name)) = sim.component(entity) {
-        let senders = sim.signals.0.entry(name).or_default();
+    let Some(Signal(names)) = sim.component(entity) else { return };
+    for name in names.iter() {
+        let senders = sim.signals.0.entry(name.clone()).or_default();
         _ = if is_on { senders.insert(entity) } else { senders.remove(&entity) };
     }
 }

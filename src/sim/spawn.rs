@@ -8,10 +8,11 @@ use rapier3d::prelude::Pose;
 use super::assets::AssetStore;
 use super::components::*;
 use super::enabled::Enabled;
+use super::hazard::Hazard;
 use super::mover::Mover;
 use super::save::{Id, Ids, Registry, Saved, Stateless};
-use super::signal::{self, Signals};
-use super::trigger::{self, TriggerEvents};
+use super::signal::{self, Signal, Signals};
+use super::trigger::{self, Trigger, TriggerEvents};
 use super::{Sim, objects, physics, player};
 use crate::level::{Kind, Level, Object};
 
@@ -83,6 +84,18 @@ impl Bundle<'_> {
         }
         if object.hidden {
             self.add(Hidden);
+        }
+        if object.hazard {
+            self.add(Hazard).add(Trigger);
+        }
+        if object.kind.size().is_none() && object.scale != 1.0 {
+            self.add(Scale(object.scale));
+            if let Some(shape) = self.builder.get_mut::<&mut CollisionShape>() {
+                *shape = shape.scaled(object.scale);
+            }
+        }
+        if !object.signals.is_empty() {
+            self.add(Signal(object.signals.as_slice().into()));
         }
         if !object.motions.is_empty() {
             self.add_saved(Mover::new(pose, &object.motions));

@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 use hecs::{Entity, EntityRef};
-use rapier3d::prelude::{Aabb, Collider, ColliderHandle, QueryFilter, QueryPipeline};
+use rapier3d::prelude::{Aabb, BoundingVolume, Collider, ColliderHandle, QueryFilter, QueryPipeline};
 
 use super::character::contacts::gather;
 use super::character::move_and_slide::{contact, depth};
@@ -19,7 +19,10 @@ use super::{Event, Sim};
 /// Metres between the places tried along a tick's path.
 const SWEEP_SPACING: f32 = 0.1;
 
-/// Marks a sensor that notices the robot.
+/// Metres. The robot never gets into a solid, so one that is this close counts as touched.
+pub const SKIN: f32 = 0.005;
+
+/// Marks a collider that notices the robot.
 pub struct Trigger;
 
 /// The events that a trigger emits as the robot enters and leaves it.
@@ -94,13 +97,14 @@ fn touch(sim: &mut Sim, entity: Entity) {
 }
 
 /// What the robot touches as its feet go from `from` to `to`, and whether it still does at the end.
-fn touched_along(query: &QueryPipeline<'_>, from: Vec3, to: Vec3) -> Vec<(Entity, bool)> {
+pub fn touched_along(query: &QueryPipeline<'_>, from: Vec3, to: Vec3) -> Vec<(Entity, bool)> {
     let region =
         Aabb::new(from.min(to) - TUNING.radius, from.max(to) + Vec3::splat(TUNING.radius).with_y(TUNING.height));
     let places = (from.distance(to) / SWEEP_SPACING).ceil().max(1.0) as u32;
-    let pieces = gather(query, region);
+    let pieces = gather(query, region.loosened(SKIN));
     let touched = pieces.iter().filter_map(|piece| {
-        let touches_at = |place: &u32| depth(&contact(piece, from.lerp(to, *place as f32 / places as f32))) > 0.0;
+        let least = if piece.collider.is_sensor() { 0.0 } else { -SKIN };
+        let touches_at = |place: &u32| depth(&contact(piece, from.lerp(to, *place as f32 / places as f32))) > least;
         let last = (1..=places).rev().find(touches_at)?;
         Some((entity_of(piece.collider), last == places))
     });

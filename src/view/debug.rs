@@ -17,6 +17,8 @@ use crate::sim::{Input, Sim, ticks};
 const RANGE: f32 = 14.0;
 const MAX_LINES: usize = 20_000;
 const CIRCLE_SEGMENTS: u32 = 24;
+/// Metres of a mover's axis that are drawn.
+const AXIS_LENGTH: f32 = 4.0;
 /// Seconds of the jump that are predicted.
 const JUMP_TIME: f32 = 1.5;
 
@@ -92,15 +94,23 @@ fn jump_arc(sim: &Sim, lines: &mut Vec<Line>) {
     }
 }
 
+/// The way that each motion takes its entity's centre, and the axis that it turns about.
 fn mover_paths(sim: &Sim, lines: &mut Vec<Line>) {
     for mover in sim.world.query::<&Mover>().iter().take(MAX_LINES / 100) {
         for (moved, (placed, _)) in mover.motions.iter().enumerate() {
-            let at = |segment: u32| {
-                let share = |index: usize| if index == moved { segment as f32 / CIRCLE_SEGMENTS as f32 } else { 0.0 };
-                let turn = if placed.motion.spin == 0.0 { 0.0 } else { 360.0 };
-                mover.pose_at((0..).map(|index| Travel { slid: share(index), spun: share(index) * turn })).translation
+            let at = |share: f32| {
+                let travel = Travel { along: share, spun: if placed.spin == 0.0 { 0.0 } else { 360.0 * share } };
+                mover.pose_at((0..).map(|index| if index == moved { travel } else { Travel::default() })).translation
             };
-            lines.extend((0..CIRCLE_SEGMENTS).map(|segment| (Subject::MoverPath, at(segment), at(segment + 1))));
+            let points: Vec<Vec3> = match &placed.path {
+                Some(path) => path.corner_shares().take(MAX_LINES / 100).map(at).collect(),
+                None => (0..=CIRCLE_SEGMENTS).map(|segment| at(segment as f32 / CIRCLE_SEGMENTS as f32)).collect(),
+            };
+            lines.extend(points.windows(2).map(|ends| (Subject::MoverPath, ends[0], ends[1])));
+            if placed.spin != 0.0 || placed.turn != 0.0 {
+                let half = placed.axis * AXIS_LENGTH / 2.0;
+                lines.push((Subject::MoverPath, placed.pivot - half, placed.pivot + half));
+            }
         }
     }
 }

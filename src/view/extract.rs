@@ -12,8 +12,9 @@ use crate::scene::parts::{Glow, ModelBuilder, palette};
 use crate::scene::{Frame, Instance, MeshInstance, Transparent};
 use crate::sim::Sim;
 use crate::sim::character::TUNING;
-use crate::sim::components::{Animation, BlendedMeshes, Hidden, Model, Static, Transform};
+use crate::sim::components::{Animation, BlendedMeshes, Hidden, Model, Scale, Static, Transform};
 use crate::sim::enabled::Enabled;
+use crate::sim::hazard::Hazard;
 use crate::sim::objects::lens::LensPane;
 use crate::sim::physics::solids;
 
@@ -41,6 +42,9 @@ pub struct Output {
     glows: Vec<Glow>,
 }
 
+/// The components that [`Shown`] is made from.
+type Showable<'a> = (&'a Transform, Option<&'a Enabled>, Satisfies<&'a Hazard>);
+
 /// How an entity stands at one moment.
 #[derive(Clone, Copy)]
 pub struct Shown {
@@ -49,6 +53,8 @@ pub struct Shown {
     pub enabled: f32,
     /// Below 1 while it is faded.
     pub opacity: f32,
+    /// It is drawn with warning stripes.
+    pub is_hazard: bool,
 }
 
 impl Shown {
@@ -81,22 +87,23 @@ impl<'a> Moment<'a> {
     }
 
     /// None if it is switched off.
-    fn shown(&self, transform: &Transform, enabled: Option<&Enabled>) -> Option<Shown> {
+    fn shown(&self, (transform, enabled, is_hazard): (&Transform, Option<&Enabled>, bool)) -> Option<Shown> {
         let enabled = enabled.map_or(1.0, |enabled| enabled.interpolated(self.alpha));
-        (enabled > 0.0).then(|| Shown { pose: transform.interpolated(self.alpha), enabled, opacity: 1.0 })
+        (enabled > 0.0).then(|| Shown { pose: transform.interpolated(self.alpha), enabled, opacity: 1.0, is_hazard })
     }
 
     pub fn draw_entity(&self, entity: Entity, output: &mut Output) {
-        if let Ok((transform, model, enabled)) =
-            self.sim.world.query_one::<(&Transform, &Model, Option<&Enabled>)>(entity).get()
-            && let Some(shown) = self.shown(transform, enabled)
+        if let Ok((model, showable)) = self.sim.world.query_one::<(&Model, Showable<'_>)>(entity).get()
+            && let Some(shown) = self.shown(showable)
         {
             self.draw_model(entity, model, shown, output);
         }
     }
 
     fn draw_model(&self, entity: Entity, model: &Model, shown: Shown, output: &mut Output) {
-        let mut builder = output.builder(shown.affine() * Affine3A::from_scale(Vec3::splat(shown.scale())));
+        let enlarged = if matches!(model, Model::Meshes { .. }) { None } else { self.sim.component(entity) };
+        let (first, scale) = (output.instances.len(), shown.scale() * enlarged.map_or(1.0, |Scale(scale)| scale));
+        let mut builder = output.builder(shown.affine() * Affine3A::from_scale(Vec3::splat(scale)));
         match model {
             Model::Meshes { meshes, scale, color, finish } => {
                 meshes.clone().for_each(|mesh| builder.mesh(mesh, Vec3::ZERO, *scale, *color, *finish));
@@ -110,13 +117,16 @@ impl<'a> Moment<'a> {
                 }
             }
         }
+        if shown.is_hazard {
+            output.instances[first..].iter_mut().for_each(|part| part.instance.params.y = 1.0);
+        }
     }
 
     /// Calls `draw` for each entity with a `T` that can be seen outside a lens.
     fn each_visible<T: Component>(&self, opacities: &HashMap<Entity, f32>, mut draw: impl FnMut(&T, Shown)) {
-        let mut query = self.sim.world.query::<(Entity, &T, &Transform, Option<&Enabled>)>().without::<&Hidden>();
-        for (entity, component, transform, enabled) in &mut query {
-            if let Some(shown) = self.shown(transform, enabled) {
+        let mut query = self.sim.world.query::<(Entity, &T, Showable<'_>)>().without::<&Hidden>();
+        for (entity, component, showable) in &mut query {
+            if let Some(shown) = self.shown(showable) {
                 draw(component, Shown { opacity: opacities.get(&entity).copied().unwrap_or(1.0), ..shown });
             }
         }
@@ -204,12 +214,10 @@ impl View {
 
 /// Draws every model that is neither baked nor faded.
 fn extract_dynamic(moment: &Moment<'_>, faded: &HashMap<Entity, f32>, frame: &mut Frame, queue: &mut TransparentQueue) {
-    type Drawable<'a> = (Entity, &'a Transform, &'a Model, Option<&'a Enabled>, Satisfies<&'a Hidden>);
+    type Drawable<'a> = (Entity, &'a Model, Showable<'a>, Satisfies<&'a Hidden>);
     let (mut opaque, mut hidden) = (Output::default(), Output::default());
-    for (entity, transform, model, enabled, is_hidden) in
-        &mut moment.sim.world.query::<Drawable<'_>>().without::<&Static>()
-    {
-        if let Some(shown) = moment.shown(transform, enabled).filter(|_| !faded.contains_key(&entity)) {
+    for (entity, model, showable, is_hidden) in &mut moment.sim.world.query::<Drawable<'_>>().without::<&Static>() {
+        if let Some(shown) = moment.shown(showable).filter(|_| !faded.contains_key(&entity)) {
             moment.draw_model(entity, model, shown, if is_hidden { &mut hidden } else { &mut opaque });
         }
     }
@@ -219,7 +227,7 @@ fn extract_dynamic(moment: &Moment<'_>, faded: &HashMap<Entity, f32>, frame: &mu
 
 fn draw_blended(model: &BlendedMeshes, shown: Shown, mesh_bounds: &[(Vec3, Vec3)], queue: &mut TransparentQueue) {
     let transform = shown.affine() * Affine3A::from_scale(model.scale * shown.scale());
-    let instance = Instance::new(transform, Vec3::ONE.extend(shown.opacity), Vec4::ZERO);
+    let instance = Instance::new(transform, Vec3::ONE.extend(shown.opacity), Vec4::Y * f32::from(shown.is_hazard));
     model.meshes.iter().for_each(|&mesh| queue.add_blended(MeshInstance { mesh, instance }, mesh_bounds));
 }
 

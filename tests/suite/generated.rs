@@ -123,7 +123,7 @@ fn section(heading: &str, doc: &str, fields: Vec<&Field>) -> String {
     for Field { key, rule, doc, default, required, needs } in &fields {
         let key = if *required { format!("**`{key}`**") } else { format!("`{key}`") };
         let default = default.as_ref().filter(|value| **value != "").map(|value| format!("`{value}`"));
-        let needs: String = needs.iter().map(|needed| format!(" Needs `{needed}`.")).collect();
+        let needs = if needs.is_empty() { String::new() } else { format!(" Needs `{}`.", needs.join("`/`")) };
         text += &format!("|{key}|{}|{}|{doc}{needs}|\n", default.unwrap_or_default(), values(rule));
     }
     let inline: Vec<_> = fields.iter().filter_map(|field| Some((&field.key, field.rule.table()?))).collect();

@@ -83,8 +83,24 @@ fn nothing_is_silently_ignored() {
         ),
         ("START BLOCK tags = §'fade'\nsolid = §'no'", &["[\"fade\"]", "`true` or `false`"]),
         ("START[[crate]]\nposition = [0, 0, 0]\n§motion = { spin = 1 }", &["unknown key `motion`: expected one of"]),
-        ("START BLOCK motion = §{ seconds = 1 }", &["needs `offset` or `spin`"]),
+        ("START BLOCK motion = §{ seconds = 1 }", &["needs `offset` or `turn` or `spin` or `path`"]),
         ("START BLOCK motion = { spin = 1, §pause = 1 }", &["does nothing without `offset`"]),
+        ("START BLOCK motion = { offset = [1, 0, 0], §axis = [1, 0, 0] }", &["nothing without `turn` or `spin`"]),
+        ("START BLOCK motion = { path = [[1, 0, 0]], §seconds = 1 }", &["nothing without `offset` or `turn`"]),
+        ("START BLOCK motion = { turn = 9, §loop = true }", &["nothing without `path`"]),
+        ("START BLOCK motion = { path = [[1, 0, 0], §[1, 0]], speed = §0 }", &["3 numbers", "from 0.01 to 100"]),
+        ("START§[[place]]\nprefab = 'p'\nmotion = { path = [] }\n[[prefab]]\nname = 'p'", &["goes nowhere"]),
+        ("START§[[pickup]]\nposition = [0, 0, 0]\nmotion = { spin = 1, axis = [0, 0, 0] }", &["no direction"]),
+        ("START§[[goal]]\nposition = [0, 0, 0]\nrepeat = { count = 2, turn = 9, axis = [0, 0, 0] }", &["no direction"]),
+        ("START§[[switch]]\nname = 's'\nposition = [0, 0, 0]\nkind = 'zone'", &["needs a `size`"]),
+        ("START§[[switch]]\nname = 's'\nposition = [0, 0, 0]\nkind = 'sparks'", &["needs a `count`"]),
+        ("START§[[switch]]\nname = 's'\nposition = [0, 0, 0]\ncount = 2", &["nothing without `kind = \"sparks\"`"]),
+        (
+            "START§[[switch]]\nname = 'tap'\nposition = [0, 0, 0]\nshow = 'tapp'",
+            &["object `tapp`: did you mean `tap`?"],
+        ),
+        ("START SWITCH BLOCK when = ['tap', §'!tapp', §3]", &["did you mean `tap`?", "a switch in quotes"]),
+        ("START SWITCH§[[pickup]]\nposition = [0, 0, 0]\nwhen = 'tap#2'", &["there is only one `tap`"]),
         ("START BLOCK repeat = §{ count = 3 }", &["needs `step` or `turn`"]),
         ("START BLOCK name = 'tür' BLOCK name = §'tür'", &["duplicate name `tür`: line 7"]),
         ("START SWITCH BLOCK when = §'!tapp'", &["did you mean `tap`?"]),
@@ -230,13 +246,13 @@ fn a_placement_hands_down_its_motion_and_when() {
         let prefab = "[[prefab]]\nname = 'lift' PART motion = { offset = [1, 0, 0] }";
         objects(&format!("START SWITCH[[place]]\nprefab = 'lift'\nrotation = [0, 90, 0]\n{keys}\n{prefab}")).remove(1)
     };
-    let while_off = Condition { switch: "tap".into(), wants_on: false };
-    assert_eq!(level("when = '!tap'").conditions, std::slice::from_ref(&while_off));
+    let while_off = level("when = '!tap'").conditions;
+    assert!(matches!(&while_off[..], [Condition { switch, wants_on: false, .. }] if switch.starts_with("tap")));
 
     let part = level("when = '!tap'\nmotion = { offset = [4, 0, 0] }");
-    assert_near(part.motions.iter().map(|placed| placed.motion.offset), &[[0., 0., -1.], [4., 0., 0.]]);
+    assert_near(part.motions.iter().map(|placed| placed.offset), &[[0., 0., -1.], [4., 0., 0.]]);
     assert_near(part.motions.iter().map(|placed| placed.pivot), &[[0., 0., -1.], [0., 0., 0.]]);
-    assert_eq!([&part.motions[0].when, &part.motions[1].when], [&None, &Some(while_off)]);
+    assert_eq!([&part.motions[0].when, &part.motions[1].when], [&Vec::new(), &while_off]);
     assert!(part.conditions.is_empty());
 }
 
@@ -290,7 +306,7 @@ fn a_large_level_means_the_same_as_a_small_one() {
     assert!(level.objects.iter().all(header));
 
     let moving = objects(&format!("{text}[block.motion]\noffset = [0, 1, 0]"));
-    assert_eq!(moving[10_001].motions[0].motion.offset, vec3(0.0, 1.0, 0.0));
+    assert_eq!(moving[10_001].motions[0].offset, vec3(0.0, 1.0, 0.0));
     assert_errors(&[(
         &format!("{text}BLOCK name = §'tap'\nrotation = §[0, 0 BLOCK[sky]\n§cloud = 1"),
         &["duplicate name", "never closed", "`clouds`"],

@@ -52,7 +52,7 @@ pub struct Field {
     pub doc: String,
     pub default: Option<Value>,
     pub required: bool,
-    /// Keys without which this one would do nothing.
+    /// Without one of these keys it would do nothing.
     pub needs: Vec<String>,
 }
 
@@ -96,12 +96,9 @@ impl Rule {
                         doc: text(&property["description"]),
                         default: property.get("default").cloned(),
                         required: required.contains(key),
-                        needs: strings(&schema["dependencies"][key]),
+                        needs: one_of(&schema["dependencies"][key]),
                     };
-                    Self::Table(Table {
-                        fields: properties.iter().map(field).collect(),
-                        needs_one_of: alternatives.flat_map(|one| strings(&one["required"])).collect(),
-                    })
+                    Self::Table(Table { fields: properties.iter().map(field).collect(), needs_one_of: one_of(schema) })
                 }
             },
             None => Self::Either(alternatives.map(Self::new).collect()),
@@ -116,6 +113,7 @@ impl Rule {
             Self::Number { min, max, whole: true } => format!("a whole number from {min} to {max}"),
             Self::Number { min, max, .. } => format!("a number from {min} to {max}"),
             Self::Text { format } if format.is_empty() => "text in quotes".into(),
+            Self::Text { format } if format == "object" => "a name in quotes".into(),
             Self::Text { format } => format!("a {format} in quotes"),
             Self::Choice(words) => format!("one of \"{}\"", words.join("\", \"")),
             Self::List { length: Some(length), .. } => format!("a list of {length} numbers"),
@@ -125,6 +123,11 @@ impl Rule {
             Self::Either(rules) => rules.iter().map(Self::describe).collect::<Vec<_>>().join(" or "),
         }
     }
+}
+
+/// The keys of which a table must have at least one.
+fn one_of(schema: &Value) -> Vec<String> {
+    schema["anyOf"].as_array().into_iter().flatten().flat_map(|one| strings(&one["required"])).collect()
 }
 
 fn strings(list: &Value) -> Vec<String> {

@@ -11,7 +11,7 @@ use crate::scene::parts::{ModelBuilder, Part};
 use crate::scene::sound::Cue;
 use crate::sim::components::{Animation, CollisionShape, Model, Objective};
 use crate::sim::save::Saved;
-use crate::sim::signal::{self, Signal};
+use crate::sim::signal;
 use crate::sim::spawn::Bundle;
 use crate::sim::trigger::Trigger;
 use crate::sim::{Event, EventKind, Sim};
@@ -31,9 +31,6 @@ pub struct Goal {
 pub fn bundle(bundle: &mut Bundle<'_>) {
     bundle.add_saved(Goal { is_reached: false });
     bundle.add(CollisionShape::cuboid(SIZE).standing()).add(Trigger).add(Objective).add(Model::Animated(draw));
-    if let Some(name) = bundle.object.signal() {
-        bundle.add(Signal(name.into()));
-    }
 }
 
 pub fn update(sim: &mut Sim) {

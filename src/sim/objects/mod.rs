@@ -7,13 +7,14 @@ pub mod dots;
 pub mod gltf;
 pub mod goal;
 pub mod lens;
+mod meter;
 pub mod pickup;
 pub mod sign;
 pub mod spring;
 pub mod switch;
 pub mod water;
 
-use super::Sim;
+use super::{Sim, hazard, relay};
 
 pub type System = fn(&mut Sim);
 
@@ -23,4 +24,6 @@ pub const SYSTEMS: &[(&str, System)] = &[
     ("checkpoints", checkpoint::update),
     ("goals", goal::update),
     ("switches", switch::update),
+    ("relays", relay::update),
+    ("hazards", hazard::update),
 ];

@@ -25,7 +25,7 @@ pub struct Sign {
 impl Stateless for Sign {}
 
 pub fn bundle(keys: &kinds::Sign, bundle: &mut Bundle<'_>) {
-    bundle.add(Sign { text: keys.text.as_str().into(), radius: keys.radius });
+    bundle.add(Sign { text: keys.text.as_str().into(), radius: keys.radius * bundle.object.scale });
     bundle.add(CollisionShape::cuboid(SIZE).standing()).add(Model::Parts(draw));
 }
 

@@ -41,7 +41,8 @@ impl Stateless for Spring {}
 
 pub fn bundle(keys: &kinds::Spring, bundle: &mut Bundle<'_>) {
     let disc = CollisionShape::new(SharedShape::cylinder(THICKNESS / 2.0, RADIUS)).standing();
-    bundle.add(Spring { height: keys.height }).add(disc).add(Trigger).add(OnTouch(launch)).add(Model::Animated(draw));
+    let height = keys.height * bundle.object.scale;
+    bundle.add(Spring { height }).add(disc).add(Trigger).add(OnTouch(launch)).add(Model::Animated(draw));
 }
 
 fn launch(entity: EntityRef<'_>, position: Vec3, robot: &mut Character) -> Option<Event> {

@@ -8,3 +8,5 @@ mod saves;
 mod spawning;
 mod switches;
 mod trigger;
+mod trigger_hazards;
+mod trigger_wiring;

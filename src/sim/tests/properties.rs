@@ -50,12 +50,21 @@ fn random_part(rng: &mut Rng) -> Part {
         5 => marker(["pickup", "checkpoint"][rng.usize(..2)], place),
         _ => random_block(rng),
     };
-    let part = match rng.u8(..8) {
-        0 => part.sliding(between(rng, [-5.0; 3], [5.0; 3]), &format!("seconds = {}", 0.7 + 3.0 * rng.f32())),
+    let way = |rng: &mut Rng| between(rng, [-5.0; 3], [5.0; 3]);
+    let part = match rng.u8(..12) {
+        0 => part.sliding(way(rng), &format!("seconds = {}", 0.7 + 3.0 * rng.f32())),
         1 => part.with(&format!("motion = {{ spin = {} }}", rng.i32(-180..180))),
+        2 => part.hinged(way(rng), place + way(rng) / 2.0, &format!("spin = {}", rng.i32(-90..90))),
+        3 => part.hinged(way(rng), place + way(rng) / 2.0, &format!("turn = {}, pause = 0.5", rng.i32(-180..180))),
+        4 => {
+            let keys = format!("speed = {}, loop = {}, face = {}", rng.u8(1..7), rng.bool(), rng.bool());
+            part.sailing(&[way(rng), way(rng), way(rng)], &keys)
+        }
         _ => part,
     };
-    ["when = 's0'", "when = '!s1'", "when = 's2'"].get(rng.usize(..16)).map_or(part.clone(), |when| part.with(when))
+    let part = if rng.u8(..25) == 0 { part.with("tags = ['hazard']") } else { part };
+    let whens = ["'s0'", "'!s1'", "'s2'", "['zone', '!s0']", "'meter'"];
+    whens.get(rng.usize(..20)).map_or(part.clone(), |when| part.with(&format!("when = {when}")))
 }
 
 fn random_trial(rng: &mut Rng) -> Trial {
@@ -64,6 +73,9 @@ fn random_trial(rng: &mut Rng) -> Trial {
         let switch = marker("switch", between(rng, [-5.0, 0.0, -5.0], [5.0, 0.0, 5.0]));
         parts.push(switch.with(&format!("name = 's{index}'\nkind = '{kind}'\nseconds = 2")));
     }
+    let [place, size, _] = random_placing(rng);
+    parts.push(sized("switch", place, size * 2.0).with("name = 'zone'\nkind = 'zone'\ndelay = 0.4\nshow = 's0'"));
+    parts.push(marker("switch", place).with("name = 'meter'\nkind = 'sparks'\ncount = 1"));
     parts.extend((0..rng.u8(5..35)).map(|_| random_part(rng)));
     SITES[rng.usize(..SITES.len())].start([0.0, 1.0, 0.0], &parts)
 }

@@ -13,6 +13,7 @@ use crate::level::kinds::Shape;
 use crate::level::shape::Form;
 use crate::level::{Level, Source};
 pub use crate::sim::character::Character;
+use crate::sim::components::Transform;
 use crate::sim::fixture::Fixture;
 pub use crate::sim::fixture::{FORWARD, STILL};
 pub use crate::sim::{DT, EventKind, Input, Sim, ticks};
@@ -68,13 +69,21 @@ pub struct Part {
     shape: Shape,
     rotation: Vec3,
     flow: Option<Vec3>,
-    slide: Option<(Vec3, String)>,
+    motion: Option<(Course, String)>,
     keys: String,
+}
+
+/// The keys of a `motion` that depend on the site.
+#[derive(Clone, Debug)]
+enum Course {
+    Offset(Vec3),
+    Hinge { axis: Vec3, pivot: Vec3 },
+    Path(Vec<Vec3>),
 }
 
 pub fn marker(table: &'static str, position: impl Into<Vec3>) -> Part {
     let (position, keys) = (position.into(), String::new());
-    Part { table, position, size: None, shape: Shape::Box, rotation: Vec3::ZERO, flow: None, slide: None, keys }
+    Part { table, position, size: None, shape: Shape::Box, rotation: Vec3::ZERO, flow: None, motion: None, keys }
 }
 
 pub fn sized(table: &'static str, centre: impl Into<Vec3>, size: impl Into<Vec3>) -> Part {
@@ -117,7 +126,16 @@ impl Part {
     }
 
     pub fn sliding(self, offset: impl Into<Vec3>, keys: &str) -> Self {
-        Self { slide: Some((offset.into(), keys.to_owned())), ..self }
+        Self { motion: Some((Course::Offset(offset.into()), keys.to_owned())), ..self }
+    }
+
+    /// `keys` has its `turn` or `spin`.
+    pub fn hinged(self, axis: impl Into<Vec3>, pivot: impl Into<Vec3>, keys: &str) -> Self {
+        Self { motion: Some((Course::Hinge { axis: axis.into(), pivot: pivot.into() }, keys.to_owned())), ..self }
+    }
+
+    pub fn sailing(self, path: &[Vec3], keys: &str) -> Self {
+        Self { motion: Some((Course::Path(path.to_vec()), keys.to_owned())), ..self }
     }
 
     pub fn with(self, line: &str) -> Self {
@@ -195,8 +213,17 @@ impl Site {
         if let Some(flow) = part.flow {
             writeln!(text, "flow = {}", self.turn() * flow)?;
         }
-        if let Some((offset, keys)) = &part.slide {
-            writeln!(text, "motion = {{ offset = {}, {keys} }}", self.turn() * *offset)?;
+        if let Some((course, keys)) = &part.motion {
+            let course = match *course {
+                Course::Offset(offset) => format!("offset = {}", self.turn() * offset),
+                Course::Hinge { axis, pivot } => {
+                    format!("axis = {}, pivot = {}", self.turn() * axis, self.origin + self.turn() * pivot)
+                }
+                Course::Path(ref path) => {
+                    format!("path = {}", json!(Vec::from_iter(path.iter().map(|&point| self.turn() * point))))
+                }
+            };
+            writeln!(text, "motion = {{ {course}, {keys} }}")?;
         }
         write!(text, "{}", part.keys)
     }
@@ -268,6 +295,13 @@ impl Trial {
     pub fn place_of(&self, part: usize) -> Vec3 {
         let sim = &self.game.sim;
         self.site.local(sim.position(sim.level_entities()[part]))
+    }
+
+    /// A point of the scene in the frame of the part with this index, as that stands now.
+    pub fn seen_from(&self, part: usize, point: Vec3) -> Vec3 {
+        let sim = &self.game.sim;
+        let pose = sim.component::<Transform>(sim.level_entities()[part]).unwrap().current;
+        pose.inverse_transform_point(self.site.origin + self.site.turn() * point)
     }
 
     pub fn count(&self, kind: EventKind) -> usize {

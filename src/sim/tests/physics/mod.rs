@@ -1,5 +1,6 @@
 mod crates;
 mod jumping;
+mod machines;
 mod manual;
 mod platforms;
 mod running;
