@@ -120,7 +120,7 @@ impl<B: Backend<Error = anyhow::Error>> Mixer<B> {
 
         self.play_cues(soundscape);
         self.follow_streams(&soundscape.streams);
-        self.music_player.update(soundscape.music, &mut self.music);
+        self.music_player.update(soundscape.music, soundscape.music_layers, &mut self.manager, &mut self.music);
     }
 
     /// Plays the last cue of each kind: copies that start together would only be louder.

@@ -103,7 +103,9 @@ pub const BELL: Instrument =
     Instrument { rise: None, overtones: &[(1.0, 0.6, 1.4), (1.003, 0.2, 1.4), (2.0, 0.14, 0.9), (3.01, 0.06, 0.5)] };
 pub const FLUTE: Instrument =
     Instrument { rise: Some(0.1), overtones: &[(1.0, 0.5, 0.9), (2.0, 0.1, 0.8), (3.0, 0.03, 0.6)] };
-pub const BASS: Instrument = Instrument { rise: Some(0.02), overtones: &[(1.0, 0.8, 1.0), (2.0, 0.2, 0.7)] };
+/// Its overtones carry the note on small speakers.
+pub const BASS: Instrument =
+    Instrument { rise: Some(0.02), overtones: &[(1.0, 0.8, 1.0), (2.0, 0.4, 0.9), (4.0, 0.08, 0.6)] };
 /// Its overtones come in slightly mistuned pairs, which beat slowly like a choir.
 pub const PAD: Instrument = Instrument {
     rise: Some(0.35),

@@ -67,7 +67,7 @@ impl Studio {
             self.mixer.update(&self.scape, self.volumes);
             self.scape.cues.clear();
             let began = std::time::Instant::now();
-            while self.mixer.music_player.playing() != self.scape.music {
+            while self.mixer.music_player.missing(self.scape.music, self.scape.music_layers).is_some() {
                 assert!(began.elapsed().as_secs() < 120, "the music never started");
                 thread::sleep(std::time::Duration::from_millis(1));
                 self.mixer.update(&self.scape, self.volumes);
@@ -269,6 +269,36 @@ fn each_mood_has_its_own_mode() {
         let in_two_octaves = |note| power(note) + power(note + 12);
         assert_eq!([3, 5, 8, 10].map(|note| in_two_octaves(note + 1) > in_two_octaves(note)), mode, "{mood:?}");
     }
+}
+
+#[test]
+fn the_music_has_a_bass_under_90_hz_in_any_key() {
+    for key in [-12, 0, 5, 12] {
+        let frames = music::compose(Music { key: key as f32, ..brisk(Mood::Morning) }).frames;
+        // Between the first two drum beats. 18.5 semitones under middle C is 90 Hz.
+        let heard = |note: &i32| strength(&frames[11_000..26_000], synth::RATE, *note);
+        let loudest = (-36..-6).max_by(|a, b| heard(a).total_cmp(&heard(b))).unwrap();
+        assert!(loudest < -18 && (loudest - key) % 12 == 0, "{loudest} in the key of {key}");
+    }
+}
+
+#[test]
+fn each_layer_comes_in_on_a_bar_line_in_time_with_the_tune_and_leaves_again() {
+    let music = Some(brisk(Mood::Flowing));
+    let bar = (music::bar_seconds(brisk(Mood::Flowing)) * CARD_RATE as f32) as usize;
+    let [mut plain, mut built] = [(); 2].map(|()| Studio::new(Soundscape { music, ..Default::default() }));
+    let mut added = |layers: usize, seconds: f32| -> Vec<Frame> {
+        built.scape.music_layers = layers;
+        built.record(seconds).into_iter().zip(plain.record(seconds)).map(|(with, without)| with - without).collect()
+    };
+    // A second has been played already.
+    let first = added(1, 2.0);
+    let entry = CARD_RATE + first.iter().position(|frame| frame.left.abs() > 1e-4).unwrap();
+    assert!(entry.abs_diff(bar) < CARD_RATE / 50, "{entry} against {bar}");
+    let levels: Vec<f32> =
+        (1..=music::LAYERS).map(|layers| loudness(&added(layers, 3.0)[3 * CARD_RATE - bar..])).collect();
+    assert!(levels.windows(2).all(|pair| pair[1] > pair[0] * 1.02), "{levels:?}");
+    assert!(loudness(&added(0, 5.0)[4 * CARD_RATE..]) < levels[0] / 20.0);
 }
 
 #[test]

@@ -69,4 +69,6 @@ pub struct Soundscape {
     /// Loudness of the wind, from 0 to 1.
     pub wind: f32,
     pub music: Option<Music>,
+    /// How many layers the music has gained.
+    pub music_layers: usize,
 }

@@ -5,6 +5,7 @@ use hecs::Entity;
 use rapier3d::prelude::ColliderHandle;
 
 use super::View;
+use crate::level::kinds::SwitchKind;
 use crate::scene::sound::{Cue, Soundscape, StreamSound};
 use crate::sim::character::TUNING;
 use crate::sim::objects::switch::Switch;
@@ -22,6 +23,11 @@ pub fn countdown(sim: &Sim) -> Option<Cue> {
         is_counting && switch.ticks_left.is_multiple_of(TICK_RATE)
     };
     sim.world.query::<&Switch>().iter().any(is_due).then_some(Cue::Tick)
+}
+
+/// A timed one does not count, or the music would come and go.
+fn is_open_valve(switch: &Switch) -> bool {
+    switch.kind == SwitchKind::Valve && switch.is_on && switch.duration.is_none()
 }
 
 impl View {
@@ -50,6 +56,7 @@ impl View {
             sea: altitude.map_or(0.0, |altitude| 1.0 - 0.8 * altitude),
             wind: altitude.map_or(0.0, |altitude| 0.2 + 0.8 * altitude),
             music: settings.music,
+            music_layers: sim.world.query::<&Switch>().iter().filter(|switch| is_open_valve(switch)).count(),
         }
     }
 }
