@@ -12,7 +12,7 @@ use super::{source_of, title};
 use crate::level::kinds::Sign;
 use crate::level::settings::Fog;
 use crate::level::validate::unknown;
-use crate::level::{Level, Object, Problem};
+use crate::level::{Kind, Level, Object, Problem};
 use crate::sim::Sim;
 use crate::sim::character::TUNING;
 use crate::sim::character::contacts::{gather, is_within_model, sweep_ball};
@@ -30,6 +30,8 @@ use crate::sim::trigger::{OnTouch, touched_along};
 
 /// Metres inside a solid at which a point counts as buried.
 const BURIED: f32 = 0.05;
+/// More than this many might not fit in one message.
+const NAMES_A_WARNING: usize = 10;
 
 /// `sim` must not have been stepped.
 pub fn warnings(sim: &Sim) -> Vec<Problem> {
@@ -38,6 +40,7 @@ pub fn warnings(sim: &Sim) -> Vec<Problem> {
         .chain(hungry_meters(sim))
         .chain(backward_fog(&sim.level))
         .chain(unknown_placeholders(sim))
+        .chain(undrawn(&sim.level))
         .collect()
 }
 
@@ -48,6 +51,21 @@ fn hungry_meters(sim: &Sim) -> Vec<Problem> {
         Some(object.warning(format!("{} needs {count} sparks, but the level has {total}", title(object))))
     };
     sim.world.query::<(Entity, &Switch)>().iter().filter_map(warning).collect()
+}
+
+/// What each model's file holds that is not drawn, at the first object that uses it.
+fn undrawn(level: &Level) -> Vec<Problem> {
+    let (mut problems, mut seen) = (Vec::new(), BTreeSet::new());
+    for object in &level.objects {
+        if let Kind::Model(model) = &object.kind
+            && seen.insert(&model.file)
+        {
+            let lists = level.assets.models[&model.file].left_out.chunks(NAMES_A_WARNING).map(|list| list.join(", "));
+            problems
+                .extend(lists.map(|list| object.warning(format!("model `{}` is drawn without: {list}", model.file))));
+        }
+    }
+    problems
 }
 
 fn backward_fog(level: &Level) -> Option<Problem> {

@@ -36,8 +36,9 @@ pub fn decode_texture(bytes: &[u8]) -> Result<RgbaImage> {
     limits.max_image_height = Some(MAX_TEXTURE_SIZE);
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
     reader.limits(limits);
-    let texture =
-        reader.decode().with_context(|| format!("not a PNG or JPEG of up to {MAX_TEXTURE_SIZE} pixels a side"))?;
+    let texture = reader
+        .decode()
+        .with_context(|| format!("not a PNG, JPEG or WebP of up to {MAX_TEXTURE_SIZE} pixels a side"))?;
     Ok(texture.into_rgba8())
 }
 

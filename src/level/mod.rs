@@ -5,6 +5,7 @@ mod builtin;
 mod chunks;
 pub mod entry;
 mod expand;
+pub mod foreign;
 mod include;
 pub mod kinds;
 mod layout;
@@ -13,7 +14,6 @@ mod load;
 pub mod material;
 pub mod mesh;
 pub mod model;
-mod model_check;
 mod motion;
 pub mod path;
 mod problem;
@@ -177,7 +177,7 @@ impl Level {
             Ok(load::Loaded { settings, objects, prefabs, spans }) => {
                 Ok(Self { source, settings, objects, prefabs, assets: assets.clone(), spans })
             }
-            Err(problems) => Err(source.report(problems)),
+            Err(problems) => Err(foreign::explain(&source, foreign::LEVEL).unwrap_or_else(|| source.report(problems))),
         }
     }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::{Problem, Report};
+use super::{Problem, Report, foreign};
 
 pub const MAX_TEXT_BYTES: u64 = 64 << 20;
 /// A level and its included files share one range of offsets, so that a span needs no file beside it. The level's own
@@ -21,6 +21,9 @@ pub fn is_included(span: &Range<usize>) -> bool {
 /// Reads a whole file, refusing at once one that is over `limit`.
 pub fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let too_large = || io::Error::other(format!("it is over the limit of {} MB", limit >> 20));
+    if path.is_dir() {
+        return Err(io::Error::new(io::ErrorKind::IsADirectory, "it is a folder: name a file inside it"));
+    }
     let file = File::open(path)?;
     if file.metadata()?.len() > limit {
         return Err(too_large());
@@ -72,6 +75,9 @@ impl Source {
         let bytes =
             read_limited(path, MAX_TEXT_BYTES).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if is_malformed && let Some(kind) = foreign::identify(path, &bytes) {
+            return Err(format!("{} is {}, not TOML: {}", path.display(), kind.name, kind.remedy));
+        }
         let malformed = text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed).map(|at| {
             let span = at..at + char::REPLACEMENT_CHARACTER.len_utf8();
             Problem::error(span, "this is not UTF-8: save the file with that encoding")

@@ -12,7 +12,7 @@ use crate::game::{Command, InputSource};
 use crate::level::schema::Rule;
 use crate::level::validate::{ParsedToml, deserialize};
 use crate::level::values::{Angle, Pair};
-use crate::level::{Problem, Report, Source};
+use crate::level::{Problem, Report, Source, foreign};
 use crate::sim::character::TUNING;
 use crate::sim::{DT, Sim, TICK_RATE};
 use crate::view::camera::Aim;
@@ -70,7 +70,9 @@ pub struct Playback {
 impl Playback {
     pub fn parse(source: Source) -> Result<Self, Report> {
         let document = ParsedToml::parse(&source).validate(&Rule::of::<ScriptFile>(), &mut |_, _, _| Ok(()));
-        let ScriptFile { steps, .. } = document.and_then(deserialize).map_err(|problems| source.report(problems))?;
+        let ScriptFile { steps, .. } = document.and_then(deserialize).map_err(|problems| {
+            foreign::explain(&source, foreign::SCRIPT).unwrap_or_else(|| source.report(problems))
+        })?;
         let torn = steps.iter().filter(|step| step.get_ref().stick.is_some() && step.get_ref().to.is_some());
         let problems: Vec<Problem> =
             torn.map(|step| Problem::error(step.span(), "a step takes `move` or `to`, not both")).collect();

@@ -289,3 +289,49 @@ fn a_recording_that_never_begins_leaves_the_old_script() {
     folder.expect(1, "play yard.toml --record script.toml --script ./script.toml").says(&["being played"]);
     assert_eq!(folder.expect(0, "run yard.toml --script script.toml").state()["tick"], 60);
 }
+
+#[test]
+fn a_file_of_the_wrong_kind_is_called_what_it_is() {
+    let folder = Folder::yard("{ seconds = 1 }");
+    let write = |name: &str, bytes: &[u8]| fs::write(folder.0.path().join(name), bytes).unwrap();
+    fs::create_dir(folder.0.path().join("models")).unwrap();
+    write("tables.toml", b"version = 1\n[[steps]]\nseconds = 1");
+    write("packed.blend", b"\x28\xb5\x2f\xfd");
+    write("renamed.glb", b"BLENDER-v304\xff");
+    write("tree.OBJ", b"v 0 0 0");
+    write("tree.gltf", b"{}");
+    write("absent.glb", b"version https://git-lfs");
+    let either = [
+        ("models", "is a folder"),
+        ("packed.blend", "is a Blender project"),
+        ("renamed.glb", "is a Blender project"),
+        ("tree.OBJ", "is a model in another format"),
+        ("absent.glb", "is a Git LFS pointer"),
+    ];
+    let says = |arguments: &str, cause: &str| {
+        let messages = folder.expect(1, arguments).messages;
+        assert!(messages.contains(cause), "{arguments}: {messages}");
+    };
+    for (file, cause) in either {
+        write("uses.toml", format!("{FLOOR}[[model]]\nfile = '{file}'").as_bytes());
+        says("check uses.toml", cause);
+        says(&format!("check {file}"), cause);
+    }
+    says("check script.toml", "script.toml is a script, not a level");
+    says("check tables.toml", "tables.toml is a script, not a level");
+    says("check tree.gltf", "tree.gltf is a glTF model, not a level");
+    says("run yard.toml --script yard.toml", "yard.toml is a level, not a script");
+}
+
+#[test]
+fn check_names_what_is_left_out_of_a_model_once() {
+    let folder = Folder::with(&[("a.toml", &format!("{FLOOR}{}", "[[model]]\nfile = 'a.glb'\n".repeat(2)))]);
+    let model = crate::models::builder::Model::triangle().with("", json!({ "animations": [{}, {}], "cameras": [{}] }));
+    fs::write(folder.0.path().join("a.glb"), model.glb()).unwrap();
+    let messages = folder.expect(0, "check a.toml").messages;
+    assert!(
+        messages.contains("a.toml:6:1: warning: model `a.glb` is drawn without: 1 camera, 2 animations"),
+        "{messages}"
+    );
+    assert_eq!(messages.matches("is drawn without").count(), 1);
+}

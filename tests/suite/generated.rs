@@ -66,7 +66,7 @@ For completion in Taplo or Even Better TOML, start the file with `#:schema` and 
 
 Limits: {} MB a level, with up to {MAX_INCLUDES} included files; {MAX_OBJECTS} objects after repeats; {MAX_COORDINATE} m from the origin; prefabs \
 {MAX_PREFAB_DEPTH} deep;
-{} MB a model or picture; {MAX_TRIANGLES} triangles a model; {MAX_TEXTURE_SIZE} pixels a side (PNG or JPEG).
+{} MB a model or picture; {MAX_TRIANGLES} triangles a model; {MAX_TEXTURE_SIZE} pixels a side (PNG, JPEG or WebP).
 ",
         MAX_TEXT_BYTES >> 20,
         MAX_FILE_BYTES >> 20,
@@ -108,8 +108,23 @@ Limits: {} MB a level, with up to {MAX_INCLUDES} included files; {MAX_OBJECTS} o
         };
         page += &section(&format!("## `[[{}]]`", kind.key), &doc, own);
     }
-    page
+    page + GLTF_SUPPORT
 }
+
+const GLTF_SUPPORT: &str = "
+## What a model shows
+
+|glTF feature|result|
+|-|-|
+|Base, diffuse and vertex colours; unlit; emission and its strength; their textures, samplers, UV sets and transforms|Drawn.|
+|Alpha mask and blend|Drawn. What is blended has no ink, and casts shadow from alpha 0.5.|
+|Transmission|Blended, down to alpha 0.25.|
+|Metallic, roughness, specular and IOR values|No effect on flat colour.|
+|The main scene, or with none every node; strips, fans, instancing, visibility, sparse and quantized data|Drawn.|
+|Skins, morph targets, material variants|Drawn at rest, with their defaults.|
+|Animations, cameras, lights, other scenes, points, lines, other maps, custom attributes, other extensions|Left out, and named by `check`.|
+|Draco, meshopt, Basis or an unknown extension, if the file requires it|An error.|
+";
 
 /// A table of `fields`, and after it one for each sort of inline table among them.
 fn section(heading: &str, doc: &str, fields: Vec<&Field>) -> String {
