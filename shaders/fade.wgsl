@@ -6,6 +6,8 @@
 
 // Allows for rounding between the two passes.
 const SAME_DEPTH = 0.99995;
+// How much more opaque its ink is than its colour.
+const INK_GAIN = 3.2;
 
 // The depth pre-pass, with an alpha test.
 @fragment
@@ -21,5 +23,7 @@ fn fs_fade(in: SurfaceVarying) -> @location(0) vec4f {
     if in.clip.z < load_depth(faded_depth, pixel) * SAME_DEPTH || in.clip.z * SAME_DEPTH < load_depth(scene_depth, pixel) {
         discard;
     }
-    return vec4f(mix(color, outline.color, outline_coverage(faded_depth, pixel)), 1.0) * in.opacity;
+    // Its ink fades far less than its colour does, so a wall and its doorways stay drawn in lines.
+    let ink = outline_coverage(faded_depth, pixel);
+    return mix(vec4f(color, 1.0) * in.opacity, vec4f(outline.color, 1.0) * saturate(in.opacity * INK_GAIN), ink);
 }

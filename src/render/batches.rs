@@ -122,9 +122,13 @@ impl DynamicInstances {
     }
 
     pub fn add(&mut self, mesh: MeshHandle, instance: Instance) -> Draw {
-        self.instances.push(instance);
-        let end = self.instances.len() as u32;
-        Draw { mesh, is_static: false, instances: end - 1..end }
+        self.add_all(mesh, [&instance])
+    }
+
+    pub fn add_all<'a>(&mut self, mesh: MeshHandle, all: impl IntoIterator<Item = &'a Instance>) -> Draw {
+        let first = self.instances.len() as u32;
+        self.instances.extend(all);
+        Draw { mesh, is_static: false, instances: first..self.instances.len() as u32 }
     }
 
     /// Adds one draw for each mesh among those of `all` that are in `frustum`.

@@ -1,4 +1,4 @@
-//! Dot planes. Each is an instance of a unit quad, which carries all its settings: see `dots.wgsl`.
+//! Dot planes. Each is an instance of a unit cube, which carries all its settings: see `dots.wgsl`.
 
 use super::batches::Draw;
 use super::bind_groups::{Layouts, SharedGroups};

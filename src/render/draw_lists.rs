@@ -12,6 +12,8 @@ use super::gpu_scene::GpuScene;
 use super::material::shader_flags;
 use super::meshes::{MeshHandle, Meshes};
 use super::shadow::ShadowUpdate;
+use super::water;
+use crate::scene::water::WaterForm;
 use crate::scene::{Frame, Instance, MeshId, MeshInstance, SceneAssets, Transparent};
 
 pub enum TransparentDraw {
@@ -19,7 +21,7 @@ pub enum TransparentDraw {
     Faded(Range<usize>),
     Blended(Draw),
     Dots(Draw),
-    Water(Draw),
+    Water(WaterForm, Draw),
     Sprites(Draw),
     Lens {
         material: usize,
@@ -30,6 +32,8 @@ pub enum TransparentDraw {
 #[derive(Default)]
 pub struct DrawLists {
     pub shadows: Vec<ShadowUpdate>,
+    /// `None` if there is neither sea nor pool.
+    pub shores: Option<Draw>,
     pub opaque: Vec<Draw>,
     pub hidden: Vec<Draw>,
     /// The lenses in view, from back to front.
@@ -52,6 +56,7 @@ impl DrawLists {
         let meshes = &scene.meshes;
         let mut lists = Self {
             shadows: scene.shadow_cache.update(frame, cascades, meshes, &scene.opaque, dynamic),
+            shores: scene.shorelines.visible(&scene.baked, frame, meshes, frustum, dynamic),
             has_distortion: frame.distortion > 0.0,
             ..Self::default()
         };
@@ -81,9 +86,9 @@ impl DrawLists {
         let mut transparent = vec![
             TransparentDraw::Faded(0..surfaces.len()),
             TransparentDraw::Dots(quad.clone()),
-            TransparentDraw::Water(quad.clone()),
             TransparentDraw::Sprites(quad.clone()),
         ];
+        transparent.extend(WaterForm::ALL.map(|form| TransparentDraw::Water(form, quad.clone())));
         transparent
             .extend((0..assets.lenses.len()).map(|material| TransparentDraw::Lens { material, draw: quad.clone() }));
         if assets.meshes.iter().any(|mesh| mesh.is_blended()) {
@@ -91,6 +96,7 @@ impl DrawLists {
         }
         Self {
             shadows: Vec::new(),
+            shores: Some(quad.clone()),
             opaque: surfaces.clone(),
             hidden: surfaces.clone(),
             faded: surfaces,
@@ -117,8 +123,9 @@ impl DrawLists {
             Transparent::Blended(MeshInstance { mesh, instance }) => {
                 if_visible(meshes.handle(*mesh), instance).map(TransparentDraw::Blended)
             }
-            Transparent::Dots(instance) => if_visible(MeshHandle::QUAD, instance).map(TransparentDraw::Dots),
-            Transparent::Water(instance) => if_visible(MeshHandle::CUBE, instance).map(TransparentDraw::Water),
+            Transparent::Dots(instance) => if_visible(MeshHandle::CUBE, instance).map(TransparentDraw::Dots),
+            Transparent::Water(form, instance) => water::visible_mesh(*form, instance, meshes, frustum)
+                .map(|mesh| TransparentDraw::Water(*form, dynamic.add(mesh, *instance))),
             Transparent::Sprite(instance) => if_visible(MeshHandle::QUAD, instance).map(TransparentDraw::Sprites),
             Transparent::Lens { material, instance } => {
                 let draw = if_visible(MeshHandle::QUAD, instance)?;
@@ -137,12 +144,13 @@ impl DrawLists {
     fn push_transparent(&mut self, next: TransparentDraw) {
         use TransparentDraw::{Blended, Dots, Sprites, Water};
         match (self.transparent.last_mut(), next) {
-            (Some(Dots(last)), Dots(next))
-            | (Some(Water(last)), Water(next))
-            | (Some(Sprites(last)), Sprites(next)) => {
+            (Some(Dots(last)), Dots(next)) | (Some(Sprites(last)), Sprites(next)) => {
                 last.instances.end = next.instances.end;
             }
             (Some(Blended(last)), Blended(next)) if last.mesh == next.mesh => last.instances.end = next.instances.end,
+            (Some(Water(form, last)), Water(next_form, next)) if (*form, last.mesh) == (next_form, next.mesh) => {
+                last.instances.end = next.instances.end;
+            }
             (_, next) => self.transparent.push(next),
         }
     }

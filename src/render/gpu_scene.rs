@@ -9,6 +9,7 @@ use super::gpu::Gpu;
 use super::lens::{GpuLensMaterial, LensPass};
 use super::meshes::Meshes;
 use super::shadow_cache::ShadowCache;
+use super::shoreline::Shorelines;
 use crate::scene::{Frame, Instance, SceneAssets, StaticScene};
 
 pub struct GpuScene {
@@ -21,6 +22,7 @@ pub struct GpuScene {
     pub lens_materials: Vec<GpuLensMaterial>,
     pub distortion_group: wgpu::BindGroup,
     pub shadow_cache: ShadowCache,
+    pub shorelines: Shorelines,
     pub frames_drawn: u64,
 }
 
@@ -44,6 +46,7 @@ impl GpuScene {
             lens_materials: Vec::new(),
             distortion_group: distortion.bind_group(gpu, baked.normal_map.as_deref()),
             shadow_cache: ShadowCache::default(),
+            shorelines: Shorelines::default(),
             frames_drawn: 0,
         }
     }

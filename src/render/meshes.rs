@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::{Vec3, Vec3A, vec3};
 
+use super::column_mesh::column_meshes;
 use super::cull::{Aabb, Extent, Lod};
 use super::gpu::Gpu;
 use super::material::{GpuMaterial, MaterialUploader};
@@ -20,6 +21,8 @@ impl MeshHandle {
     /// A unit square facing Z.
     pub const QUAD: Self = Self(0);
     pub const CUBE: Self = Self(1);
+    /// For `column.wgsl`, from the finest to the roughest.
+    pub const COLUMNS: [Self; 3] = [Self(2), Self(3), Self(4)];
 }
 
 pub struct Meshes {
@@ -48,7 +51,8 @@ impl Meshes {
             meshes: Vec::new(),
             handles: Vec::new(),
         };
-        meshes.upload(gpu, &[&quad, &Form::Box.mesh()], material_layout);
+        let [fine, middling, rough] = column_meshes();
+        meshes.upload(gpu, &[&quad, &Form::Box.mesh(), &fine, &middling, &rough], material_layout);
         meshes
     }
 

@@ -16,15 +16,18 @@ mod shaders;
 // What is drawn, and what all passes share.
 mod batches;
 mod cascade;
+mod column_mesh;
 mod cull;
 mod dirty_rects;
 mod draw_lists;
+mod foam_pattern;
 mod frame_uniform;
 mod gpu_scene;
 mod material;
 mod meshes;
 mod quality;
 mod shadow_cache;
+mod shoreline;
 mod targets;
 
 // The passes.

@@ -1,4 +1,4 @@
-//! The opaque pass: lit meshes, then the sea and the sky where those left room. See `opaque.wgsl` and `backdrop.wgsl`.
+//! The opaque pass: lit meshes, then the sky where those left room. See `opaque.wgsl` and `backdrop.wgsl`.
 
 use super::batches::Draw;
 use super::bind_groups::{Layouts, SharedGroups};
@@ -30,7 +30,6 @@ pub fn draw_surfaces(
 
 pub struct OpaquePass {
     surfaces: Pipeline,
-    sea: Pipeline,
     sky: Pipeline,
 }
 
@@ -38,7 +37,7 @@ impl OpaquePass {
     pub fn new(gpu: &Gpu, shaders: &Shaders, layouts: &Layouts) -> Self {
         let surfaces = PipelineDesc {
             label: "opaque",
-            // It includes `opaque.wgsl`, so one module serves all three.
+            // It includes `opaque.wgsl`, so one module serves both.
             module: &shaders.module(gpu, "backdrop"),
             vertex: "vs_surface",
             fragment: Some("fs_opaque"),
@@ -46,30 +45,23 @@ impl OpaquePass {
             geometry: Geometry::Meshes,
             output: Output::Opaque,
         };
-        let sea = PipelineDesc {
-            label: "sea",
-            vertex: "vs_sea",
-            fragment: Some("fs_sea"),
-            groups: &[&layouts.frame],
-            geometry: Geometry::Procedural,
-            ..surfaces
-        };
         let sky = PipelineDesc {
             label: "sky",
             vertex: "vs_sky",
             fragment: Some("fs_sky"),
+            groups: &[&layouts.frame],
+            geometry: Geometry::Procedural,
             output: Output::Background,
-            ..sea
+            ..surfaces
         };
-        Self { surfaces: surfaces.build(gpu), sea: sea.build(gpu), sky: sky.build(gpu) }
+        Self { surfaces: surfaces.build(gpu), sky: sky.build(gpu) }
     }
 
-    pub fn draw(&self, pass: &mut PassEncoder<'_>, groups: SharedGroups<'_>, draws: &[Draw], settings: &Settings) {
+    pub fn draw(&self, pass: &mut PassEncoder<'_>, groups: SharedGroups<'_>, draws: &[Draw]) {
         draw_surfaces(pass, &self.surfaces, &[], &[groups.frame, groups.no_material], draws);
-        if settings.sea.is_some() {
-            pass.set_pipeline(&self.sea, &[], &[groups.frame]);
-            pass.draw_triangles(2);
-        }
+    }
+
+    pub fn draw_sky(&self, pass: &mut PassEncoder<'_>, groups: SharedGroups<'_>, settings: &Settings) {
         let flags = [("CLOUDS", settings.sky.clouds > 0.0), ("STARS", settings.sky.stars > 0.0)];
         pass.set_pipeline(&self.sky, &flags, &[groups.frame]);
         pass.draw_triangles(1);

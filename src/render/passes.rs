@@ -98,6 +98,7 @@ impl Passes {
         self.frame_uniform.write(gpu, frame_uniform);
         self.outline.prepare(gpu, &settings.outline, frame_uniform, supersampling);
         self.post_process.is_supersampled = supersampling > 1;
+        self.water.prepare(frame_uniform.size.as_uvec2());
         self.distortion.prepare(gpu, &settings.distortion, frame.time, frame.distortion);
     }
 
@@ -115,9 +116,16 @@ impl Passes {
         if !lists.panes.is_empty() {
             self.lens.draw_hidden_depth(gpu, encoder, &targets.hidden_depth, groups, &lists.panes, &lists.hidden);
         }
+        if let Some(shores) = &lists.shores {
+            self.water.draw_shore_map(encoder, groups, shores);
+        }
 
         let mut pass = encoder.begin_pass("opaque", Attachments::Clear(&targets.color, Some(&targets.depth)));
-        self.opaque.draw(&mut pass, groups, &lists.opaque, settings);
+        self.opaque.draw(&mut pass, groups, &lists.opaque);
+        if settings.sea.is_some() {
+            self.water.draw_sea(&mut pass, groups);
+        }
+        self.opaque.draw_sky(&mut pass, groups, settings);
         drop(pass);
 
         // All that is blended shares one render pass, which only a faded object's depth pre-pass interrupts.
@@ -127,7 +135,7 @@ impl Passes {
             match item {
                 TransparentDraw::Blended(draw) => self.blended.draw(&mut pass, groups, draw),
                 TransparentDraw::Dots(draw) => self.dots.draw(&mut pass, groups, draw),
-                TransparentDraw::Water(draw) => self.water.draw(&mut pass, groups, draw),
+                TransparentDraw::Water(form, draw) => self.water.draw(&mut pass, groups, *form, draw),
                 TransparentDraw::Sprites(draw) => self.sprite.draw(&mut pass, groups, draw),
                 TransparentDraw::Lens { material, draw } => {
                     self.lens.draw(&mut pass, groups, &scene.lens_materials[*material], draw);

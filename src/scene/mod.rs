@@ -5,6 +5,7 @@
 pub mod particles;
 pub mod parts;
 pub mod sound;
+pub mod water;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use glam::{Affine3A, Mat4, Quat, Vec2, Vec3, Vec4};
 use image::RgbaImage;
 use serde::{Deserialize, Serialize};
 
+use self::water::WaterForm;
 use crate::level::kinds::{Finish, Lens};
 use crate::level::mesh::Mesh;
 use crate::level::settings::Settings;
@@ -126,8 +128,7 @@ pub enum Transparent {
     Faded(Range<usize>),
     /// What is see-through of a mesh with a blended material. The rest of it is drawn like any other mesh.
     Blended(MeshInstance),
-    /// A unit cube.
-    Water(Instance),
+    Water(WaterForm, Instance),
     /// This and the rest are a unit square facing Z.
     Dots(Instance),
     Lens {

@@ -151,13 +151,14 @@ impl View {
 
         let opacities = self.extract_faded(&moment, &mut frame, &mut queue);
         extract_dynamic(&moment, &opacities, &mut frame, &mut queue);
-        moment.each_visible(&opacities, |stream, shown| streams::draw(stream, shown, self.time as f32, &mut queue));
+        moment.each_visible(&opacities, |stream, shown| streams::draw(sim, stream, shown, self.time, &mut queue));
         moment.each_visible(&opacities, |plane, shown| dots::draw(plane, shown, &mut queue));
         moment.each_visible(&opacities, |pane, shown| draw_lens(pane, shown, &mut queue));
         moment.each_visible(&opacities, |model, shown| draw_blended(model, shown, &sim.assets.bounds, &mut queue));
         self.extract_robot(sim, &mut frame, &mut queue);
         self.draw_landing_marker(sim, &mut queue);
         self.particles.draw(&mut queue);
+        self.wake.draw(&mut queue);
         frame.transparent = queue.back_to_front();
         frame
     }
@@ -193,6 +194,8 @@ impl View {
         if opacity < 1.0 {
             queue.add_faded(output.instances, opacity, &sim.assets.bounds, frame);
         } else {
+            let middle = pose.translation + Vec3::Y * TUNING.height / 2.0;
+            queue.keep_clear_of_lenses(&output.instances, middle, TUNING.height, frame);
             frame.opaque.extend(output.instances);
         }
     }

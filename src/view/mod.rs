@@ -12,10 +12,12 @@ mod gait;
 mod particles;
 mod robot;
 mod sound;
+mod spray;
 mod streams;
 #[cfg(test)]
 mod tests;
 mod transparent;
+mod wake;
 
 use std::collections::HashMap;
 use std::ops::{Add, Mul, Sub};
@@ -31,6 +33,7 @@ use self::distortion::Wetness;
 use self::fade::Fades;
 use self::gait::Gait;
 use self::particles::Particles;
+use self::wake::Wake;
 use crate::scene::particles::{DRIP, Emission, FOOTFALL};
 use crate::scene::sound::Cue;
 use crate::scene::{Camera, StaticScene};
@@ -79,6 +82,7 @@ pub struct View {
     /// Metres by which the capsule's round end holds the feet above a slope.
     hover: f32,
     particles: Particles,
+    wake: Wake,
     baked: Baked,
     /// The time of each entity's last event, for its animation.
     last_event_at: HashMap<Entity, f64>,
@@ -101,6 +105,7 @@ impl View {
             gait: Gait::default(),
             hover: 0.0,
             particles: Particles::default(),
+            wake: Wake::default(),
             baked: Baked::new(sim),
             last_event_at: HashMap::new(),
             cues: Vec::new(),
@@ -138,6 +143,7 @@ impl View {
         if self.distortion(sim) > 0.2 && sim.tick.is_multiple_of(3) {
             self.particles.emit(Emission { effect: &DRIP, position: feet + Vec3::Y * 1.3, scale: 1.0 });
         }
+        self.coming_cues.extend(self.wake.after_tick(sim));
         for event in events {
             self.gait.notice(event);
             event.particles.into_iter().for_each(|emission| self.particles.emit(emission));
@@ -162,6 +168,7 @@ impl View {
         self.fades.update(sim, self.camera.position, feet, dt);
         self.hover = damp(self.hover, hover(sim), 0.03, dt);
         self.particles.update(dt);
+        self.wake.update(dt);
         if self.gait.update(&character, self.distortion(sim), sim.finished, dt) {
             self.coming_cues.push(Cue::Step);
             self.particles.emit(Emission {

@@ -54,12 +54,14 @@ impl Particles {
 
     pub fn draw(&self, queue: &mut TransparentQueue) {
         for Particle { effect, position, age, scale, .. } in &self.all {
-            queue.disc(*position, effect.size * scale * swell(*age), effect.color.rgb().extend(0.9));
+            // One that drifts up to the camera must not fill the picture.
+            let width = (effect.size * scale * swell(*age)).min(position.distance(queue.camera.position) / 10.0);
+            queue.disc(*position, width, effect.color.rgb().extend(0.9));
         }
     }
 }
 
 /// Quickly up to 1 and slowly back to 0, as `age` goes from 0 to 1.
-pub fn swell(age: f32) -> f32 {
+fn swell(age: f32) -> f32 {
     (age * 8.0).min(1.0) * (1.0 - age * age)
 }

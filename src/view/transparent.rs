@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, FloatExt, Quat, Vec3, Vec3A, Vec4};
 
+use crate::scene::water::WaterForm;
 use crate::scene::{Camera, Frame, Instance, MeshInstance, Transparent};
 
 /// Only this many of the nearest items are compared pair by pair; beyond them distance will do.
@@ -50,12 +51,22 @@ impl OrientedBox {
         (self.along_axes(point - self.centre).abs() - self.half).max(Vec3A::ZERO).length()
     }
 
-    /// Where the line of sight enters and leaves it, with `eye` at 0 and `point` at 1.
-    fn crossing(&self, eye: Vec3A, point: Vec3A) -> Option<(f32, f32)> {
+    /// Whether a ball at `point` and the box overlap on the screen.
+    fn is_in_line(&self, eye: Vec3A, point: Vec3A, radius: f32) -> bool {
         let (start, way) = (self.along_axes(eye - self.centre), self.along_axes(point - eye));
-        let [a, b] = [-self.half, self.half].map(|side| (side - start) / way);
+        let [a, b] = [-self.half - radius, self.half + radius].map(|side| (side - start) / way);
         let (enters, leaves) = (a.min(b).max_element(), a.max(b).min_element());
-        (enters <= leaves && leaves > 0.0).then_some((enters, leaves))
+        enters <= leaves && leaves > 0.0
+    }
+
+    /// Whether some face's plane has `point` outside it with the eye, and whether one has it outside without.
+    fn is_point_before_and_behind(&self, eye: Vec3A, point: Vec3A) -> (bool, bool) {
+        let [eye, point] = [eye, point].map(|place| self.along_axes(place - self.centre));
+        [1.0, -1.0].into_iter().fold((false, false), |(before, behind), side| {
+            let (sees_face, out) = ((eye * side).cmpgt(self.half), point * side - self.half);
+            let lies_on_face = (out.cmpgt(Vec3A::splat(-OVERLAP)) & sees_face).any();
+            (before || lies_on_face, behind || (out.cmpgt(Vec3A::splat(OVERLAP)) & !sees_face).any())
+        })
     }
 
     /// It cannot if some face's plane parts the two, with the eye on the other's side.
@@ -77,11 +88,13 @@ struct Queued {
 pub struct TransparentQueue {
     pub camera: Camera,
     entries: Vec<Queued>,
+    /// Drawn over every lens, and under all else.
+    over_lenses: Option<Transparent>,
 }
 
 impl TransparentQueue {
     pub fn new(camera: Camera) -> Self {
-        Self { camera, entries: Vec::new() }
+        Self { camera, entries: Vec::new(), over_lenses: None }
     }
 
     pub fn add(&mut self, item: Transparent) {
@@ -90,11 +103,13 @@ impl TransparentQueue {
             OrientedBox::new(instance.transform(), -half, half)
         };
         match &item {
-            Transparent::Water(instance) => self.add_within(around(instance, 0.5), item),
+            Transparent::Water(WaterForm::Pool | WaterForm::Column, instance) => {
+                self.add_within(around(instance, 0.5), item)
+            }
             Transparent::Dots(instance) | Transparent::Lens { instance, .. } => {
                 self.add_within(around(instance, 0.0), item)
             }
-            Transparent::Sprite(instance) => {
+            Transparent::Sprite(instance) | Transparent::Water(_, instance) => {
                 let distance = instance.transform().translation.distance(self.camera.position.into());
                 self.entries.push(Queued { item, volume: None, distance });
             }
@@ -119,6 +134,20 @@ impl TransparentQueue {
         }
         parts.iter_mut().for_each(|part| part.instance.color.w = opacity);
         frame.faded.extend(parts);
+    }
+
+    /// Draws opaque `parts` a second time if a lens may cover them, so that they keep their own colours. They lie
+    /// within `radius` of `centre`. The lenses must have been queued.
+    pub fn keep_clear_of_lenses(&mut self, parts: &[MeshInstance], centre: Vec3, radius: f32, frame: &mut Frame) {
+        let (eye, centre) = (Vec3A::from(self.camera.position), Vec3A::from(centre));
+        let may_cover = |entry: &Queued| {
+            let is_near = entry.distance < eye.distance(centre) + radius;
+            is_lens(&entry.item) && is_near && entry.volume.is_some_and(|pane| pane.is_in_line(eye, centre, radius))
+        };
+        if self.entries.iter().any(may_cover) {
+            self.over_lenses = Some(Transparent::Faded(frame.faded.len()..frame.faded.len() + parts.len()));
+            frame.faded.extend(parts);
+        }
     }
 
     pub fn add_blended(&mut self, part: MeshInstance, mesh_bounds: &[(Vec3, Vec3)]) {
@@ -183,21 +212,24 @@ impl TransparentQueue {
             places[nearest[next].0] = 2 * slot + 1;
         }
 
-        // A sprite goes after all that its centre hides, and before all that hides its centre.
-        for (slot, entry) in self.entries.iter().enumerate() {
-            let Transparent::Sprite(sprite) = &entry.item else { continue };
+        // A sprite goes after all that it lies before, and before all that it lies behind.
+        for (slot, entry) in self.entries.iter().enumerate().filter(|(_, entry)| entry.volume.is_none()) {
+            let (Transparent::Sprite(sprite) | Transparent::Water(_, sprite)) = &entry.item else { continue };
+            let (centre, radius) = (sprite.transform().translation, sprite.transform().x_axis.length() / 2.0);
+            let is_ripple = matches!(entry.item, Transparent::Water(WaterForm::Ripple, _));
             let (mut earliest, mut latest) = (0, usize::MAX);
-            for &(other, volume) in &nearest {
-                match volume.crossing(eye, sprite.transform().translation) {
-                    // Sparks and the landing marker matter too much to be lost behind a lens.
-                    Some(_)
-                        if sprite.params != Vec4::ZERO
-                            && matches!(self.entries[other].item, Transparent::Lens { .. }) =>
-                    {
-                        earliest = earliest.max(places[other] + 1)
+            for (other, volume) in nearest.iter().filter(|(_, volume)| volume.is_in_line(eye, centre, radius)) {
+                match (volume.is_point_before_and_behind(eye, centre), &self.entries[*other].item) {
+                    (_, Transparent::Lens { .. }) => {}
+                    // A ripple spreads from under the column that makes it.
+                    ((false, false), Transparent::Water(WaterForm::Column, _)) if is_ripple => {
+                        latest = latest.min(places[*other] - 1)
                     }
-                    Some((1.0.., _)) => earliest = earliest.max(places[other] + 1),
-                    Some((_, ..1.0)) => latest = latest.min(places[other] - 1),
+                    // Spray is born within the box of its water.
+                    ((true, false), _) | ((false, false), Transparent::Water(..)) => {
+                        earliest = earliest.max(places[*other] + 1)
+                    }
+                    ((false, true), _) => latest = latest.min(places[*other] - 1),
                     _ => {}
                 }
             }
@@ -206,6 +238,12 @@ impl TransparentQueue {
 
         let mut placed: Vec<(usize, Queued)> = places.into_iter().zip(self.entries).collect();
         placed.sort_by_key(|(place, _)| *place);
-        placed.into_iter().map(|(_, entry)| entry.item).collect()
+        // A lens knows only what has depth. So it goes first, and what is see-through is drawn over it as usual.
+        let (lenses, rest): (Vec<_>, Vec<_>) = placed.into_iter().map(|(_, entry)| entry.item).partition(is_lens);
+        lenses.into_iter().chain(self.over_lenses).chain(rest).collect()
     }
+}
+
+fn is_lens(item: &Transparent) -> bool {
+    matches!(item, Transparent::Lens { .. })
 }

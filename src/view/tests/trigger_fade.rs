@@ -172,7 +172,7 @@ fn faded_walls_keep_their_looks_and_blend_from_back_to_front_with_water() {
     let frame = rig.game.view.frame(&rig.game.sim);
     let depths = frame.transparent.iter().map(|layer| match layer {
         Transparent::Faded(parts) => frame.faded[parts.start].instance.transform().translation.z,
-        Transparent::Water(instance) => instance.transform().translation.z,
+        Transparent::Water(_, instance) => instance.transform().translation.z,
         other => panic!("{other:?}"),
     });
     assert_eq!(depths.collect::<Vec<_>>(), [1.0, 2.5, 4.0]);

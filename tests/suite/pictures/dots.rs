@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Affine3A, Vec2, Vec3, ivec2, vec2, vec3};
+use glam::{Affine3A, IVec2, Vec2, Vec3, ivec2, vec2, vec3};
 use inkfall::sim::components::Transform;
 
 use super::studio::*;
@@ -117,4 +117,32 @@ fn what_is_in_front_covers_it_and_a_floor_flush_with_it_does_not() {
     let take = |level: &str| Shot::of(&(plane("size = [9, 9]") + level)).from(Vec3::Y, [-70.0, 10.0, 0.0]);
     let (alone, mut shot) = (take("").take(), take(&(floor + &cover.flat("#f00", ""))));
     shot.take().assert_is(LEVEL, |pixel| shot.cast(&[cover], pixel).map_or(alone.at(pixel), |_| Vec3::X));
+}
+
+#[test]
+fn it_is_seen_edge_on_from_near_and_far() {
+    for (distance, height) in [(4.0, 0.0), (40.0, 0.0), (150.0, 0.0), (40.0, 0.05), (40.0, -0.05)] {
+        let mut shot = Shot::of(&plane("size = [6, 3]")).from(vec3(0.0, height, distance), [0.0; 3]).sized(64, 720);
+        let picture = shot.take();
+        let rows: f32 = (0..720).map(|y| picture.at(ivec2(32, y)).z).sum();
+        assert!(rows >= 2.0, "{rows} pixels deep from {distance} m");
+    }
+}
+
+#[test]
+fn dust_is_drawn_over_the_plane_that_it_is_kicked_from() {
+    // The line of sight through the dust passes the far edge, just behind the robot.
+    let level = |fill: u8| {
+        format!("player = {{ position = [0, 3, -1.8] }}\n{}", plane(&format!("size = [9, 4]; fill = {fill}")))
+    };
+    let [bare, filled] = [0, 1].map(|fill| {
+        let mut shot = Shot::of(&level(fill)).from(vec3(0.0, 1.2, 1.5), [-20.0, 0.0, 0.0]);
+        while shot.game.sim.player().character.ground.is_none() {
+            shot = shot.after(1);
+        }
+        shot.after(6).take()
+    });
+    let is_dust = |pixel: &IVec2| bare.around(*pixel).iter().all(|&near| bare.at(near).x > 0.85);
+    assert!(bare.pixels().filter(is_dust).count() > 100);
+    bare.pixels().filter(is_dust).for_each(|pixel| filled.assert_at(pixel, bare.at(pixel), 0.12));
 }

@@ -108,3 +108,18 @@ fn the_robot_and_its_outline_show_through_a_faded_wall() {
         picture.assert_at(pixel, vec3(0.25, 0.75, 0.0), 0.1);
     }
 }
+
+#[test]
+fn a_faded_wall_keeps_most_of_the_ink_round_itself_and_its_doorway() {
+    let arch = Block([0.0, 0.0, -5.0], [4.0, 4.0, 0.3]).flat("#000", &format!("{FADE}; shape = 'arch'"));
+    let view = || Shot::of(&format!("outline = {{ color = '#0f0', thickness = 5 }}\n{arch}"));
+    let (opaque, faded) = (view().take(), view().faded().take());
+    // Across the doorway's jamb and the wall's end. At a quarter, no line would count.
+    let row = view().pixel_of(vec3(0.0, -1.0, -5.0)).y;
+    let peaks = |picture: &Picture| {
+        let ink: Vec<bool> = (128..256).map(|x| picture.at(IVec2::new(x, row)).y > 0.45).collect();
+        ink.windows(2).filter(|pair| !pair[0] && pair[1]).count()
+    };
+    assert!(peaks(&opaque) >= 2);
+    assert_eq!(peaks(&faded), peaks(&opaque));
+}

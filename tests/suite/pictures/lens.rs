@@ -173,3 +173,30 @@ fn things_before_the_pane_cover_it_unless_they_are_hidden() {
         if hit.depth < 3.0 { Vec3::X } else { Vec3::splat(hit.depth / 10.0) }
     });
 }
+
+#[test]
+fn the_robot_keeps_its_own_colours_behind_a_pane() {
+    let robot = "player = { position = [0, -0.9, -3] }\n";
+    let clear = Shot::of(robot).sized(400, 400).take();
+    let picture = Shot::of(&(robot.to_owned() + &pane(Vec3::NEG_Z, [0.0; 3], 9.0, ""))).sized(400, 400).take();
+    let is_robot = |pixel: &IVec2| {
+        let color = clear.at(*pixel);
+        color != Vec3::ZERO && clear.around(*pixel).iter().all(|&near| clear.at(near).abs_diff_eq(color, LEVEL))
+    };
+    assert!(clear.pixels().filter(is_robot).count() > 300);
+    clear.pixels().filter(is_robot).for_each(|pixel| picture.assert_at(pixel, clear.at(pixel), 0.05));
+    picture.assert_at(IVec2::splat(20), rgb(BACKDROP), LEVEL);
+}
+
+#[test]
+fn dot_planes_and_water_show_through_a_pane() {
+    let dots = "[[dots]]\nposition = [0, 0, -5]\nsize = [30, 30]\nrotation = [90, 0, 0]\n";
+    let water = "[[water]]\nposition = [0, 0, -5]\nsize = [30, 30, 1]\nflow = [1, 0, 0]\n";
+    for layer in [dots, water] {
+        // With nothing solid behind it, the pane is a flat colour, and so is this sky.
+        let alone =
+            Shot::of(&format!("sky = {{ zenith = '#{BACKDROP:06x}', horizon = '#{BACKDROP:06x}' }}\n{layer}")).take();
+        let picture = Shot::of(&(pane(Vec3::NEG_Z, [0.0; 3], 9.0, "") + layer)).take();
+        alone.pixels().for_each(|pixel| picture.assert_at(pixel, alone.at(pixel), 3.0 * LEVEL));
+    }
+}

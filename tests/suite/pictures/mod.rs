@@ -9,3 +9,4 @@ mod outline;
 mod renderer;
 mod spawning;
 mod studio;
+mod water;
