@@ -112,6 +112,9 @@ impl Sim {
         run("rapier", &physics::step);
         run("crates", &physics::read_back);
         run("riders", &riding::stop_creep);
+        if input.respawn {
+            run("crates", &objects::crates::put_back);
+        }
         run("player", &|sim| player::update(sim, input));
         run("triggers", &trigger::update);
         for (name, system) in objects::SYSTEMS {

@@ -145,3 +145,30 @@ fn a_low_kerb_stops_a_crate_that_a_current_carries() {
         assert_near(trial.place_of(0).distance(vec3(0.0, 0.5, -7.5)), 0.0, 0.1);
     }
 }
+
+#[test]
+fn respawning_by_choice_puts_back_every_crate_that_holds_no_plate() {
+    for (kind, stays) in [("plate", true), ("valve", false)] {
+        let switch = marker("switch", [0.0, 0.0, -6.0]).with(&format!("name = 'a'\nkind = '{kind}'"));
+        let (near, far) = (cube([0.0, 0.0, -1.5], 1.0), cube([0.0, 0.0, -3.0], 1.0));
+        let mut trial = HOME.on_floor(&[near, far, switch, slab([0.0, 3.0], [6.0, 7.0])]);
+        trial.hold(3.0, FORWARD);
+        assert_near(trial.place_of(0).z, -4.5, 0.1);
+        trial.tick(RESPAWN);
+        trial.hold(0.5, STILL);
+        assert_near(trial.place_of(1).z, if stays { -5.5 } else { -3.0 }, 0.1);
+        assert_near(trial.place_of(0).z, -1.5, 0.1);
+    }
+}
+
+#[test]
+fn a_crate_that_starts_on_a_mover_is_put_back_on_it() {
+    let ferry = block([5.0, 2.0, 0.0], [3.0, 1.0, 3.0]).sliding([0.0, 0.0, -9.0], "seconds = 3, pause = 9");
+    for site in sites() {
+        let mut trial = site.on_floor(&[cube([5.0, 2.5, 0.0], 1.0), ferry.clone()]);
+        trial.hold(4.0, STILL);
+        trial.tick(RESPAWN);
+        trial.hold(1.0, STILL);
+        assert_near(trial.place_of(0).distance(vec3(5.0, 3.0, -9.0)), 0.0, 0.02);
+    }
+}
