@@ -13,6 +13,7 @@ use crate::level::Report;
 use crate::render::Shaders;
 use crate::scene::{Frame, StaticScene};
 use crate::shell::Shell;
+use crate::store::Drafts;
 use crate::watch::{LevelWatcher, ShaderWatcher};
 
 /// In the checkout that built the game. It is watched if it is still there.
@@ -25,7 +26,8 @@ pub struct Tools {
 
 impl Tools {
     pub fn start(level_file: Option<&Path>, shell: &Shell, proxy: &EventLoopProxy<()>) -> Self {
-        Self { editor: Editor::new(level_file), hot_reload: HotReload::start(level_file, shell, proxy) }
+        let editor = Editor::new(level_file).with_drafts(Drafts::of_player());
+        Self { editor, hot_reload: HotReload::start(level_file, shell, proxy) }
     }
 }
 
@@ -66,9 +68,11 @@ impl Plugin for Tools {
     }
 
     fn shut_down(&mut self) {
+        let has_draft = self.editor.close_draft();
         match self.editor.rescue() {
             Ok(Some(path)) => eprintln!("your unsaved changes are in {}", path.display()),
             Ok(None) => {}
+            Err(_) if has_draft => eprintln!("your unsaved changes are kept, and opening the level again offers them"),
             Err(error) => eprintln!("error: your unsaved changes could not be kept: {error:#}"),
         }
     }

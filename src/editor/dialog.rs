@@ -13,6 +13,8 @@ pub enum Dialog {
     Conflict,
     Quit,
     Leave,
+    /// An earlier run left unsaved work.
+    Recover,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +24,9 @@ pub enum Answer {
     TakeTheirs,
     SaveAndGo,
     Discard,
+    Restore,
+    DiscardDraft,
+    Later,
     Cancel,
 }
 
@@ -37,6 +42,11 @@ impl Dialog {
                 "Another program saved this level",
                 "You have unsaved changes here. If you take the file's version, Undo brings yours back.",
                 &[("Keep mine", Answer::KeepMine), ("Take the file's", Answer::TakeTheirs)],
+            ),
+            Self::Recover => (
+                "Bring back your unsaved edits?",
+                "Inkfall ended before they were saved. Restoring them does not change the file until you save.",
+                &[("Restore", Answer::Restore), ("Discard them", Answer::DiscardDraft), ("Not now", Answer::Later)],
             ),
             Self::Quit => (
                 "Save before quitting?",
@@ -84,7 +94,10 @@ impl Dialog {
                 }
             });
         });
-        let keys = [(Key::Enter, answers[0].1), (Key::Escape, Answer::Cancel)];
+        let keys = [
+            (Key::Enter, answers[0].1),
+            (Key::Escape, if self == Self::Recover { Answer::Later } else { Answer::Cancel }),
+        ];
         let is_free = context.text_edit_focused() || context.memory(|memory| memory.focused().is_none());
         let pressed = keys.into_iter().find(|&(key, _)| is_free && context.input(|input| input.key_pressed(key)));
         let pressed = pressed.filter(|_| self != Self::Conflict);

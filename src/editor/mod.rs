@@ -12,6 +12,7 @@ mod history;
 mod inspector;
 mod panels;
 mod preview;
+mod recovery;
 mod scope;
 mod session;
 mod splice;
@@ -29,12 +30,14 @@ use glam::{EulerRot, Vec3};
 
 use self::dialog::{Answer, Dialog};
 use self::file::{SavedFile, free_path};
+use self::recovery::Recovery;
 use self::session::EditSession;
 use self::viewport::EditCommand;
 use crate::level::assets::Assets;
 use crate::scene::{Frame, StaticScene};
 use crate::shell::Shell;
 use crate::shell::menu::Destination;
+use crate::store::{Draft, Drafts};
 use crate::view::View;
 
 /// What would cost the author their unsaved work.
@@ -53,6 +56,7 @@ pub struct Editor {
     session: Option<EditSession>,
     /// It waits for the author's answer.
     exit: Option<Exit>,
+    recovery: Recovery,
     copy_path: String,
     copy_error: Option<String>,
 }
@@ -60,6 +64,46 @@ pub struct Editor {
 impl Editor {
     pub fn new(file: Option<&Path>) -> Self {
         Self { file: file.map(Path::to_owned), ..Self::default() }
+    }
+
+    /// Without this, unsaved work is only in memory.
+    pub fn with_drafts(mut self, drafts: Drafts) -> Self {
+        self.recovery.drafts = drafts;
+        self
+    }
+
+    /// On coming to a level that an earlier run left with unsaved work, asks whether to bring that back.
+    fn offer_draft(&mut self, shell: &mut Shell) {
+        if let Some(word) = self.recovery.look_up(self.file.as_deref()) {
+            shell.notice.append(word);
+        }
+        if self.recovery.offer.is_some() && !self.is_open {
+            shell.controls.release_all();
+            self.is_open = true;
+        }
+    }
+
+    fn restore_draft(&mut self, shell: &mut Shell) {
+        self.is_open = false;
+        self.open(shell);
+        match &mut self.session {
+            Some(EditSession { document, saved, .. }) => {
+                self.recovery.accept(&saved.path).into_iter().for_each(|text| document.replace(text));
+            }
+            None => self.recovery.offer = None,
+        }
+    }
+
+    fn update_draft(&mut self) {
+        if let Some((warning, session)) = self.recovery.follow(self.session.as_ref()).zip(self.session.as_mut()) {
+            session.file_error = Some(warning);
+        }
+    }
+
+    /// For the end of the program. Gives whether a draft of unsaved work is on disk.
+    pub fn close_draft(&mut self) -> bool {
+        self.update_draft();
+        self.recovery.close()
     }
 
     pub fn window_title(&self) -> String {
@@ -135,11 +179,13 @@ impl Editor {
     /// Starts afresh with each level. If there is unsaved work, it holds back a request to quit or leave, and asks first.
     pub fn follow_shell(&mut self, shell: &mut Shell) {
         if let Some(arrival) = shell.travel.arrival.take() {
-            *self = Self::new(arrival.file.as_deref());
+            *self = Self { recovery: std::mem::take(&mut self.recovery), ..Self::new(arrival.file.as_deref()) };
+            self.update_draft();
             if arrival.opens_editor {
                 self.open(shell);
             }
         }
+        self.offer_draft(shell);
         // Edit mode would hide why a dropped file did not load.
         if self.is_open && self.dialog().is_none() && shell.failure().is_some() {
             self.is_open = false;
@@ -171,6 +217,7 @@ impl Editor {
 
     fn dialog(&self) -> Option<Dialog> {
         match &self.session {
+            _ if self.recovery.offer.is_some() => Some(Dialog::Recover),
             None => self.is_open.then_some(Dialog::Copy),
             Some(session) if session.external_change.is_some() => Some(Dialog::Conflict),
             Some(_) => self.exit.map(|exit| if matches!(exit, Exit::Quit) { Dialog::Quit } else { Dialog::Leave }),
@@ -188,6 +235,16 @@ impl Editor {
                     }
                     Err(error) => self.copy_error = Some(format!("{error:#}")),
                 }
+            }
+            (Answer::Restore, _) => self.restore_draft(shell),
+            (Answer::DiscardDraft | Answer::Later, _) => {
+                self.recovery
+                    .offer
+                    .take()
+                    .filter(|_| answer == Answer::DiscardDraft)
+                    .into_iter()
+                    .for_each(Draft::discard);
+                self.is_open = self.session.is_some();
             }
             (Answer::KeepMine, Some(session)) => session.resolve_conflict(false),
             (Answer::TakeTheirs, Some(session)) => session.resolve_conflict(true),
@@ -224,8 +281,15 @@ impl Editor {
             }
         }
         let file_error = self.session.as_ref().map_or(&self.copy_error, |session| &session.file_error).as_deref();
+        let is_stale =
+            self.recovery.offer.as_ref().zip(self.file.as_ref()).is_some_and(|(draft, file)| draft.is_older_than(file));
+        let file_error = file_error.or(is_stale.then_some("The file has been saved since, and these edits lack that."));
         if let Some(answer) = dialog.and_then(|dialog| dialog.ask(ui.ctx(), &mut self.copy_path, file_error)) {
             self.answer(answer, shell);
+        }
+        // A drag is drafted when it ends.
+        if !ui.input(|input| input.pointer.any_down()) {
+            self.update_draft();
         }
     }
 }

@@ -8,9 +8,9 @@ use tempfile::TempDir;
 use super::{Author, YARD};
 use crate::editor::Editor;
 use crate::editor::dialog::Dialog;
-use crate::level::BUILT_IN;
+use crate::level::{BUILT_IN, Level, Source};
 use crate::shell::Shell;
-use crate::store::Store;
+use crate::store::{Drafts, Store};
 
 impl Author {
     fn save_elsewhere(&mut self, text: &str) {
@@ -194,4 +194,85 @@ fn a_new_level_opens_in_edit_mode_and_the_menus_lead_back_to_it() {
     shell.choose(&["Title screen", "Levels", "My level"]);
     editor.follow_shell(&mut shell);
     assert_eq!((editor.is_open, editor.file), (false, Some(home.path().join("levels/level-1.toml"))));
+}
+
+#[test]
+fn saving_a_read_only_level_is_refused_and_the_work_stays() {
+    let mut author = Author::editing(YARD);
+    let lifted = author.lift_cube();
+    let mut permissions = author.path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&author.path, permissions).unwrap();
+    author.save();
+    assert!(author.session().file_error.as_ref().unwrap().contains("read-only"));
+    assert_eq!((author.file(), author.text()), (YARD.into(), lifted));
+    assert_eq!(fs::read_dir(&author.folder).unwrap().count(), 1);
+}
+
+impl Author {
+    /// Ends with no chance to save, and starts again on the level at `path`.
+    fn restart(self, drafts: &Drafts, path: std::path::PathBuf) -> Self {
+        drop(self.editor);
+        let mut shell = Shell::playing(Level::parse(Source::read(&path).unwrap()).unwrap().into(), Store::default());
+        let mut editor = Editor::new(Some(&path)).with_drafts(drafts.clone());
+        editor.follow_shell(&mut shell);
+        let mut author = Self { editor, shell, path, context: Default::default(), ..self };
+        author.send(Vec::new());
+        author
+    }
+
+    /// The first folder for drafts cannot be made, since a file is in its way.
+    fn with_draft(data: &TempDir) -> (Self, Drafts, String) {
+        fs::write(data.path().join("file"), "").unwrap();
+        let drafts = Drafts(["file/unsaved", "unsaved"].map(|folder| data.path().join(folder)).into());
+        let mut author = Self::editing(YARD);
+        author.editor.recovery.drafts = drafts.clone();
+        let lifted = author.lift_cube();
+        author.send(Vec::new());
+        (author, drafts, lifted)
+    }
+}
+
+#[test]
+fn work_that_a_kill_cut_short_is_offered_until_it_is_saved_or_discarded() {
+    for last_answer in ["Restore", "Discard them"] {
+        let data = TempDir::new().unwrap();
+        let (mut author, drafts, lifted) = Author::with_draft(&data);
+        let path = author.path.clone();
+        for answer in ["Not now", "Restore", last_answer] {
+            author = author.restart(&drafts, path.clone());
+            assert_eq!(drafts.list().len(), 1);
+            author.click(answer);
+            assert_eq!((author.editor.is_open, author.file()), (answer == "Restore", YARD.into()));
+        }
+        author.save();
+        assert_eq!(author.file(), if last_answer == "Restore" { lifted } else { YARD.into() });
+        assert_eq!((author.restart(&drafts, path).editor.dialog(), drafts.list().len()), (None, 0));
+    }
+}
+
+#[test]
+fn a_draft_holds_what_is_still_being_typed_and_follows_its_level_to_a_renamed_folder() {
+    let data = TempDir::new().unwrap();
+    let (mut author, drafts, lifted) = Author::with_draft(&data);
+    author.document().set_pending(vec![super::block(1).set(&["name"], "box".into())]);
+    author.editor.update_draft();
+    let renamed = data.path().join("renamed");
+    fs::rename(author.folder.path(), &renamed).unwrap();
+    fs::write(renamed.join("other.toml"), YARD).unwrap();
+
+    let author = author.restart(&drafts, renamed.join("other.toml"));
+    assert!(author.editor.dialog().is_none() && author.shell.notice.text().unwrap().contains("level.toml is gone"));
+    let mut author = author.restart(&drafts, renamed.join("level.toml"));
+    author.click("Restore");
+    assert_eq!(author.text(), lifted.replace("\"cube\"", "\"box\""));
+}
+
+#[test]
+fn discarding_on_the_way_out_leaves_no_draft() {
+    let data = TempDir::new().unwrap();
+    let (mut author, drafts, _) = Author::with_draft(&data);
+    assert!(!author.try_to_quit());
+    author.click("Discard");
+    assert_eq!((author.editor.close_draft(), drafts.list().len()), (false, 0));
 }
