@@ -31,15 +31,21 @@ pub struct Campaign {
     is_active: bool,
     /// The key of the record that is being kept: a built-in level's name, or a key from the level folder.
     key: Option<String>,
+    /// What a level that has changed could not keep of its record.
+    loss: Option<String>,
 }
 
 impl Campaign {
     pub fn new(save: Stored<SaveData>, is_active: bool) -> Self {
-        Self { save, is_active, key: None }
+        Self { save, is_active, key: None, loss: None }
     }
 
     pub fn is_active(&self) -> bool {
         self.is_active
+    }
+
+    pub fn is_keeping_record(&self) -> bool {
+        self.key.is_some()
     }
 
     /// Nothing is saved from now on, until a level is entered.
@@ -76,22 +82,39 @@ impl Campaign {
     /// Gives the game that runs behind the title screen.
     pub fn enter_title(&mut self) -> Game {
         self.leave_level();
+        self.save.refresh();
         Game::new(built_in(0))
     }
 
     /// Gives the level whose record has this key, from where it was left if it was.
     pub fn enter(&mut self, level: Arc<Level>, key: &str) -> Game {
         self.key = self.is_active.then(|| key.into());
-        match self.record(key).and_then(|record| record.underway.as_ref()) {
-            Some(snapshot) => Sim::resume(level, snapshot).into(),
-            None => Game::new(level),
-        }
+        self.save.refresh();
+        self.resume(level)
+    }
+
+    /// Gives the level that is being played, from its start.
+    pub fn restart(&mut self, level: Arc<Level>) -> Game {
+        self.save.refresh();
+        self.current_record().into_iter().for_each(|record| record.underway = None);
+        self.resume(level)
+    }
+
+    fn resume(&mut self, level: Arc<Level>) -> Game {
+        let Some(record) = self.current_record() else { return Game::new(level) };
+        let (sim, loss) = record.resume(level);
+        self.loss = loss;
+        sim.into()
+    }
+
+    /// Something that the player should be told, once.
+    pub fn take_warning(&mut self) -> Option<String> {
+        self.loss.take().or_else(|| self.save.take_warning())
     }
 
     pub fn save_progress(&mut self, sim: &Sim) {
         let Some(record) = self.current_record() else { return };
-        record.sparks = record.sparks.max(sim.pickups);
-        record.underway = (!sim.finished).then(|| sim.capture());
+        record.update(sim);
         if let Some(index) = self.story_index() {
             let current = if sim.finished { self.next_level() } else { Some(index) };
             self.save.value.current = current.map(|index| BUILT_IN[index].0.into());

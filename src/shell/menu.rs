@@ -4,9 +4,10 @@ use super::campaign::{Campaign, SUMMARIES};
 use super::rebinding::Rebinding;
 use super::settings::{SLIDERS, TOGGLES, quality_choice};
 use super::user_levels::UserLevel;
-use super::{Screen, byline, format_time};
+use super::{Screen, byline, format_time, lamps};
 use crate::input::{Action, Controls, Device};
 use crate::level::BUILT_IN;
+use crate::sim::Sim;
 use crate::store::Settings;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +34,8 @@ pub enum MenuAction {
     Go(Destination),
     ShowLevelFolder,
     Respawn,
+    /// Counts the lit lamps, from the earliest.
+    GoToLamp(usize),
     Quit,
     /// Indices into the tables in `settings`.
     Slide(usize),
@@ -96,7 +99,7 @@ pub(super) struct MenuBuilder<'a> {
     pub controls: &'a Controls,
     pub rebinding: Option<Rebinding>,
     pub results: &'a [String],
-    pub is_level_finished: bool,
+    pub sim: &'a Sim,
     pub user_levels: &'a [UserLevel],
     /// Whether the level has a `next`.
     pub has_next: bool,
@@ -136,19 +139,19 @@ impl MenuBuilder<'_> {
                 ("That level did not load", retry.into_iter().chain([away]).collect())
             }
             Screen::Paused => {
-                let rest = [
-                    button("Back to checkpoint", MenuAction::Respawn),
-                    open("Start level again", Screen::ConfirmRestart),
-                    open("Settings", Screen::Settings),
-                    leave,
-                ];
-                (
-                    "Paused",
-                    [button("Resume", MenuAction::Back)].into_iter().chain(self.onward_item()).chain(rest).collect(),
-                )
+                let lamps = (lamps::items(self.sim).len() > 1).then(|| open("Go to a lamp", Screen::Lamps));
+                let items = [button("Resume", MenuAction::Back)].into_iter().chain(self.onward_item());
+                let items = items.chain([button("Back to checkpoint", MenuAction::Respawn)]).chain(lamps);
+                let rest =
+                    [open("Start level again", Screen::ConfirmRestart), open("Settings", Screen::Settings), leave];
+                ("Paused", items.chain(rest).collect())
             }
+            Screen::Lamps => ("Lit lamps", lamps::items(self.sim).into_iter().chain([back()]).collect()),
             Screen::ConfirmRestart => {
-                notes = vec!["Your sparks and checkpoint here will be lost.".into()];
+                notes = vec![match self.campaign.is_keeping_record() {
+                    true => "The lamps and switches here start anew. Your sparks are kept.".into(),
+                    false => "Your sparks and checkpoint here will be lost.".into(),
+                }];
                 ("Start again?", vec![back(), button("Start again", MenuAction::Go(Destination::Restart))])
             }
             Screen::Settings => {
@@ -184,7 +187,7 @@ impl MenuBuilder<'_> {
     /// The way on from a finished level.
     fn onward_item(&self) -> Option<MenuItem> {
         match self.campaign.next_level() {
-            _ if !self.is_level_finished => None,
+            _ if !self.sim.finished => None,
             Some(next) => Some(button("Next level", MenuAction::Go(Destination::Level(next)))),
             None if self.has_next => Some(button("Next level", MenuAction::Go(Destination::Next))),
             None => self.campaign.is_last_level().then(|| button("Onward", MenuAction::Open(Screen::Ending))),

@@ -3,6 +3,7 @@
 
 mod attract;
 mod campaign;
+mod lamps;
 pub mod menu;
 mod menu_input;
 mod notice;
@@ -48,6 +49,9 @@ use crate::script::{Playback, Recorded};
 use crate::sim::{Event, EventKind};
 use crate::store::{LevelFolder, Settings, Store, Stored};
 use crate::view::Preferences;
+
+/// Progress is saved at each of these, as well as at the goal and at each pause.
+const SAVED_EVENTS: [EventKind; 4] = [EventKind::CHECKPOINT, EventKind::LAMP, EventKind::PICKUP, EventKind::SWITCH_ON];
 
 pub struct Shell {
     pub game: Game,
@@ -146,7 +150,7 @@ impl Shell {
             has_next: self.game.sim.level.settings.next.is_some(),
             retry: self.travel.failure.as_ref().map(|&(destination, _)| destination),
             can_go_back: !self.screens.is_at_bottom(),
-            is_level_finished: self.game.sim.finished,
+            sim: &self.game.sim,
         };
         builder.build(self.screen())
     }
@@ -199,7 +203,7 @@ impl Shell {
             self.navigate(input);
         }
         self.notice.update(dt);
-        if let Some(warning) = self.settings.take_warning().or_else(|| self.campaign.save.take_warning()) {
+        if let Some(warning) = self.settings.take_warning().or_else(|| self.campaign.take_warning()) {
             self.notice.append(warning);
         }
         self.rumble.update(dt);
@@ -212,8 +216,10 @@ impl Shell {
             let camera = AttractCamera::choose(self.screens.contains(Screen::Title), self.campaign.is_last_level());
             camera.update(&mut self.game, self.settings.value.motion, dt);
         }
-        for event in self.advance_game(seconds) {
-            self.on_game_event(&event);
+        let events = self.advance_game(seconds);
+        events.iter().for_each(|event| self.on_game_event(event));
+        if events.iter().any(|event| SAVED_EVENTS.contains(&event.kind)) {
+            self.campaign.save_progress(&self.game.sim);
         }
         if self.is_player_in_control() && self.results.count_down(dt) {
             self.open(Screen::Results);
@@ -250,7 +256,6 @@ impl Shell {
                 self.fade.cut();
                 self.controls.recenter(self.game.view.aim, &sim.player().character);
             }
-            EventKind::CHECKPOINT | EventKind::PICKUP => self.campaign.save_progress(sim),
             EventKind::GOAL => self.results = Results::new(sim, self.sparks_in_level, self.campaign.finish_level(sim)),
             _ => {}
         }
@@ -318,6 +323,15 @@ impl Shell {
                 Err(error) => self.announce(error.to_string()),
             },
             MenuAction::Respawn => {
+                self.close();
+                self.controls.tap(Action::Respawn);
+            }
+            MenuAction::GoToLamp(index) => {
+                if lamps::choose(&mut self.game.sim, index) {
+                    self.end_recording("another lamp was chosen");
+                    self.autosave();
+                }
+                self.close();
                 self.close();
                 self.controls.tap(Action::Respawn);
             }

@@ -1,5 +1,6 @@
 //! What the results screen says, and when it opens.
 
+use crate::sim::objects::pickup;
 use crate::sim::{DT, Sim};
 
 /// Seconds from the goal to the results.
@@ -20,10 +21,11 @@ impl Results {
             Some(_) => "   A new best!".into(),
             None => String::new(),
         };
-        let praise = if sim.pickups == sparks_in_level && sim.pickups > 0 { "   Every one!" } else { "" };
+        let found = pickup::count_found(sim);
+        let praise = if found == sparks_in_level && found > 0 { "   Every one!" } else { "" };
         let lines = [
             [sim.level.settings.name.as_str(), &byline(&sim.level.settings.author)].join(" ").trim().into(),
-            format!("Sparks  {} of {sparks_in_level}{praise}", sim.pickups),
+            format!("Sparks  {found} of {sparks_in_level}{praise}"),
             format!("Time  {}{comparison}", format_time(seconds)),
         ];
         Self { lines: lines.into_iter().filter(|line| !line.is_empty()).collect(), opens_in: Some(DELAY) }

@@ -11,6 +11,7 @@ pub enum Screen {
     /// Paused because another window has the keyboard. It has no menu, so an author still sees the level.
     Unfocused,
     Paused,
+    Lamps,
     ConfirmRestart,
     Settings,
     Options(SettingsPage),

@@ -113,7 +113,7 @@ impl Shell {
 
     fn enter(&mut self, destination: Destination) -> Result<Game, Report> {
         let (game, file) = match destination {
-            Destination::Restart => return Ok(Game::new(self.game.sim.level.clone())),
+            Destination::Restart => return Ok(self.campaign.restart(self.game.sim.level.clone())),
             Destination::Title => (self.campaign.enter_title(), None),
             Destination::Level(index) => (self.campaign.enter(campaign::built_in(index), BUILT_IN[index].0), None),
             Destination::UserLevel(index) => self.enter_file(self.user_levels[index].path.clone())?,

@@ -5,6 +5,7 @@ use egui::{Align2, Color32, FontId, Painter, Rect, vec2};
 use super::style::{self, CORAL, GOLD, INK, PAPER, SAND, Text};
 use crate::level::Report;
 use crate::shell::{Screen, Shell, byline, format_time, seconds_played};
+use crate::sim::objects::pickup;
 
 /// Seconds for which a level's name stays up.
 const NAME_TIME: f32 = 3.5;
@@ -17,7 +18,12 @@ pub fn draw(painter: &Painter, screen: Rect, shell: &Shell) {
         let shown = painter.ctx().animate_value_with_time(egui::Id::unique("sparks"), sim.pickups as f32, 0.3);
         let swell = ((sim.pickups as f32 - shown).clamp(0.0, 1.0) * std::f32::consts::PI).sin();
         style::spark(painter, screen.min + vec2(44.0, 42.0), 20.0 + 9.0 * swell, GOLD);
-        let count = format!("{} / {}", sim.pickups, shell.sparks_in_level);
+        let found = pickup::count_found(sim);
+        if found > sim.pickups {
+            let again = format!("{} this time", sim.pickups);
+            Text::outlined(&again, 17.0, PAPER).paint(painter, Align2::LEFT_CENTER, screen.min + vec2(76.0, 70.0));
+        }
+        let count = format!("{found} / {}", shell.sparks_in_level);
         Text::outlined(&count, 28.0, PAPER).paint(painter, Align2::LEFT_CENTER, screen.min + vec2(76.0, 42.0));
     }
     if !sim.finished {

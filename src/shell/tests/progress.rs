@@ -11,7 +11,7 @@ use crate::script::Playback;
 use crate::shell::campaign::{SUMMARIES, built_in};
 use crate::shell::{Screen, Shell, format_time};
 use crate::sim::Sim;
-use crate::sim::objects::pickup::gather;
+use crate::sim::objects::pickup::{found, gather};
 use crate::store::Store;
 
 #[test]
@@ -134,4 +134,53 @@ fn warnings_about_both_files_are_shown_and_play_goes_on() {
     shell.choose(&["Play"]);
     shell.pass(0.1);
     assert_eq!((shell.screen(), shell.notice.text().unwrap().matches("is damaged").count()), (Screen::Playing, 2));
+}
+
+#[test]
+fn a_finished_level_is_played_again_with_ghosts_of_its_sparks() {
+    let folder = TempDir::new().unwrap();
+    let start = || {
+        let mut shell = Shell::at_title(Store::open(folder.path(), folder.path()));
+        shell.choose(&["Levels", &SUMMARIES[0].0]);
+        shell
+    };
+    let mut shell = start();
+    for (spark, again) in [("path-spark", true), ("hedge-spark", false)] {
+        let spark = shell.game.sim.find(spark).unwrap();
+        gather(&mut shell.game.sim, spark);
+        shell.skip_to_results();
+        if again {
+            shell.choose(&["Play it again"]);
+        }
+    }
+    assert_eq!(shell.menu().unwrap().notes[1], format!("Sparks  2 of {}", SUMMARIES[0].1));
+    drop(shell);
+    let sim = start().game.sim;
+    assert_eq!((sim.pickups, found(&sim)), (0, ["pickup hedge-spark", "pickup path-spark"].map(String::from).into()));
+}
+
+#[test]
+fn continue_says_what_a_changed_level_could_not_keep() {
+    let mut shell = Shell::at_title(Store::default());
+    let save = "current = 'tower'\nlevels.tower.underway.pickups = { 'pickup gone' = true, 'pickup jet-spark' = true }";
+    shell.campaign.save.value = toml::from_str(save).unwrap();
+    shell.choose(&["Continue"]);
+    shell.pass(0.1);
+    assert!(shell.game.sim.pickups == 1 && shell.notice.text().unwrap().ends_with("Could not keep: 1 spark"));
+}
+
+#[test]
+fn the_pause_menu_offers_every_lit_lamp_in_the_order_of_lighting() {
+    let lamp = |z: i32, name: &str| format!("[[checkpoint]]\nposition = [0, 0, {z}]\n{name}\n");
+    let mut shell = on_floor(&[lamp(-9, ""), lamp(-4, "name = 'old-mill-lamp'"), lamp(9, "")].concat());
+    shell.input(&key(KeyW, true));
+    shell.pass(2.0);
+    for (label, z) in [("Old mill", -4.0), ("Lamp 2", -9.0)] {
+        shell.press(Escape);
+        shell.choose(&["Go to a lamp"]);
+        assert_eq!(shell.labels(), ["Old mill", "Lamp 2", "Back"]);
+        shell.choose(&[label]);
+        shell.pass(0.5);
+        assert_eq!((shell.screen(), shell.game.sim.player().character.feet.z), (Screen::Playing, z));
+    }
 }
