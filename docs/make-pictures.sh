@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Retakes the pictures of the README and of effects.md. Needs ImageMagick and a graphics adapter.
+# Retakes the pictures of the README, effects.md and kits.md. Needs ImageMagick and a graphics adapter.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 cargo build --release
@@ -24,6 +24,13 @@ pair fade 8 's/^\[outline\]/[fade]\nopacity = 1\n[outline]/'
 pair distortion 15.3 's/^strength = .*/strength = 0/'
 pair dots 21.5 's/^\[\[dots\]\]/&\ntags = ["hidden"]/'
 pair lens 24.3 's/^\[\[lens\]\]/&\ntags = ["hidden"]/'
+
+# Each kit's showroom, without the signs that name its prefabs.
+for kit in kits/*.toml; do
+  sed '/^\[\[sign\]\]/,/^radius/d' "$kit" >"$scratch/kit.toml"
+  target/release/inkfall run "$scratch/kit.toml" --shot "$scratch/kit.png" >/dev/null
+  convert "$scratch/kit.png" -crop 1280x520+0+40 -resize 800x -quality 82 "docs/images/kit-$(basename "$kit" .toml).jpg"
+done
 
 shot cloisters cloisters 0.05 title
 convert "$scratch/title.png" -quality 90 docs/images/cloisters.jpg

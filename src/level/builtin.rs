@@ -18,7 +18,7 @@ pub const BUILT_IN: &[(&str, &str)] =
     embed!["levels", "": "cloisters", "aqueducts", "planes", "lenses", "tower", "gallery"];
 
 /// Names, as `include` takes them, and texts. Each kit is also a level that shows its prefabs.
-pub const KITS: &[(&str, &str)] = embed!["kits", "inkfall:": "garden"];
+pub const KITS: &[(&str, &str)] = embed!["kits", "inkfall:": "garden", "stonework", "machines", "traps"];
 const KIT_PREFIX: &str = "inkfall:";
 
 /// What `inkfall new` writes.

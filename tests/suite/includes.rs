@@ -5,7 +5,10 @@ use std::fs;
 use inkfall::level::source::MAX_TEXT_BYTES;
 use inkfall::level::values::Color;
 use inkfall::level::{KITS, Kind, Level, MAX_INCLUDES, MAX_OBJECTS, Report, Source, find};
+use inkfall::sim::EventKind;
 use tempfile::TempDir;
+
+use crate::scripts::Played;
 
 struct Folder(TempDir);
 
@@ -220,4 +223,39 @@ fn each_kit_can_be_included_by_itself_and_shows_all_its_prefabs() {
             assert!(placed.any(|placement| placement.prefab == *prefab), "{name} does not show `{prefab}`");
         }
     }
+}
+
+/// Plays `steps` from the origin, with one of the kits' prefabs and a floor that begins 2 m behind.
+fn play_with(prefab: &str, position: [f32; 3], steps: &str) -> Played {
+    let floor = "[[block]]\nposition = [0, -1, 12]\nsize = [20, 2, 20]\n";
+    let rest = format!("{floor}{}position = {position:?}\n", place(prefab));
+    let ground = "[[block]]\nposition = [0, -1, 0]\nsize = [8, 2, 4]";
+    let needs_ground = !["crumbling-floor", "trapdoor", "water-wheel"].contains(&prefab);
+    let level = Folder::with(&[])
+        .load("['inkfall:machines', 'inkfall:traps']", &(rest + if needs_ground { ground } else { "" }));
+    let played = Played::new(level.unwrap().into(), Source::new("", format!("steps = [{steps}]")), || 1.0 / 60.0);
+    assert_eq!(played.failure, None);
+    played
+}
+
+#[test]
+fn each_trap_spares_the_robot_at_first_and_then_gets_it() {
+    let traps = ["crumbling-floor", "trapdoor", "spikes", "crusher", "pendulum"].map(|name| (name, [0.0; 3]));
+    for (trap, position) in traps.into_iter().chain([("sweeper", [0.0, 0.0, -2.0])]) {
+        let respawns = |steps| play_with(trap, position, steps).count(EventKind::RESPAWN);
+        assert!(respawns("{ seconds = 0.15 }") == 0 && respawns("{ seconds = 4 }") > 0, "{trap}");
+    }
+}
+
+#[test]
+fn the_water_wheel_lifts_the_robot_and_the_drawbridge_carries_it() {
+    let feet = |played: Played| played.game.sim.player().character.feet;
+    // It stands 3.1 m from the axle, and the wheel turns 15 degrees in that second.
+    let lifted = feet(play_with("water-wheel", [0.0, -0.1, -3.1], "{ seconds = 1 }"));
+    assert!((lifted.y - 3.1 * 15f32.to_radians().sin()).abs() < 0.1, "{lifted}");
+
+    let over = "{ seconds = 2, to = [3, -0.5] }, { seconds = 2, to = [0, 0] }, { seconds = 3 }, \
+        { seconds = 3, to = [0, -8.5] }, { seconds = 0.5 }";
+    let crossed = feet(play_with("drawbridge", [0.0, 0.0, -2.0], over));
+    assert!(crossed.y.abs() < 0.1 && crossed.z < -8.0, "{crossed}");
 }
