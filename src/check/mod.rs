@@ -16,6 +16,7 @@
 mod crates;
 mod moves;
 mod search;
+mod sharing;
 mod space;
 mod spots;
 #[cfg(test)]
@@ -30,7 +31,6 @@ use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::prelude::{Aabb, PointProjection};
 
 use self::search::Search;
-pub use self::warnings::warnings;
 use crate::level::kinds::Switch;
 use crate::level::{Kind, Level, Object, Problem};
 use crate::sim::Sim;
@@ -48,6 +48,11 @@ pub struct SearchProgress {
     /// Pickups, switches and goals reached, out of `targets`.
     pub found: usize,
     pub targets: usize,
+}
+
+/// `sim` must not have been stepped.
+pub fn warnings(sim: &Sim) -> Vec<Problem> {
+    [warnings::warnings(sim), sharing::warnings(&sim.level)].concat()
 }
 
 /// An error for each pickup, switch and goal that the robot cannot get to. A level too large to

@@ -51,3 +51,23 @@ fn a_thousand_copies_share_one_finding() {
     let count = |words: &str| found.iter().filter(|line| line.contains(words)).count();
     assert_eq!([": warning: ", ": error: ", "note: also", "and 997 more"].map(count), [1, 1, 6, 2], "{found:#?}");
 }
+
+#[test]
+fn letters_that_the_bundled_fonts_lack_and_a_missing_next_level_are_warnings() {
+    let level = |top: &str, sign: &str| {
+        let floor = "[[block]]\nposition = [0, -2, 0]\nsize = [20, 4, 20]";
+        let sign = format!("[[sign]]\nposition = [2, 0, 0]\ntext = \"{sign}\"\nrepeat = {{ count = 3, turn = 90 }}");
+        let level = parse(&format!("{top}\nSTART{sign}\n{floor}")).unwrap();
+        let report = level.source.report(check::warnings(&Sim::new(level.clone().into())));
+        report.paragraphs.iter().map(|paragraph| paragraph.lines().next().unwrap().into()).collect::<Vec<String>>()
+    };
+    assert_eq!(level("name = 'Mühle'\nauthor = 'Анна'\nnext = 'tower'", "“Ναι”…\\n\\tŁódź"), [""; 0]);
+    let found = level("name = '水車 水'\nauthor = 'אב'\nnext = 'two.toml'", "Go 上");
+    let expected = [
+        "test.toml:1:8: warning: the bundled fonts lack `水車`",
+        "test.toml:2:10: warning: the bundled fonts lack `אב`",
+        "test.toml:3:8: warning: there is no file two.toml",
+        "test.toml:6:1: warning: the bundled fonts lack `上`",
+    ];
+    assert!(found.len() == 4 && found.iter().zip(expected).all(|(line, start)| line.starts_with(start)), "{found:#?}");
+}
