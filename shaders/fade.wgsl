@@ -20,7 +20,9 @@ fn fs_fade(in: SurfaceVarying) -> @location(0) vec4f {
     let color = shade_surface(in);
     alpha_test(in);
     let pixel = vec2i(in.clip.xy);
-    if in.clip.z < load_depth(faded_depth, pixel) * SAME_DEPTH || in.clip.z * SAME_DEPTH < load_depth(scene_depth, pixel) {
+    // A faded face gives way to an opaque one in its plane. What is drawn again over a lens meets only itself.
+    let bias = select(SAME_DEPTH, 1.0 / SAME_DEPTH, in.opacity >= 1.0);
+    if in.clip.z < load_depth(faded_depth, pixel) * SAME_DEPTH || in.clip.z * bias < load_depth(scene_depth, pixel) {
         discard;
     }
     // Its ink fades far less than its colour does, so a wall and its doorways stay drawn in lines.
