@@ -5,6 +5,7 @@ mod distortion;
 mod dots;
 mod fade;
 mod lens;
+mod materials;
 mod outline;
 mod renderer;
 mod spawning;
