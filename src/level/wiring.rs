@@ -3,7 +3,7 @@
 //! It is those in the nearest placement round it that has any, or else all in the level. `name#2` counts among those.
 //! Where the level and an included file use the same name, the level's copies come first.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -138,21 +138,27 @@ fn unresolved_show(object: &Object) -> Option<&str> {
 
 /// The names that are nowhere in the level. They may be in a prefab that is never placed.
 pub fn loose_ends(objects: &[Object]) -> Vec<Problem> {
-    let mut seen = HashSet::new();
     let loose = objects.iter().flat_map(|object| {
         let unresolved = object.listens_to().filter(|condition| condition.unresolved_depth.is_some());
         let switches = unresolved.map(move |condition| (object, true, &*condition.switch));
         switches.chain(unresolved_show(object).map(|name| (object, false, name)))
     });
-    let explain = |(object, is_switch, name): (&Object, bool, &str)| {
+    let explain = |object: &Object, is_switch: bool, name: &str| {
         // A switch that the level's own text names has been looked for in that text already.
         if is_switch && !is_included(&object.span) {
-            return object.error(format!("`{name}` is in a prefab that is never placed, so this would never change"));
+            return format!("`{name}` is in a prefab that is never placed, so this would never change");
         }
         let candidates = objects.iter().filter(|other| !is_switch || SWITCH_TABLES.contains(&other.kind.table()));
         let names = candidates.flat_map(|other| [&other.name, if is_switch { &None } else { &other.placement_name }]);
         let known: BTreeSet<&str> = names.filter_map(|name| name.as_deref()?.split('#').next()).collect();
-        object.error(unknown(if is_switch { "switch" } else { "object" }, name, known))
+        unknown(if is_switch { "switch" } else { "object" }, name, known)
     };
-    loose.filter(|&(object, _, name)| seen.insert((object.span.start, name))).take(MAX_HINTS).map(explain).collect()
+    // Copies share a message, and each has a problem so that the report can count them.
+    let mut messages = HashMap::new();
+    let problems = loose.map_while(|(object, is_switch, name)| {
+        let message = messages.entry((object.span.start, name)).or_insert_with(|| explain(object, is_switch, name));
+        let problem = object.error(message.clone());
+        (messages.len() <= MAX_HINTS).then_some(problem)
+    });
+    problems.collect()
 }
