@@ -43,7 +43,9 @@ pub fn show(ui: &mut Ui, document: &mut Document) {
 /// `own`, changed as `shown` was to give `new`. The rest of a list stays its own.
 fn changed_alike(own: &Value, shown: &Value, new: &Value) -> Value {
     let (Value::Array(own), Value::Array(shown), Value::Array(new)) = (own, shown, new) else { return new.clone() };
-    if new.len() != shown.len() {
+    if own == shown {
+        new.clone().into()
+    } else if new.len() != shown.len() {
         let kept = own.iter().filter(|word| new.contains(word) || !shown.contains(word));
         kept.chain(new.iter().filter(|word| !shown.contains(word) && !own.contains(word))).cloned().collect()
     } else {

@@ -259,3 +259,21 @@ fn the_water_wheel_lifts_the_robot_and_the_drawbridge_carries_it() {
     let crossed = feet(play_with("drawbridge", [0.0, 0.0, -2.0], over));
     assert!(crossed.y.abs() < 0.1 && crossed.z < -8.0, "{crossed}");
 }
+
+#[test]
+fn a_kit_and_the_level_may_each_have_a_switch_of_one_name() {
+    let wired = |table: &str| {
+        format!(
+            "[[{table}switch]]\nname = 'step'\nposition = [0, 0, 0]\n\
+             [[{table}pickup]]\nposition = [0, 0, 0]\nwhen = 'step'\n"
+        )
+    };
+    let folder = Folder::with(&[("kit.toml", &format!("[[prefab]]\nname = 'trap'\n{}", wired("prefab.")))]);
+    let objects = folder.load("['kit.toml']", &(wired("") + &place("trap"))).unwrap().objects;
+    let drives = |from: usize, to: usize| objects[from].signals.contains(&objects[to].conditions[0].switch);
+    assert_eq!([drives(0, 1), drives(0, 3), drives(2, 1), drives(2, 3)], [true, false, false, true]);
+
+    folder.write("kit.toml", "[[prefab]]\nname = 'trap'\n[[prefab.pickup]]\nposition = [0, 0, 0]\nwhen = 'stepp'");
+    let errors = folder.errors("['kit.toml']", &(wired("") + &place("trap")));
+    assert_eq!(errors[0], "kit.toml:3:1: error: unknown switch `stepp`: did you mean `step`?");
+}

@@ -225,3 +225,17 @@ fn dragging_a_vector_of_the_wrong_length_mends_it() {
     author.drag(&[width, width + vec2(20.0, 0.0), width + vec2(60.0, 0.0)], Modifiers::NONE);
     assert!(author.document().errors.is_none(), "{}", author.text());
 }
+
+#[test]
+fn a_path_gains_and_loses_points_and_a_when_becomes_a_list() {
+    let switch = "[[switch]]\nname = 'tap'\nposition = [9, 0, 0]\n";
+    let mut author = with_cube_selected(&format!("{YARD}when = 'tap'\nmotion = {{ path = [[0, 2, 0]] }}\n{switch}"));
+    let keys = |author: &mut Author| author.document().keys(block(1));
+    author.click("+");
+    assert_eq!(keys(&mut author)["motion"]["path"].as_array().map(Vec::len), Some(2), "{}", author.text());
+    author.click("-");
+    assert_eq!(keys(&mut author)["motion"]["path"].as_array().map(Vec::len), Some(1), "{}", author.text());
+    author.click("…");
+    assert_eq!(keys(&mut author)["when"], serde_json::json!(["tap"]));
+    assert!(author.document().errors.is_none(), "{}", author.text());
+}

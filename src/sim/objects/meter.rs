@@ -58,9 +58,9 @@ pub fn draw(animation: &Animation<'_>, model: &mut ModelBuilder<'_>) {
 fn number(number: u32, model: &mut ModelBuilder<'_>) {
     let digits = number.to_string();
     let width = (0.5 / digits.len() as f32).min(0.28);
-    let (long, thin) = (1.28 * width, 0.28 * width);
+    let (long, thin) = (1.34 * width, 0.34 * width);
     for (place, digit) in digits.chars().enumerate() {
-        let middle = 1.55 * (place as f32 - (digits.len() - 1) as f32 / 2.0);
+        let middle = 1.6 * (place as f32 - (digits.len() - 1) as f32 / 2.0);
         for &(x, y, _) in SEGMENTS.iter().filter(|(_, _, lit_in)| lit_in.contains(digit)) {
             let size = if x == 0.0 { [long, thin, 0.02] } else { [thin, long, 0.02] };
             // A one stands in the middle of its place.

@@ -199,3 +199,17 @@ fn a_kept_shadow_map_gives_the_same_picture_as_a_fresh_one() {
     assert!(last != first);
     assert!(last == draw(&mut from_above().after(42)));
 }
+
+#[test]
+fn a_hazard_of_any_colour_is_half_red_stripes_and_half_dark() {
+    for color in ["#fff", "#f40", "#000"] {
+        let wall =
+            format!("[[block]]\nposition = [0, 0, -4]\nsize = [30, 30, 1]\ncolor = '{color}'\ntags = ['hazard']");
+        let picture = Shot::of(&wall).take();
+        let share = |is_it: fn(Vec3) -> bool| {
+            picture.pixels().filter(|&pixel| is_it(picture.at(pixel))).count() as f32 / picture.pixels().count() as f32
+        };
+        let shares = [share(|rgb| rgb.x > 0.75 && rgb.y < 0.3), share(|rgb| rgb.max_element() < 0.35)];
+        assert!(shares.iter().all(|&share| share > 0.35), "{color}: {shares:?}");
+    }
+}
