@@ -18,8 +18,6 @@ const FOV: f32 = 0.8;
 const NEAR: f32 = 0.1;
 const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
-/// In group 0 of `shaders/outline.wgsl`. The depth buffer is alone in group 1.
-const UNIFORM_BINDING: u32 = 3;
 
 /// Unlit boxes, so that every line that you see comes from the outline.
 const SCENE_SHADER: &str = "
@@ -53,11 +51,7 @@ struct OutlineUniform {
     far: f32,
     fog_start: f32,
     fog_end: f32,
-    radius: i32,
-    wide_radius: i32,
-    weight: f32,
-    wide_weight: f32,
-    far_weight: f32,
+    width: f32,
 }
 
 fn main() -> Result<()> {
@@ -108,7 +102,7 @@ fn draw_scene(
             stencil: Default::default(),
             bias: Default::default(),
         }),
-        ..pipeline_descriptor(&module, &targets)
+        ..pipeline_descriptor(&module, "fs", &targets)
     });
     let camera = uniform_buffer(device, &(projection * view));
 
@@ -124,7 +118,7 @@ fn draw_scene(
         ..Default::default()
     });
     pass.set_pipeline(&pipeline);
-    pass.set_bind_group(0, &bind_group(device, &pipeline.get_bind_group_layout(0), 0, camera.as_entire_binding()), &[]);
+    pass.set_bind_group(0, &bind_group(device, &pipeline, (0, 0), camera.as_entire_binding()), &[]);
     pass.draw(0..14, 0..4);
 }
 
@@ -145,50 +139,23 @@ fn draw_outline(
         far: 200.0,
         fog_start: 100.0,
         fog_end: 200.0,
-        // A line of one pixel. `src/render/outline.rs` works these out for any thickness.
-        radius: 1,
-        wide_radius: 2,
-        weight: 1.0,
-        wide_weight: 0.0,
-        far_weight: 0.45,
+        // For more than a pixel, also set the shader's `WIDE` constant.
+        width: 1.0,
     };
     let uniform = uniform_buffer(device, &settings);
 
-    // A layout that wgpu derived would ask for a filterable texture, which a depth buffer is not.
-    let uniform_type = wgpu::BindingType::Buffer {
-        ty: wgpu::BufferBindingType::Uniform,
-        has_dynamic_offset: false,
-        min_binding_size: None,
-    };
-    let depth_type = wgpu::BindingType::Texture {
-        sample_type: wgpu::TextureSampleType::Float { filterable: false },
-        view_dimension: wgpu::TextureViewDimension::D2,
-        multisampled: false,
-    };
-    let [uniform_layout, depth_layout] = [(UNIFORM_BINDING, uniform_type), (0, depth_type)].map(|(binding, ty)| {
-        let entries =
-            &[wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::FRAGMENT, ty, count: None }];
-        device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
-    });
-    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-        bind_group_layouts: &[Some(&uniform_layout), Some(&depth_layout)],
-        ..Default::default()
-    });
     let module = device.create_shader_module(wgpu::include_wgsl!("../shaders/outline.wgsl"));
     let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
     let targets = [Some(wgpu::ColorTargetState { blend, ..COLOR.into() })];
-    let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        layout: Some(&layout),
-        ..pipeline_descriptor(&module, &targets)
-    });
+    let pipeline = device.create_render_pipeline(&pipeline_descriptor(&module, "fs_outline", &targets));
 
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[attachment(color, wgpu::LoadOp::Load)],
         ..Default::default()
     });
     pass.set_pipeline(&pipeline);
-    pass.set_bind_group(0, &bind_group(device, &uniform_layout, UNIFORM_BINDING, uniform.as_entire_binding()), &[]);
-    pass.set_bind_group(1, &bind_group(device, &depth_layout, 0, wgpu::BindingResource::TextureView(depth)), &[]);
+    pass.set_bind_group(0, &bind_group(device, &pipeline, (0, 3), uniform.as_entire_binding()), &[]);
+    pass.set_bind_group(1, &bind_group(device, &pipeline, (1, 0), wgpu::BindingResource::TextureView(depth)), &[]);
     // One triangle that covers the screen.
     pass.draw(0..3, 0..1);
 }
@@ -209,9 +176,10 @@ fn render_target(device: &wgpu::Device, format: wgpu::TextureFormat, usage: wgpu
     texture.create_view(&Default::default())
 }
 
-/// For a module with one vertex and one fragment entry point, and no vertex buffers.
+/// For a module with one vertex entry point and no vertex buffers. wgpu works out the layout.
 fn pipeline_descriptor<'a>(
     module: &'a wgpu::ShaderModule,
+    fragment: &'a str,
     targets: &'a [Option<wgpu::ColorTargetState>],
 ) -> wgpu::RenderPipelineDescriptor<'a> {
     wgpu::RenderPipelineDescriptor {
@@ -220,7 +188,7 @@ fn pipeline_descriptor<'a>(
         vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
         fragment: Some(wgpu::FragmentState {
             module,
-            entry_point: None,
+            entry_point: Some(fragment),
             compilation_options: Default::default(),
             targets,
         }),
@@ -239,11 +207,11 @@ fn uniform_buffer(device: &wgpu::Device, value: &impl bytemuck::Pod) -> wgpu::Bu
 
 fn bind_group(
     device: &wgpu::Device,
-    layout: &wgpu::BindGroupLayout,
-    binding: u32,
+    pipeline: &wgpu::RenderPipeline,
+    (group, binding): (u32, u32),
     resource: wgpu::BindingResource<'_>,
 ) -> wgpu::BindGroup {
-    let entries = &[wgpu::BindGroupEntry { binding, resource }];
+    let (layout, entries) = (&pipeline.get_bind_group_layout(group), &[wgpu::BindGroupEntry { binding, resource }]);
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
 }
 

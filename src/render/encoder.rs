@@ -35,6 +35,8 @@ pub enum Attachments<'a> {
     Clear(&'a wgpu::TextureView, Option<&'a wgpu::TextureView>),
     /// Colour as the last pass left it.
     Load(&'a wgpu::TextureView),
+    /// The same, and a mask that is cleared.
+    Masked(&'a wgpu::TextureView, &'a wgpu::TextureView),
     /// A depth buffer, and whether to clear it.
     DepthOnly(&'a wgpu::TextureView, wgpu::LoadOp<f32>),
 }
@@ -47,6 +49,7 @@ impl FrameEncoder<'_> {
                 (Some((color, wgpu::LoadOp::Clear(wgpu::Color::BLACK))), depth.map(|view| (view, CLEAR_DEPTH)))
             }
             Attachments::Load(color) => (Some((color, wgpu::LoadOp::Load)), None),
+            Attachments::Masked(color, mask) => (Some((color, wgpu::LoadOp::Load)), Some((mask, CLEAR_DEPTH))),
             Attachments::DepthOnly(depth, load) => (None, Some((depth, load))),
         };
         let color = [color.map(|(view, load)| wgpu::RenderPassColorAttachment {

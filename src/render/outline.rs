@@ -5,18 +5,17 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
 use super::bind_groups::{Layouts, SharedGroups};
-use super::encoder::PassEncoder;
+use super::encoder::{Attachments, FrameEncoder};
 use super::frame_uniform::FrameUniform;
 use super::gpu::Gpu;
 use super::pipeline::{Geometry, Output, Pipeline, PipelineDesc, ShaderFlag};
 use super::resources::UniformBuffer;
 use super::shaders::Shaders;
+use super::targets::RenderTargets;
 use crate::level::settings::{Outline, OutlineMethod};
 
 /// Pixels. `thickness` is meant for a window of this height.
 const REFERENCE_HEIGHT: f32 = 720.0;
-/// How far a line spills over what lies behind a silhouette, as a share of its thickness.
-const SPILL: f32 = 0.45;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -29,15 +28,12 @@ pub struct OutlineUniform {
     pub far: f32,
     pub fog_start: f32,
     pub fog_end: f32,
-    pub radius: i32,
-    pub wide_radius: i32,
-    pub weight: f32,
-    pub wide_weight: f32,
-    pub far_weight: f32,
+    pub width: f32,
 }
 
 pub struct OutlinePass {
-    pipeline: Pipeline,
+    mask: Pipeline,
+    ink: Pipeline,
     /// A faded object draws its own outline with these two, so the uniform is in the frame's bind group.
     pub uniform: UniformBuffer<OutlineUniform>,
     pub flags: [ShaderFlag; 2],
@@ -45,49 +41,40 @@ pub struct OutlinePass {
 
 impl OutlinePass {
     pub fn new(gpu: &Gpu, shaders: &Shaders, layouts: &Layouts) -> Self {
-        let desc = PipelineDesc {
+        let ink = PipelineDesc {
             label: "outline",
             module: &shaders.module(gpu, "outline"),
             vertex: "vs_outline",
             fragment: Some("fs_outline"),
             groups: &[&layouts.frame, &layouts.depths],
             geometry: Geometry::Procedural,
-            output: Output::Transparent,
+            output: Output::WithinMask,
         };
+        let mask =
+            PipelineDesc { label: "outline mask", fragment: Some("fs_outline_mask"), output: Output::Mask, ..ink };
         let uniform = UniformBuffer::new(gpu, "outline");
-        Self { pipeline: desc.build(gpu), uniform, flags: Default::default() }
+        Self { mask: mask.build(gpu), ink: ink.build(gpu), uniform, flags: Default::default() }
     }
 
+    /// `supersampling` is how many samples lie along each side of an output pixel.
     pub fn prepare(&mut self, gpu: &Gpu, settings: &Outline, frame: &FrameUniform, supersampling: u32) {
         let &FrameUniform { size, focal_length, near, far, fog_start, fog_end, .. } = frame;
-        let pixels = settings.thickness * size.y / REFERENCE_HEIGHT;
-        let radius = match settings.method {
-            OutlineMethod::Planar => pixels * SPILL,
-            OutlineMethod::Roberts => settings.thickness.round().max(1.0) * supersampling as f32,
+        let width = match settings.method {
+            OutlineMethod::Roberts if settings.thickness > 0.0 => {
+                settings.thickness.round().max(1.0) * supersampling as f32
+            }
+            _ => settings.thickness * size.y / REFERENCE_HEIGHT,
         };
-        let radius = radius.round().max(1.0);
-        let uniform = OutlineUniform {
-            color: settings.color.rgb(),
-            threshold: settings.threshold(),
-            size,
-            focal_length,
-            near,
-            far,
-            fog_start,
-            fog_end,
-            radius: radius as i32,
-            wide_radius: pixels.round().max(2.0) as i32,
-            weight: pixels.min(1.0),
-            wide_weight: (pixels - 1.0).min(1.0),
-            far_weight: (pixels.max(1.0) * SPILL / radius).min(1.0),
-        };
-        self.uniform.write(gpu, &uniform);
-        self.flags = [("ROBERTS", settings.method == OutlineMethod::Roberts), ("WIDE", pixels > 1.0)];
+        let (color, threshold) = (settings.color.rgb(), settings.threshold());
+        self.uniform
+            .write(gpu, &OutlineUniform { color, threshold, size, focal_length, near, far, fog_start, fog_end, width });
+        self.flags = [("ROBERTS", settings.method == OutlineMethod::Roberts), ("WIDE", width > 1.0)];
     }
 
-    pub fn draw(&self, pass: &mut PassEncoder<'_>, groups: SharedGroups<'_>, settings: &Outline) {
-        if settings.thickness > 0.0 {
-            pass.set_pipeline(&self.pipeline, &self.flags, &[groups.frame, groups.depths]);
+    pub fn draw(&self, encoder: &mut FrameEncoder<'_>, targets: &RenderTargets, groups: SharedGroups<'_>) {
+        let mut pass = encoder.begin_pass("outline", Attachments::Masked(&targets.color, &targets.mask));
+        for pipeline in [&self.mask, &self.ink] {
+            pass.set_pipeline(pipeline, &self.flags, &[groups.frame, groups.depths]);
             pass.draw_triangles(1);
         }
     }

@@ -128,9 +128,12 @@ impl Passes {
         self.opaque.draw_sky(&mut pass, groups, settings);
         drop(pass);
 
+        if settings.outline.thickness > 0.0 {
+            self.outline.draw(encoder, targets, groups);
+        }
+
         // All that is blended shares one render pass, which only a faded object's depth pre-pass interrupts.
-        let mut pass = encoder.begin_pass("outline and transparent", Attachments::Load(&targets.color));
-        self.outline.draw(&mut pass, groups, &settings.outline);
+        let mut pass = encoder.begin_pass("transparent", Attachments::Load(&targets.color));
         for item in &lists.transparent {
             match item {
                 TransparentDraw::Blended(draw) => self.blended.draw(&mut pass, groups, draw),

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::gpu::Gpu;
-use super::targets::{COLOR_FORMAT, DEPTH_FORMAT, SHADOW_FORMAT};
+use super::targets::{COLOR_FORMAT, DEPTH_FORMAT, MASK_FORMAT, SHADOW_FORMAT};
 use crate::level::mesh::Vertex;
 use crate::scene::Instance;
 
@@ -21,6 +21,10 @@ pub enum Output {
     /// Premultiplied alpha, with no depth attachment. GL cannot test against a depth buffer that a shader
     /// is reading, so these shaders make the depth test themselves.
     Transparent,
+    /// Only the mask.
+    Mask,
+    /// As `Transparent`, but only where the mask has been written.
+    WithinMask,
     /// The window, or whatever stands in for it.
     Final(wgpu::TextureFormat),
 }
@@ -148,7 +152,10 @@ impl Output {
     fn color(self) -> Option<wgpu::ColorTargetState> {
         match self {
             Self::Opaque | Self::Background => Some(COLOR_FORMAT.into()),
-            Self::Transparent => Some(wgpu::ColorTargetState {
+            Self::Mask => {
+                Some(wgpu::ColorTargetState { write_mask: wgpu::ColorWrites::empty(), ..COLOR_FORMAT.into() })
+            }
+            Self::Transparent | Self::WithinMask => Some(wgpu::ColorTargetState {
                 blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
                 ..COLOR_FORMAT.into()
             }),
@@ -164,11 +171,13 @@ impl Output {
             Self::Background => (DEPTH_FORMAT, wgpu::CompareFunction::GreaterEqual),
             Self::Shadow => (SHADOW_FORMAT, wgpu::CompareFunction::Less),
             Self::ShadowClear => (SHADOW_FORMAT, wgpu::CompareFunction::Always),
+            Self::Mask => (MASK_FORMAT, wgpu::CompareFunction::Always),
+            Self::WithinMask => (MASK_FORMAT, wgpu::CompareFunction::Equal),
             Self::Transparent | Self::Final(_) => return None,
         };
         Some(wgpu::DepthStencilState {
             format,
-            depth_write_enabled: Some(self != Self::Background),
+            depth_write_enabled: Some(!matches!(self, Self::Background | Self::WithinMask)),
             depth_compare: Some(compare),
             stencil: Default::default(),
             bias: Default::default(),

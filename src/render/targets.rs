@@ -12,6 +12,7 @@ pub const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 /// Not reversed: an orthographic depth is equally precise everywhere.
 pub const SHADOW_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth16Unorm;
+pub const MASK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth16Unorm;
 
 pub struct RenderTargets {
     pub size: UVec2,
@@ -21,6 +22,8 @@ pub struct RenderTargets {
     pub faded_depth: wgpu::TextureView,
     /// Of the objects that only a lens shows.
     pub hidden_depth: wgpu::TextureView,
+    /// Marks the pixels that may have ink.
+    pub mask: wgpu::TextureView,
     pub color_group: wgpu::BindGroup,
     pub depths_group: wgpu::BindGroup,
 }
@@ -30,8 +33,9 @@ impl RenderTargets {
         let color = gpu.render_target("scene color", size, 1, COLOR_FORMAT);
         let [depth, faded_depth, hidden_depth] =
             ["scene depth", "faded depth", "hidden depth"].map(|label| gpu.render_target(label, size, 1, DEPTH_FORMAT));
+        let mask = gpu.render_target("ink mask", size, 1, MASK_FORMAT);
         let color_group = gpu.bind_group("scene color", &layouts.texture, &[&color, &gpu.sampler(SamplerKind::Clamp)]);
         let depths_group = gpu.bind_group("depths", &layouts.depths, &[&depth, &faded_depth, &hidden_depth]);
-        Self { size, color, depth, faded_depth, hidden_depth, color_group, depths_group }
+        Self { size, color, depth, faded_depth, hidden_depth, mask, color_group, depths_group }
     }
 }

@@ -62,8 +62,7 @@ fn every_field_of_a_uniform_has_the_same_offset_in_rust_and_wgsl() {
         layout!(FrameUniform: view_projection shadow_near shadow_far eye time right near up far forward focal_length
             to_sun fog_start sun_color fog_end shade_color clouds zenith stars horizon sea_height sea_color
             near_texel_size sea_foam far_texel_size size),
-        layout!(OutlineUniform: color threshold size focal_length near far fog_start fog_end radius wide_radius
-            weight wide_weight far_weight),
+        layout!(OutlineUniform: color threshold size focal_length near far fog_start fog_end width),
         layout!(DistortionUniform: tiling scroll amount),
         layout!(LensUniform: axes color interval hidden_color sharpness backdrop range show),
         layout!(TriplanarAxis: scroll emission texture_bits),

@@ -4,6 +4,7 @@
 mod distortion;
 mod dots;
 mod fade;
+mod ink;
 mod lens;
 mod materials;
 mod outline;
