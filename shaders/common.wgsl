@@ -1,11 +1,19 @@
 // What most shaders include: the frame's uniforms, the vertex and instance attributes, fog and noise.
 // `src/render/shaders.rs` lists what each file includes.
 
+struct CascadeUniform {
+    // From the world to an offset from the cascade's centre, in shares of its width, height and depth.
+    from_world: mat4x4f,
+    // Where that centre lies in the shadow map.
+    centre: vec2f,
+    // The share of its depth to allow a surface that faces the sun.
+    bias: f32,
+}
+
 struct FrameUniform {
     view_projection: mat4x4f,
-    // From the world into the near and the far shadow cascade.
-    shadow_near: mat4x4f,
-    shadow_far: mat4x4f,
+    // Fine, near and far.
+    cascades: array<CascadeUniform, 3>,
     eye: vec3f,
     time: f32,
     // The inverse of the view-projection, as three vectors: see `view_ray`.
@@ -27,10 +35,9 @@ struct FrameUniform {
     horizon: vec3f,
     sea_height: f32,
     sea_color: vec3f,
-    // In metres.
-    near_texel_size: f32,
+    // A rod is drawn as a stroke from this many times its width away. See `stroke.wgsl`.
+    stroke_distance: f32,
     sea_foam: vec3f,
-    far_texel_size: f32,
     // In pixels.
     size: vec2f,
 }

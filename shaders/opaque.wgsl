@@ -11,6 +11,9 @@ const HAZARD_COLOR = vec3f(1.0, 0.24, 0.12);
 const HAZARD_DIMMING = 0.28;
 const HAZARD_PERIOD = 0.8;
 
+// How far from its centre a cascade is used, as a share of its size.
+const CASCADE_REACH = 0.466;
+
 @group(0) @binding(1) var shadow_maps: texture_depth_2d_array;
 @group(0) @binding(2) var shadow_sampler: sampler_comparison;
 
@@ -32,6 +35,7 @@ struct SurfaceVarying {
     @location(9) vertex_alpha: f32,
     // Counts a hazard's stripes. It is 0 all over anything else.
     @location(10) stripes: f32,
+    @location(11) fine_shadow_coords: vec3f,
 }
 
 @vertex
@@ -44,9 +48,10 @@ fn vs_surface(vertex: Vertex, instance: Instance) -> SurfaceVarying {
     var out: SurfaceVarying;
     out.clip = to_clip(world);
     out.from_eye = world - frame.eye;
-    out.near_shadow_coords = shadow_coords(frame.shadow_near, frame.near_texel_size, world, normal);
-    out.far_shadow_coords = shadow_coords(frame.shadow_far, frame.far_texel_size, world, normal);
     out.n_dot_l = dot(normal, frame.to_sun);
+    out.fine_shadow_coords = shadow_coords(0u, world, out.n_dot_l);
+    out.near_shadow_coords = shadow_coords(1u, world, out.n_dot_l);
+    out.far_shadow_coords = shadow_coords(2u, world, out.n_dot_l);
     out.opacity = instance.color.a;
 
     // Slight grades within each tone keep neighbouring faces apart.
@@ -77,17 +82,23 @@ fn vs_surface(vertex: Vertex, instance: Instance) -> SurfaceVarying {
     return out;
 }
 
-// Normal offset bias: looking up a little way off the surface prevents shadow acne.
-fn shadow_coords(world_to_map: mat4x4f, texel_size: f32, world: vec3f, normal: vec3f) -> vec3f {
-    return (world_to_map * vec4f(world + normal * texel_size * 1.5, 1.0)).xyz;
+// The bias is all toward the sun, so that it moves no shadow's edge, and the cascades agree on where that lies.
+fn shadow_coords(cascade: u32, world: vec3f, n_dot_l: f32) -> vec3f {
+    let bias = frame.cascades[cascade].bias / max(n_dot_l, 0.05);
+    return (frame.cascades[cascade].from_world * vec4f(world, 1.0)).xyz - vec3f(0.0, 0.0, bias);
+}
+
+fn is_in_cascade(coords: vec3f) -> bool {
+    return max(max(abs(coords.x), abs(coords.y)), abs(coords.z)) < CASCADE_REACH;
 }
 
 // 1 in the sun and 0 in shadow, from the coordinates in each cascade.
-fn sun_visibility(near: vec3f, far: vec3f) -> f32 {
-    let is_near = all(abs(near - 0.5) < vec3f(0.499));
-    let at = select(far, near, is_near);
-    let lit = textureSampleCompare(shadow_maps, shadow_sampler, at.xy, i32(!is_near), at.z);
-    return select(1.0, smoothstep(0.15, 0.85, lit), all(abs(at - 0.5) < vec3f(0.499)));
+fn sun_visibility(fine: vec3f, near: vec3f, far: vec3f) -> f32 {
+    var at = vec4f(far, 2.0) + vec4f(frame.cascades[2].centre, 0.5, 0.0);
+    at = select(at, vec4f(near, 1.0) + vec4f(frame.cascades[1].centre, 0.5, 0.0), is_in_cascade(near));
+    at = select(at, vec4f(fine, 0.0) + vec4f(frame.cascades[0].centre, 0.5, 0.0), is_in_cascade(fine));
+    let lit = textureSampleCompare(shadow_maps, shadow_sampler, at.xy, i32(at.w), at.z);
+    return select(1.0, smoothstep(0.1, 0.9, lit), at.w < 2.0 || is_in_cascade(far));
 }
 
 // How much the finish darkens this pixel.
@@ -105,7 +116,7 @@ fn finish_darkening(uv: vec2f, finish: vec3f) -> f32 {
 }
 
 fn shade_surface(in: SurfaceVarying) -> vec3f {
-    let lit = smoothstep(0.04, 0.12, in.n_dot_l) * sun_visibility(in.near_shadow_coords, in.far_shadow_coords);
+    let lit = smoothstep(0.04, 0.12, in.n_dot_l) * sun_visibility(in.fine_shadow_coords, in.near_shadow_coords, in.far_shadow_coords);
     var color = mix(in.shadow_color, in.lit_color, lit);
     if HAS_MATERIAL {
         color *= textureSample(base_texture, base_sampler, in.uv.xy).rgb;

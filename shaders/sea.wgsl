@@ -15,9 +15,8 @@ struct SeaVarying {
 fn vs_sea(@builtin(vertex_index) index: u32) -> SeaVarying {
     let corner = vec2f(f32((0x32u >> index) & 1u), f32((0x2cu >> index) & 1u)) * 2.0 - 1.0;
     let world = vec3f(frame.eye.x, frame.sea_height, frame.eye.z) + vec3f(corner.x, 0.0, corner.y) * frame.far;
-    let up = vec3f(0.0, 1.0, 0.0);
-    let near = shadow_coords(frame.shadow_near, frame.near_texel_size, world, up);
-    return SeaVarying(to_clip(world), world, near, shadow_coords(frame.shadow_far, frame.far_texel_size, world, up));
+    let n_dot_l = frame.to_sun.y;
+    return SeaVarying(to_clip(world), world, shadow_coords(1u, world, n_dot_l), shadow_coords(2u, world, n_dot_l));
 }
 
 // Each cell holds one crest, which swells and dies away in its own time.
@@ -51,6 +50,7 @@ fn fs_sea(in: SeaVarying) -> @location(0) vec4f {
     color = mix(color, mix(frame.sea_foam, vec3f(1.0), 0.5), shore_foam(away, pattern));
 
     let shadow_color = mix(frame.shade_color, frame.sun_color, 0.2);
-    let light = mix(shadow_color, frame.sun_color, sun_visibility(in.near_shadow_coords, in.far_shadow_coords));
+    // Waves hide a rough edge, so it does without the fine cascade.
+    let light = mix(shadow_color, frame.sun_color, sun_visibility(vec3f(1.0), in.near_shadow_coords, in.far_shadow_coords));
     return vec4f(apply_fog(color * light, in.world - frame.eye), 1.0);
 }

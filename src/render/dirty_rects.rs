@@ -24,10 +24,10 @@ pub fn covering<'a>(
     meshes: &Meshes,
     cascade: Cascade,
 ) -> Vec<TexelRect> {
-    let (world_to_map, size) = (glam::Affine3A::from_mat4(cascade.world_to_map()), cascade.map_size as f32);
+    let (to_window, size) = (glam::Affine3A::from_mat4(cascade.world_to_window()), cascade.map_size as f32);
     let mut rects: Vec<TexelRect> = Vec::new();
     for caster in changed {
-        let bounds = meshes.bounds(meshes.handle(caster.mesh), &caster.instance).transformed(world_to_map);
+        let bounds = meshes.bounds(meshes.handle(caster.mesh), &caster.instance).transformed(to_window);
         let corner = |side: f32| {
             let texel = (bounds.centre + bounds.half * side).truncate() * size + 1.5 * side;
             texel.clamp(Vec2::ZERO, Vec2::splat(size)).as_uvec2()

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2, Vec3};
 
-use super::cascade::{Cascades, sun_rotation};
+use super::cascade::{CASCADE_COUNT, Cascade, CascadeUniform, Cascades, sun_rotation};
 use crate::level::settings::Settings;
 use crate::scene::Frame;
 
@@ -15,8 +15,7 @@ const TIME_WRAP: f64 = 3600.0;
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct FrameUniform {
     pub view_projection: Mat4,
-    pub shadow_near: Mat4,
-    pub shadow_far: Mat4,
+    pub cascades: [CascadeUniform; CASCADE_COUNT],
     pub eye: Vec3,
     pub time: f32,
     pub right: Vec3,
@@ -36,15 +35,15 @@ pub struct FrameUniform {
     pub horizon: Vec3,
     pub sea_height: f32,
     pub sea_color: Vec3,
-    pub near_texel_size: f32,
+    pub stroke_distance: f32,
     pub sea_foam: Vec3,
-    pub far_texel_size: f32,
+    padding: f32,
     pub size: Vec2,
-    padding: Vec2,
+    end_padding: Vec2,
 }
 
 impl FrameUniform {
-    pub fn new(settings: &Settings, frame: &Frame, size: Vec2, [near, far]: &Cascades) -> Self {
+    pub fn new(settings: &Settings, frame: &Frame, size: Vec2, cascades: &Cascades) -> Self {
         let Settings { sky, sun, fog, .. } = settings;
         let sea = settings.sea.clone().unwrap_or_default();
         let (camera, aspect) = (&frame.camera, size.x / size.y);
@@ -52,8 +51,7 @@ impl FrameUniform {
         let fog_end = fog.end.min(camera.far);
         Self {
             view_projection: camera.view_projection(aspect),
-            shadow_near: near.world_to_map(),
-            shadow_far: far.world_to_map(),
+            cascades: cascades.map(Cascade::uniform),
             eye: camera.position,
             time: (frame.time % TIME_WRAP) as f32,
             right: camera.rotation * Vec3::X * spread.x,
@@ -73,11 +71,11 @@ impl FrameUniform {
             horizon: sky.horizon.rgb(),
             sea_height: sea.height,
             sea_color: sea.color.rgb(),
-            near_texel_size: near.texel_size,
+            stroke_distance: 0.0,
             sea_foam: sea.foam.rgb(),
-            far_texel_size: far.texel_size,
+            padding: 0.0,
             size,
-            padding: Vec2::ZERO,
+            end_padding: Vec2::ZERO,
         }
     }
 }

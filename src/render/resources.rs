@@ -89,7 +89,7 @@ impl Gpu {
         let (label, address_mode, mipmap_filter, compare) = match kind {
             SamplerKind::Repeat => ("repeat", Repeat, Linear, None),
             SamplerKind::Clamp => ("clamp", ClampToEdge, Nearest, None),
-            SamplerKind::Shadow => ("shadow", ClampToEdge, Nearest, Some(wgpu::CompareFunction::LessEqual)),
+            SamplerKind::Shadow => ("shadow", Repeat, Nearest, Some(wgpu::CompareFunction::LessEqual)),
         };
         self.device.create_sampler(&wgpu::SamplerDescriptor {
             label: Some(label),

@@ -1,6 +1,6 @@
 //! Draws the sun's shadow maps. See `shadow.wgsl`. `shadow_cache.rs` says which parts of them need it.
 
-use glam::{Mat4, UVec2};
+use glam::{IVec2, Mat4, UVec2};
 
 use super::batches::Draw;
 use super::bind_groups::Layouts;
@@ -12,11 +12,19 @@ use super::resources::UniformBuffer;
 use super::shaders::Shaders;
 use super::targets::SHADOW_FORMAT;
 
-/// The dirty rectangles of one cascade, each with the casters that overlap it.
+/// What must be redrawn of one cascade.
 pub struct ShadowUpdate {
     pub layer: usize,
     pub cascade: Cascade,
-    pub rects: Vec<(TexelRect, Vec<Draw>)>,
+    pub is_whole: bool,
+    pub patches: Vec<ShadowPatch>,
+}
+
+/// A rectangle of a cascade's window, which lies `shift` texels further on in the map, and the casters that overlap it.
+pub struct ShadowPatch {
+    pub rect: TexelRect,
+    pub shift: IVec2,
+    pub casters: Vec<Draw>,
 }
 
 struct ShadowMap {
@@ -81,19 +89,21 @@ impl ShadowPass {
         &self,
         gpu: &Gpu,
         encoder: &mut FrameEncoder<'_>,
-        ShadowUpdate { layer, cascade, rects }: &ShadowUpdate,
+        ShadowUpdate { layer, cascade, is_whole, patches }: &ShadowUpdate,
     ) {
         let map = &self.layers[*layer];
-        map.view_projection.write(gpu, &cascade.view_projection);
-        let is_full = rects.iter().any(|(rect, _)| *rect == cascade.full_rect());
-        let load = if is_full { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
+        map.view_projection.write(gpu, &cascade.view_projection());
+        let load = if *is_whole { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
         let mut pass = encoder.begin_pass("shadow", Attachments::DepthOnly(&map.view, load));
         let meshes = pass.meshes;
         let alpha_mask =
             |draw: &Draw| meshes.get(draw.mesh).material.as_ref().filter(|material| material.is_alpha_tested);
-        for (TexelRect { min, max }, casters) in rects {
-            pass.raw.set_scissor_rect(min.x, min.y, max.x - min.x, max.y - min.y);
-            if !is_full {
+        for ShadowPatch { rect, shift, casters } in patches {
+            let (corner, size, side) =
+                (rect.min.wrapping_add_signed(*shift), rect.max - rect.min, self.map_size as f32);
+            pass.raw.set_viewport(shift.x as f32, shift.y as f32, side, side, 0.0, 1.0);
+            pass.raw.set_scissor_rect(corner.x, corner.y, size.x, size.y);
+            if !is_whole {
                 pass.set_pipeline(&self.clear, &[], &[&map.group]);
                 pass.draw_triangles(1);
             }

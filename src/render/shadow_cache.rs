@@ -1,14 +1,16 @@
 //! The shadow maps are kept from frame to frame. This remembers what they hold, and finds what must be redrawn.
 
+use glam::IVec2;
+
 use super::batches::{DynamicInstances, StaticBatches};
 use super::cascade::{Cascade, Cascades, TexelRect};
 use super::dirty_rects;
 use super::meshes::Meshes;
-use super::shadow::ShadowUpdate;
+use super::shadow::{ShadowPatch, ShadowUpdate};
 use crate::scene::{Frame, MeshInstance};
 
 /// Only this many of the cascades, nearest first, hold the shadows of things that move.
-const DYNAMIC_CASCADES: usize = 1;
+const DYNAMIC_CASCADES: usize = 2;
 
 #[derive(Default)]
 pub struct ShadowCache {
@@ -40,19 +42,21 @@ impl ShadowCache {
         let update = |(layer, cascade): (usize, Cascade)| {
             let [before, now]: [&[MeshInstance]; 2] =
                 if layer < DYNAMIC_CASCADES { [&previous, &self.dynamic_casters] } else { [&[], &[]] };
-            let rects = if cached.is_some_and(|cached| cached[layer] == cascade) {
-                dirty_rects::covering(dirty_rects::changed(before, now).chain(&removed), meshes, cascade)
-            } else {
-                vec![cascade.full_rect()]
+            let strips = cached.and_then(|cached| cascade.uncovered_by(cached[layer]));
+            let is_whole = strips.is_none();
+            let rects = strips.map_or(vec![cascade.full_rect()], |strips| {
+                [strips, dirty_rects::covering(dirty_rects::changed(before, now).chain(&removed), meshes, cascade)]
+                    .concat()
+            });
+            let with_casters = |(rect, shift): (TexelRect, IVec2)| {
+                let (frustum, mut casters) = (cascade.frustum(rect), Vec::new());
+                static_casters.add_visible(meshes, &frustum, &[], &mut casters);
+                dynamic.add_visible(now, meshes, &frustum, &mut casters);
+                ShadowPatch { rect, shift, casters }
             };
-            let with_casters = |rect: TexelRect| {
-                let (frustum, mut draws) = (cascade.frustum(rect), Vec::new());
-                static_casters.add_visible(meshes, &frustum, &[], &mut draws);
-                dynamic.add_visible(now, meshes, &frustum, &mut draws);
-                (rect, draws)
-            };
-            ShadowUpdate { layer, cascade, rects: rects.into_iter().map(with_casters).collect() }
+            let patches = rects.into_iter().flat_map(|rect| cascade.pieces(rect)).map(with_casters).collect();
+            ShadowUpdate { layer, cascade, is_whole, patches }
         };
-        cascades.into_iter().enumerate().map(update).filter(|update| !update.rects.is_empty()).collect()
+        cascades.into_iter().enumerate().map(update).filter(|update| !update.patches.is_empty()).collect()
     }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use wgpu::naga;
 
+use super::cascade::CascadeUniform;
 use super::distortion::DistortionUniform;
 use super::frame_uniform::FrameUniform;
 use super::lens::{LensUniform, PanesUniform, TriplanarAxis};
@@ -59,9 +60,10 @@ macro_rules! layout {
 #[test]
 fn every_field_of_a_uniform_has_the_same_offset_in_rust_and_wgsl() {
     let in_rust = BTreeMap::from([
-        layout!(FrameUniform: view_projection shadow_near shadow_far eye time right near up far forward focal_length
+        layout!(FrameUniform: view_projection cascades eye time right near up far forward focal_length
             to_sun fog_start sun_color fog_end shade_color clouds zenith stars horizon sea_height sea_color
-            near_texel_size sea_foam far_texel_size size),
+            stroke_distance sea_foam size),
+        layout!(CascadeUniform: from_world centre bias),
         layout!(OutlineUniform: color threshold size focal_length near far fog_start fog_end width),
         layout!(DistortionUniform: tiling scroll amount),
         layout!(LensUniform: axes color interval hidden_color sharpness backdrop range show),

@@ -9,6 +9,7 @@ mod lens;
 mod materials;
 mod outline;
 mod renderer;
+mod shadows;
 mod spawning;
 mod studio;
 mod water;
