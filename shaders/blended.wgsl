@@ -1,4 +1,4 @@
-// The see-through part of a model's blended material. The opaque pass has drawn the rest of it.
+// The see-through part of a model's blended material, or of a far cut-out. The opaque pass has drawn the rest of it.
 
 @group(2) @binding(0) var scene_depth: texture_2d<f32>;
 

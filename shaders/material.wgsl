@@ -8,10 +8,14 @@ struct MaterialUniform {
     opaque_cutoff: f32,
     shadow_cutoff: f32,
     lens_cutoff: f32,
+    // The alpha below which a cut-out has a hole.
+    hole_cutoff: f32,
 }
 
 override HAS_MATERIAL = false;
 override EMISSIVE = false;
+// Its texture cuts holes, and the alpha of each mipmap is the share that is solid.
+override CUT_OUT = false;
 
 @group(1) @binding(0) var<uniform> material: MaterialUniform;
 @group(1) @binding(1) var base_texture: texture_2d<f32>;
@@ -20,6 +24,14 @@ override EMISSIVE = false;
 @group(1) @binding(4) var emission_sampler: sampler;
 
 fn material_alpha(uv: vec2f, vertex_alpha: f32) -> f32 {
+    if CUT_OUT {
+        // All or nothing up close. Once the holes are smaller than a pixel, it is as much of the pixel as is covered.
+        let size = vec2f(textureDimensions(base_texture));
+        let level = log2(max(max(length(dpdx(uv) * size), length(dpdy(uv) * size)), 1.0));
+        let close = step(material.hole_cutoff, textureSampleLevel(base_texture, base_sampler, uv, 0.0).a * vertex_alpha);
+        let far = textureSampleLevel(base_texture, base_sampler, uv, max(level, 1.0)).a;
+        return mix(close, far * step(material.hole_cutoff, vertex_alpha), saturate(level));
+    }
     return textureSample(base_texture, base_sampler, uv).a * vertex_alpha;
 }
 

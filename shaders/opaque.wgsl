@@ -1,5 +1,6 @@
 // Toon-shaded surfaces: flat colour in the sun, a cool tint in the shade, and fog.
 // params.x is the finish, a procedural pattern. 0 is plain. params.y is 1 for a hazard.
+// params.w is 1 / width for a rod that may be drawn as a stroke, and otherwise 0.
 
 const FINISH_TILES = 1u;
 const FINISH_BRICKS = 2u;
@@ -38,8 +39,21 @@ struct SurfaceVarying {
     @location(11) fine_shadow_coords: vec3f,
 }
 
+// Whether even its nearest corner is so far off that `stroke.wgsl` draws it.
+fn is_stroke(instance: Instance) -> bool {
+    let ahead = instance.row_x * frame.forward.x + instance.row_y * frame.forward.y + instance.row_z * frame.forward.z;
+    let nearest = ahead.w - dot(frame.eye, frame.forward) - dot(abs(ahead.xyz), vec3f(0.5));
+    return nearest * instance.params.w > frame.stroke_distance;
+}
+
 @vertex
 fn vs_surface(vertex: Vertex, instance: Instance) -> SurfaceVarying {
+    var out = surface_vertex(vertex, instance);
+    out.clip = select(out.clip, vec4f(0.0), is_stroke(instance));
+    return out;
+}
+
+fn surface_vertex(vertex: Vertex, instance: Instance) -> SurfaceVarying {
     let size = instance_scale(instance);
     let local = vertex.position * size;
     let world = to_world(instance, vec4f(vertex.position, 1.0));

@@ -25,7 +25,9 @@ fn vs_alpha_test(vertex: Vertex, instance: Instance) -> AlphaTestVarying {
 
 @fragment
 fn fs_alpha_test(in: AlphaTestVarying) {
-    if material_alpha(in.uv, in.vertex_alpha) < material.shadow_cutoff {
+    // Holes that are smaller than a texel are dithered, so that they let in their share of the light.
+    let dither = 0.01 + 0.98 * fract(dot(in.clip.xy, vec2f(0.7548777, 0.5698403)));
+    if material_alpha(in.uv, in.vertex_alpha) < select(material.shadow_cutoff, dither, CUT_OUT) {
         discard;
     }
 }

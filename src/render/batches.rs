@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use glam::IVec3;
 
-use super::cull::{Aabb, Extent, Frustum};
+use super::cull::{Aabb, Extent, Frustum, Lod};
 use super::gpu::Gpu;
 use super::meshes::{MeshHandle, Meshes};
 use crate::scene::{Instance, MeshInstance};
 
 /// Metres. Larger chunks mean fewer draws, but more drawn that is out of view.
 const CHUNK_SIZE: f32 = 32.0;
+/// Metres. Nothing as wide as this is ever drawn as a stroke.
+const ROD_WIDTH: f32 = 0.4;
 
 /// One instanced draw call.
 #[derive(Clone, Debug)]
@@ -28,6 +30,8 @@ struct Batch {
     extent: Extent,
     mesh: MeshHandle,
     instances: Range<u32>,
+    /// Its rods come first, from thin to thick. These are their widths.
+    rod_widths: Vec<f32>,
 }
 
 pub struct StaticBatches {
@@ -54,7 +58,10 @@ impl StaticBatches {
             (is_large, chunk.to_array(), mesh(index), size_class)
         };
         let mut order: Vec<usize> = (0..baked.len()).collect();
-        order.sort_by_cached_key(|&index| key(index));
+        let rod_width = |index: usize| {
+            Some(extent(index).width).filter(|&width| width < ROD_WIDTH && meshes.is_unit_shape(mesh(index)))
+        };
+        order.sort_by_cached_key(|&index| (key(index), rod_width(index).unwrap_or(ROD_WIDTH).to_bits()));
 
         let (mut batches, mut slots) = (Vec::new(), vec![0; baked.len()]);
         for members in order.chunk_by(|&a, &b| key(a) == key(b)) {
@@ -62,12 +69,15 @@ impl StaticBatches {
             let (mut around, mut largest) = (bounds[members[0]], extent(members[0]));
             for &index in members {
                 slots[index] = instances.len() as u32;
-                instances.push(baked[index].instance);
+                let mut instance = baked[index].instance;
+                instance.params.w = rod_width(index).map_or(0.0, f32::recip);
+                instances.push(instance);
                 around = around.union(bounds[index]);
                 largest = largest.max(extent(index));
             }
             let instances = first..instances.len() as u32;
-            batches.push(Batch { bounds: around, extent: largest, mesh: mesh(members[0]), instances });
+            let rod_widths = members.iter().map_while(|&index| rod_width(index)).collect();
+            batches.push(Batch { bounds: around, extent: largest, mesh: mesh(members[0]), instances, rod_widths });
         }
         Self { batches, slots, removed_count: 0 }
     }
@@ -85,16 +95,32 @@ impl StaticBatches {
     }
 
     /// Adds draws for what is in `frustum`, from front to back, so that the early depth test saves shading.
-    pub fn add_visible(&self, meshes: &Meshes, frustum: &Frustum, omitted: &[u32], draws: &mut Vec<Draw>) {
-        let mesh_for = |batch: &Batch| Some(meshes.at_lod(batch.mesh, frustum.select_lod(batch.bounds, batch.extent)?));
-        let mut visible: Vec<(&Batch, MeshHandle)> =
-            self.batches.iter().filter_map(|batch| Some((batch, mesh_for(batch)?))).collect();
+    pub fn add_visible<'a>(&'a self, meshes: &Meshes, frustum: &Frustum, omitted: &[u32], draws: &mut Vec<Draw>) {
+        let with_lod = |batch: &'a Batch| Some((batch, frustum.select_lod(batch.bounds, batch.extent)?));
+        let mut visible: Vec<(&Batch, Lod)> = self.batches.iter().filter_map(with_lod).collect();
         visible.sort_by_cached_key(|(batch, _)| batch.bounds.distance(frustum.eye).to_bits());
+        let whole = |(batch, lod): (&Batch, Lod)| (meshes.at_lod(batch.mesh, lod), batch.instances.clone());
+        self.add_all_but(omitted, visible.into_iter().map(whole), draws);
+    }
+
+    /// Draws for the rods that may be `distance` times their own width away. The vertex shader has the last word.
+    pub fn strokes(&self, meshes: &Meshes, frustum: &Frustum, omitted: &[u32], distance: f32) -> Vec<Draw> {
+        let far_rods = |batch: &Batch| {
+            batch.rod_widths.first().and_then(|_| frustum.select_lod(batch.bounds, batch.extent))?;
+            let widest = frustum.furthest_depth(batch.bounds) / distance;
+            let (first, count) = (batch.instances.start, batch.rod_widths.partition_point(|&width| width < widest));
+            Some((meshes.at_lod(batch.mesh, Lod::Low), first..first + count as u32))
+        };
+        let mut draws = Vec::new();
+        self.add_all_but(omitted, self.batches.iter().filter_map(far_rods), &mut draws);
+        draws
+    }
+
+    fn add_all_but(&self, omitted: &[u32], all: impl Iterator<Item = (MeshHandle, Range<u32>)>, draws: &mut Vec<Draw>) {
         let mut gaps: Vec<u32> = omitted.iter().map(|&index| self.slots[index as usize]).collect();
         gaps.sort_unstable();
-        for (batch, mesh) in visible {
+        for (mesh, Range { mut start, end }) in all {
             // The draw is split round each omitted instance, which leaves the static buffer as it is.
-            let Range { mut start, end } = batch.instances;
             let within = gaps[gaps.partition_point(|&gap| gap < start)..].iter().take_while(|&&gap| gap < end);
             for &gap in within.chain([&end]) {
                 if start < gap {

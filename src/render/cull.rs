@@ -28,6 +28,12 @@ impl Aabb {
     pub fn distance(self, point: Vec3A) -> f32 {
         ((point - self.centre).abs() - self.half).max(Vec3A::ZERO).length()
     }
+
+    /// How far it reaches in front of a plane.
+    fn reach(self, plane: Vec4) -> f32 {
+        let normal = Vec3A::from_vec4(plane);
+        normal.dot(self.centre) + normal.abs().dot(self.half) + plane.w
+    }
 }
 
 /// Pixels. Anything shorter than this is culled.
@@ -104,11 +110,12 @@ impl Frustum {
         (!is_culled).then_some(if extent.width < self.lod_threshold * pixel_size { Lod::Low } else { Lod::High })
     }
 
+    /// Metres along a camera's view axis to the furthest corner.
+    pub fn furthest_depth(&self, bounds: Aabb) -> f32 {
+        bounds.reach(self.side_planes[0].midpoint(self.side_planes[1]))
+    }
+
     pub fn intersects(&self, bounds: Aabb) -> bool {
-        let reaches_inside = |plane: &Vec4| {
-            let normal = Vec3A::from_vec4(*plane);
-            normal.dot(bounds.centre) + normal.abs().dot(bounds.half) + plane.w >= 0.0
-        };
-        self.side_planes.iter().all(reaches_inside) && bounds.distance(self.eye) <= self.range
+        self.side_planes.iter().all(|&plane| bounds.reach(plane) >= 0.0) && bounds.distance(self.eye) <= self.range
     }
 }

@@ -13,6 +13,7 @@ use super::material::shader_flags;
 use super::meshes::{MeshHandle, Meshes};
 use super::shadow::ShadowUpdate;
 use super::water;
+use crate::level::material::AlphaMode;
 use crate::scene::water::WaterForm;
 use crate::scene::{Frame, Instance, MeshId, MeshInstance, SceneAssets, Transparent};
 
@@ -20,6 +21,7 @@ pub enum TransparentDraw {
     /// Some of [`DrawLists::faded`].
     Faded(Range<usize>),
     Blended(Draw),
+    Strokes(Vec<Draw>),
     Dots(Draw),
     Water(WaterForm, Draw),
     Sprites(Draw),
@@ -51,6 +53,7 @@ impl DrawLists {
         frame: &Frame,
         frustum: &Frustum,
         cascades: Cascades,
+        stroke_distance: f32,
         dynamic: &mut DynamicInstances,
     ) -> Self {
         let meshes = &scene.meshes;
@@ -68,11 +71,22 @@ impl DrawLists {
             }
         }
         dynamic.add_visible(&frame.silhouette, meshes, frustum, &mut lists.silhouette);
+        lists.add_fine_detail(meshes, scene.opaque.strokes(meshes, frustum, &frame.omitted, stroke_distance));
         if !lists.panes.is_empty() {
             dynamic.add_visible(&frame.hidden, meshes, frustum, &mut lists.hidden);
             scene.hidden.add_visible(meshes, frustum, &[], &mut lists.hidden);
         }
         lists
+    }
+
+    /// What the opaque pass leaves out as finer than a pixel: rods, and the far parts of cut-outs. These are not sorted
+    /// and write no depth. They go last, so that water behind them does not paint them out, unless a lens must hide them.
+    fn add_fine_detail(&mut self, meshes: &Meshes, strokes: Vec<Draw>) {
+        let is_cut_out = |draw: &&Draw| meshes.get(draw.mesh).material.as_ref().is_some_and(|it| it.is_cut_out);
+        let cut_outs = self.opaque.iter().rev().filter(is_cut_out).cloned().map(TransparentDraw::Blended);
+        let lens = self.transparent.iter().position(|draw| matches!(draw, TransparentDraw::Lens { .. }));
+        let place = lens.unwrap_or(self.transparent.len());
+        self.transparent.splice(place..place, [TransparentDraw::Strokes(strokes)].into_iter().chain(cut_outs));
     }
 
     /// One invisible draw with each pipeline that the scene may come to need.
@@ -85,13 +99,15 @@ impl DrawLists {
         let quad = dynamic.add(MeshHandle::QUAD, invisible);
         let mut transparent = vec![
             TransparentDraw::Faded(0..surfaces.len()),
+            TransparentDraw::Strokes(vec![quad.clone()]),
             TransparentDraw::Dots(quad.clone()),
             TransparentDraw::Sprites(quad.clone()),
         ];
         transparent.extend(WaterForm::ALL.map(|form| TransparentDraw::Water(form, quad.clone())));
         transparent
             .extend((0..assets.lenses.len()).map(|material| TransparentDraw::Lens { material, draw: quad.clone() }));
-        if assets.meshes.iter().any(|mesh| mesh.is_blended()) {
+        let mut materials = assets.meshes.iter().filter_map(|mesh| mesh.material.as_ref());
+        if materials.any(|material| material.alpha != AlphaMode::Opaque) {
             transparent.extend(surfaces.iter().cloned().map(TransparentDraw::Blended));
         }
         Self {

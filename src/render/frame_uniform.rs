@@ -4,11 +4,14 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2, Vec3};
 
 use super::cascade::{CASCADE_COUNT, Cascade, CascadeUniform, Cascades, sun_rotation};
-use crate::level::settings::Settings;
+use crate::level::settings::{OutlineMethod, Settings};
 use crate::scene::Frame;
 
 /// Seconds. Shaders get time modulo this, since an `f32` grows coarse within hours.
 const TIME_WRAP: f64 = 3600.0;
+/// A rod is drawn as a stroke when it is thinner than this share of the picture's height, or than this many pixels.
+const STROKE_SHARE: f32 = 2.0 / 720.0;
+const STROKE_PIXELS: f32 = 1.25;
 
 /// `common.wgsl` says what each field means.
 #[repr(C)]
@@ -49,6 +52,12 @@ impl FrameUniform {
         let (camera, aspect) = (&frame.camera, size.x / size.y);
         let spread = camera.spread(aspect);
         let fog_end = fog.end.min(camera.far);
+        let focal_length = size.y / 2.0 / spread.y;
+        let stroke_distance = match settings.outline.method {
+            OutlineMethod::Planar => focal_length / STROKE_PIXELS.max(STROKE_SHARE * size.y),
+            // A stroke has no depth, and the textbook method is to see all that there is.
+            OutlineMethod::Roberts => f32::MAX,
+        };
         Self {
             view_projection: camera.view_projection(aspect),
             cascades: cascades.map(Cascade::uniform),
@@ -59,7 +68,7 @@ impl FrameUniform {
             up: camera.rotation * Vec3::Y * spread.y,
             far: camera.far,
             forward: camera.rotation * Vec3::NEG_Z,
-            focal_length: size.y / 2.0 / spread.y,
+            focal_length,
             to_sun: sun_rotation(sun) * Vec3::Z,
             fog_start: fog.start.min(fog_end - 0.5),
             sun_color: sun.color.rgb(),
@@ -71,7 +80,7 @@ impl FrameUniform {
             horizon: sky.horizon.rgb(),
             sea_height: sea.height,
             sea_color: sea.color.rgb(),
-            stroke_distance: 0.0,
+            stroke_distance,
             sea_foam: sea.foam.rgb(),
             padding: 0.0,
             size,

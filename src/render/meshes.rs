@@ -107,6 +107,12 @@ impl Meshes {
         Extent { length: sides.max_element(), width: sides.element_sum() - sides.max_element() - sides.min_element() }
     }
 
+    /// Whether it is plain and fills the unit cube, as the shapes of blocks do.
+    pub fn is_unit_shape(&self, mesh: MeshHandle) -> bool {
+        let GpuMesh { bounds, material, .. } = self.get(mesh);
+        material.is_none() && (bounds.centre.abs() + (bounds.half - 0.5).abs()).max_element() < 0.01
+    }
+
     pub fn has_lod(&self, mesh: MeshHandle) -> bool {
         self.get(mesh).low_lod.is_some()
     }

@@ -8,6 +8,7 @@ mod bind_groups;
 mod encoder;
 mod gpu;
 mod gpu_timer;
+mod mipmaps;
 mod offscreen;
 mod pipeline;
 mod resources;
@@ -44,6 +45,7 @@ mod post_process;
 mod shadow;
 mod silhouette;
 mod sprite;
+mod stroke;
 mod water;
 
 #[cfg(test)]
@@ -126,9 +128,9 @@ impl Renderer {
         scene.frames_drawn += 1;
         let cascades = cascade::around_focus(&baked.settings.sun, frame, passes.shadow.map_size);
         let frustum = Frustum::of_camera(&frame.camera, size.as_vec2());
-        let lists = DrawLists::new(scene, frame, &frustum, cascades, dynamic);
-        dynamic.upload(gpu);
         let frame_uniform = FrameUniform::new(&baked.settings, frame, size.as_vec2(), &cascades);
+        let lists = DrawLists::new(scene, frame, &frustum, cascades, frame_uniform.stroke_distance, dynamic);
+        dynamic.upload(gpu);
         passes.prepare(gpu, &baked.settings, frame, &frame_uniform, supersampling);
 
         let mut encoder = FrameEncoder {

@@ -20,6 +20,7 @@ use super::shaders::Shaders;
 use super::shadow::ShadowPass;
 use super::silhouette::SilhouettePass;
 use super::sprite::SpritePass;
+use super::stroke::StrokePass;
 use super::targets::RenderTargets;
 use super::water::WaterPass;
 use crate::level::material::Material;
@@ -37,6 +38,7 @@ pub struct Passes {
     outline: OutlinePass,
     fade: FadePass,
     blended: BlendedPass,
+    stroke: StrokePass,
     dots: DotsPass,
     water: WaterPass,
     sprite: SpritePass,
@@ -75,6 +77,7 @@ impl Passes {
             outline,
             fade: FadePass::new(gpu, shaders, &layouts),
             blended: BlendedPass::new(gpu, shaders, &layouts),
+            stroke: StrokePass::new(gpu, shaders, &layouts),
             dots: DotsPass::new(gpu, shaders, &layouts),
             water: WaterPass::new(gpu, shaders, &layouts),
             sprite: SpritePass::new(gpu, shaders, &layouts),
@@ -137,6 +140,7 @@ impl Passes {
         for item in &lists.transparent {
             match item {
                 TransparentDraw::Blended(draw) => self.blended.draw(&mut pass, groups, draw),
+                TransparentDraw::Strokes(draws) => self.stroke.draw(&mut pass, groups, draws),
                 TransparentDraw::Dots(draw) => self.dots.draw(&mut pass, groups, draw),
                 TransparentDraw::Water(form, draw) => self.water.draw(&mut pass, groups, *form, draw),
                 TransparentDraw::Sprites(draw) => self.sprite.draw(&mut pass, groups, draw),

@@ -6,11 +6,12 @@ use anyhow::Result;
 use bytemuck::Pod;
 use glam::UVec2;
 use image::RgbaImage;
-use image::imageops::{FilterType, resize, thumbnail};
+use image::imageops::{FilterType, resize};
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureUsages};
 
 use super::gpu::Gpu;
+use super::mipmaps::mipmaps;
 
 /// All of them filter linearly.
 #[derive(Clone, Copy)]
@@ -65,14 +66,21 @@ impl Gpu {
 
     /// Uploads an image with its mipmaps.
     pub fn texture(&self, label: &str, image: &RgbaImage) -> wgpu::TextureView {
+        self.texture_with(label, image, mipmaps)
+    }
+
+    pub fn texture_with(
+        &self,
+        label: &str,
+        image: &RgbaImage,
+        mipmaps: impl Fn(&RgbaImage) -> Vec<RgbaImage>,
+    ) -> wgpu::TextureView {
         let size = UVec2::from(image.dimensions()).min(UVec2::splat(self.max_side()));
         let mips = size.max_element().ilog2() + 1;
-        let mut mip = resize(image, size.x, size.y, FilterType::Triangle);
-        let mut bytes = mip.to_vec();
-        for _ in 1..mips {
-            mip = thumbnail(&mip, (mip.width() / 2).max(1), (mip.height() / 2).max(1));
-            bytes.extend_from_slice(&mip);
-        }
+        let full = resize(image, size.x, size.y, FilterType::Triangle);
+        let smaller = mipmaps(&full);
+        let mut bytes = full.into_raw();
+        smaller.iter().for_each(|mip| bytes.extend_from_slice(mip));
         let descriptor =
             texture_descriptor(label, size, 1, mips, wgpu::TextureFormat::Rgba8Unorm, TextureUsages::TEXTURE_BINDING);
         full_view(label, &self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), &bytes))

@@ -36,6 +36,7 @@ pub const FILES: &[ShaderFile] = shader_files! {
     "blended": ["opaque", "material", "common"],
     "outline": [],
     "fade": ["opaque", "material", "outline", "common"],
+    "stroke": ["opaque", "outline", "material", "common"],
     "dots": ["common"],
     "foam": ["common"],
     "shore": ["foam", "common"],

@@ -109,7 +109,11 @@ impl ShadowPass {
             }
             for run in casters.chunk_by(|a, b| alpha_mask(a) == alpha_mask(b)) {
                 match alpha_mask(&run[0]) {
-                    Some(material) => pass.set_pipeline(&self.alpha_tested, &[], &[&map.group, &material.group]),
+                    Some(material) => pass.set_pipeline(
+                        &self.alpha_tested,
+                        &[("CUT_OUT", material.is_cut_out)],
+                        &[&map.group, &material.group],
+                    ),
                     None => pass.set_pipeline(&self.opaque, &[], &[&map.group]),
                 }
                 run.iter().for_each(|draw| pass.draw(draw));

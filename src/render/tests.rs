@@ -68,7 +68,7 @@ fn every_field_of_a_uniform_has_the_same_offset_in_rust_and_wgsl() {
         layout!(DistortionUniform: tiling scroll amount),
         layout!(LensUniform: axes color interval hidden_color sharpness backdrop range show),
         layout!(TriplanarAxis: scroll emission texture_bits),
-        layout!(MaterialUniform: emission is_unlit opaque_cutoff shadow_cutoff lens_cutoff),
+        layout!(MaterialUniform: emission is_unlit opaque_cutoff shadow_cutoff lens_cutoff hole_cutoff),
         layout!(PanesUniform: world_to_pane count),
     ]);
     for file in FILES {

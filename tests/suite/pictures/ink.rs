@@ -5,6 +5,9 @@ use inkfall::scene::Quality::{self, High, Standard};
 
 use super::studio::*;
 
+/// Metres.
+const POLE_WIDTH: f32 = 0.05;
+
 /// The middle of a picture that is `height` pixels high, since ink is sized by the height.
 fn strip(level: &str, height: u32, quality: Quality) -> Shot {
     Shot::of(&format!("{WHITE_SKY}outline = {{ color = '#000' }}\n{level}")).sized(64, height).at_quality(quality)
@@ -93,4 +96,51 @@ fn the_ink_on_trim_thins_evenly_with_distance_and_does_not_crawl() {
         }
         assert!(nearer < 0.3, "{nearer}");
     }
+}
+
+/// The ink of a black pole, or what is left of it, as the camera slides one pixel sideways.
+fn pole_in_passing(outline: &str, distance: f32, quality: Quality) -> Vec<f32> {
+    let pole = Block([0.0, 0.0, -distance], [POLE_WIDTH, 40.0, POLE_WIDTH]).flat("#000", "");
+    let mut shot = Shot::of(&format!("{WHITE_SKY}{outline}\n{pole}")).sized(16, 720).at_quality(quality);
+    let frames = (0..7).map(|frame| {
+        shot.camera.position.x = frame as f32 / 7.0 * distance / shot.focal_length();
+        mean(&rows(&shot.take(), 2))
+    });
+    frames.collect()
+}
+
+#[test]
+fn a_far_pole_covers_its_own_width_in_every_frame() {
+    for quality in [Standard, High] {
+        for distance in [20.0, 45.0, 150.0] {
+            let width = POLE_WIDTH / distance * 360.0 / 30.0_f32.to_radians().tan();
+            for found in pole_in_passing("", distance, quality) {
+                assert!((found / width - 1.0).abs() < 0.15, "{found} for {width} at {distance} m, {quality:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn an_inked_pole_thins_with_no_jump_and_never_blinks() {
+    for quality in [Standard, High] {
+        // It becomes a stroke between the first two.
+        let distances = [15.0, 16.0, 19.0, 23.0, 28.0, 36.0, 50.0, 75.0];
+        let inks = distances.map(|distance| pole_in_passing("outline = { color = '#000' }", distance, quality));
+        for (pair, distance) in inks.windows(2).zip(&distances[1..]) {
+            let (nearer, ink) = (mean(&pair[0]), mean(&pair[1]));
+            assert!((0.6 * nearer..nearer).contains(&ink), "{ink} after {nearer} at {distance} m, {quality:?}");
+            assert!(swing(&pair[1]) < 0.15 * ink, "{:.2?} at {distance} m, {quality:?}", pair[1]);
+        }
+    }
+}
+
+#[test]
+fn a_wall_or_a_lens_hides_a_far_pole() {
+    let pole = Block([0.0, 0.0, -60.0], [POLE_WIDTH, 40.0, POLE_WIDTH]).flat("#000", "");
+    let wall = white(&[Block([0.0, 0.0, -59.9], [30.0, 90.0, 0.05])]);
+    let lens = "[[lens]]\nposition = [0, 0, -5]\nsize = [9, 9]\nbackdrop = '#fff'\ncolor = '#fff'\n";
+    let ink = |cover: &str| mean(&rows(&strip(&(pole.clone() + cover), 720, Standard).take(), 2));
+    assert!(ink("") > 0.4);
+    assert_eq!([ink(&wall), ink(lens)], [0.0; 2]);
 }

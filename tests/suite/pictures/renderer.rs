@@ -16,6 +16,12 @@ fn quarters(uv: Vec2) -> Vec3 {
 
 /// A glTF square, 2 m a side and facing up, that hangs 2 m over the origin.
 fn square(material: Value, keys: &str, level: &str) -> Shot {
+    let clear_on_the_left = |x, _| image::Rgba([255, 0, 0, if x < 32 { 0u8 } else { 255 }]);
+    square_with_mask(material, keys, level, &image::RgbaImage::from_fn(64, 1, clear_on_the_left))
+}
+
+/// `mask` is texture 1.
+fn square_with_mask(material: Value, keys: &str, level: &str, mask: &image::RgbaImage) -> Shot {
     let corners = [[-1., 1.], [1., 1.], [1., -1.], [-1., 1.], [1., -1.], [-1., -1.0_f32]];
     let positions = corners.map(|[x, z]| [x, 0.0, z]);
     let uvs = corners.map(|corner| corner.map(|along| (along + 1.0) / 2.0));
@@ -24,7 +30,7 @@ fn square(material: Value, keys: &str, level: &str) -> Shot {
         "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
         "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "TEXCOORD_0": 1 }, "material": 0 }] }],
         "materials": [material],
-        "images": [{ "uri": "albedo.png" }, { "uri": "half.png" }], "textures": [{ "source": 0 }, { "source": 1 }],
+        "images": [{ "uri": "albedo.png" }, { "uri": "mask.png" }], "textures": [{ "source": 0 }, { "source": 1 }],
         "buffers": [{ "uri": "square.bin", "byteLength": 120 }],
         "bufferViews": [{ "buffer": 0, "byteLength": 72 }, { "buffer": 0, "byteOffset": 72, "byteLength": 48 }],
         "accessors": [
@@ -32,14 +38,13 @@ fn square(material: Value, keys: &str, level: &str) -> Shot {
             { "bufferView": 1, "type": "VEC2", "componentType": 5126, "count": 6 },
         ],
     });
-    let mut half = std::io::Cursor::new(Vec::new());
-    let clear_on_the_left = |x, _| image::Rgba([255, 0, 0, if x < 32 { 0u8 } else { 255 }]);
-    image::RgbaImage::from_fn(64, 1, clear_on_the_left).write_to(&mut half, image::ImageFormat::Png).unwrap();
+    let mut mask_file = std::io::Cursor::new(Vec::new());
+    mask.write_to(&mut mask_file, image::ImageFormat::Png).unwrap();
     let files = [
         ("square.gltf", model.to_string().into_bytes()),
         ("square.bin", bytemuck::cast_slice(&data).to_vec()),
         ("albedo.png", png(quarters)),
-        ("half.png", half.into_inner()),
+        ("mask.png", mask_file.into_inner()),
     ];
     let level = format!("{level}[[model]]\nfile = 'square.gltf'\nposition = [0, 2, 0]\n{keys}");
     Shot::with_files(&level, &files).from(vec3(0.1, 5.0, 3.0), [-45.0, 0.0, 0.0])
@@ -69,6 +74,37 @@ fn the_sun_shines_through_the_holes_that_a_texture_cuts() {
     let picture = shot.take();
     picture.assert_at(shot.pixel_of(vec3(-0.5, 0.0, 0.6)), Vec3::ONE, LEVEL);
     picture.assert_at(shot.pixel_of(vec3(0.5, 0.0, 0.6)), rgb(SHADE), 0.05);
+}
+
+#[test]
+fn a_cut_out_covers_as_much_at_any_distance_and_so_does_its_shadow() {
+    // Red wires, 16 texels apart, with holes that are black. The last are faint, but above their cutoff.
+    for (wire, alpha, cutoff, quality) in
+        [(1, 255, 0.5, Quality::High), (4, 255, 0.5, Quality::Standard), (7, 80, 0.25, Quality::Standard)]
+    {
+        let texel = |x, y| image::Rgba(if x % 16 < wire || y % 16 < wire { [255, 0, 0, alpha] } else { [0; 4] });
+        let share = 1.0 - (1.0 - wire as f32 / 16.0).powi(2);
+        let texture = json!({ "baseColorTexture": { "index": 1 } });
+        let material = json!({ "pbrMetallicRoughness": texture, "alphaMode": "MASK", "alphaCutoff": cutoff });
+        let level = "outline = {}\n".to_owned() + &Block([0.0, -3.5, 0.0], [300.0, 1.0, 300.0]).with("color = '#00f'");
+        let mut shot = square_with_mask(material, "", &level, &image::RgbaImage::from_fn(256, 256, texel));
+        shot.quality = Some(quality);
+        let mut mean_around = |eye: Vec3, pitch: f32, point: Vec3| {
+            (shot.camera.position, shot.camera.rotation) = (eye, rotation([pitch, 0.0, 0.0]));
+            let (picture, [min, max]) =
+                (shot.take(), [-0.7, 0.7].map(|side| shot.pixel_of(point + vec3(side, 0.0, side))));
+            let inside = picture.pixels().filter(|pixel| pixel.cmpge(min).all() && pixel.cmple(max).all());
+            let (sum, count) =
+                inside.fold((Vec3::ZERO, 0.0), |(sum, count), pixel| (sum + picture.at(pixel), count + 1.0));
+            sum / count
+        };
+        for distance in [6.0, 11.0, 20.0, 45.0] {
+            let red = mean_around(Vec3::Y * (2.0 + distance), -90.0, Vec3::Y * 2.0).x;
+            assert!((red / share - 1.0).abs() < 0.12, "{red} for {share} at {distance} m");
+        }
+        let lit = (mean_around(Vec3::Y, -90.0, Vec3::Y * -3.0).z - rgb(SHADE).z) / (1.0 - rgb(SHADE).z);
+        assert!((1.0 - lit - share).abs() < 0.06, "{lit} of the light passes {share}");
+    }
 }
 
 #[test]

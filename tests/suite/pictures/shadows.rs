@@ -43,7 +43,6 @@ fn at_a_low_sun_a_straight_edge_stays_on_its_line() {
                 (found - row) * down / down.hypot(across)
             };
             let error = ((0..320).map(|x| stray(x).powi(2)).sum::<f32>() / 320.0).sqrt();
-            println!("{quality:?} {z} {turn}: {error}");
             assert!(error < most, "{error} pixels at {quality:?}, with the edge at {z} and turned by {turn}");
         }
     }
