@@ -29,7 +29,8 @@ fn material_alpha(uv: vec2f, vertex_alpha: f32) -> f32 {
         let size = vec2f(textureDimensions(base_texture));
         let level = log2(max(max(length(dpdx(uv) * size), length(dpdy(uv) * size)), 1.0));
         let close = step(material.hole_cutoff, textureSampleLevel(base_texture, base_sampler, uv, 0.0).a * vertex_alpha);
-        let far = textureSampleLevel(base_texture, base_sampler, uv, max(level, 1.0)).a;
+        // A little softer than usual, which keeps a fence from moire.
+        let far = textureSampleLevel(base_texture, base_sampler, uv, max(level + 0.5, 1.0)).a;
         return mix(close, far * step(material.hole_cutoff, vertex_alpha), saturate(level));
     }
     return textureSample(base_texture, base_sampler, uv).a * vertex_alpha;

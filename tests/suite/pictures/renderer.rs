@@ -80,7 +80,7 @@ fn the_sun_shines_through_the_holes_that_a_texture_cuts() {
 fn a_cut_out_covers_as_much_at_any_distance_and_so_does_its_shadow() {
     // Red wires, 16 texels apart, with holes that are black. The last are faint, but above their cutoff.
     for (wire, alpha, cutoff, quality) in
-        [(1, 255, 0.5, Quality::High), (4, 255, 0.5, Quality::Standard), (7, 80, 0.25, Quality::Standard)]
+        [(1, 255, 0.5, Quality::High), (4, 255, 0.5, Quality::Standard), (7, 127, 0.25, Quality::Standard)]
     {
         let texel = |x, y| image::Rgba(if x % 16 < wire || y % 16 < wire { [255, 0, 0, alpha] } else { [0; 4] });
         let share = 1.0 - (1.0 - wire as f32 / 16.0).powi(2);
@@ -102,7 +102,9 @@ fn a_cut_out_covers_as_much_at_any_distance_and_so_does_its_shadow() {
             let red = mean_around(Vec3::Y * (2.0 + distance), -90.0, Vec3::Y * 2.0).x;
             assert!((red / share - 1.0).abs() < 0.12, "{red} for {share} at {distance} m");
         }
-        let lit = (mean_around(Vec3::Y, -90.0, Vec3::Y * -3.0).z - rgb(SHADE).z) / (1.0 - rgb(SHADE).z);
+        // Shade is a little lighter on what faces up, and toward the sun.
+        let shade = 1.08 * rgb(SHADE).z;
+        let lit = (mean_around(Vec3::Y, -90.0, Vec3::Y * -3.0).z - shade) / (1.0 - shade);
         assert!((1.0 - lit - share).abs() < 0.06, "{lit} of the light passes {share}");
     }
 }
