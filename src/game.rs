@@ -28,6 +28,9 @@ pub struct Command {
 pub trait InputSource {
     /// The controls for the next tick, or `None` to stop the clock.
     fn command(&mut self, sim: &Sim, aim: &mut Aim) -> Option<Command>;
+
+    /// Its chance to steer the camera after what has just happened.
+    fn after_tick(&mut self, _sim: &Sim, _events: &[Event], _aim: &mut Aim) {}
 }
 
 /// Holds the same controls for ever.
@@ -74,10 +77,17 @@ impl Game {
                 self.lead = 0.0;
                 break;
             };
+            // A player skips with any button. This is the one that a script has.
+            if jump && !self.sim.player().character.jump_was_held {
+                self.view.rig.skip_show();
+            }
             let happened = self.sim.step_profiled(
                 Input { direction: self.view.aim.to_world(stick.clamp_length_max(1.0)), jump, respawn },
                 profile,
             );
+            let before = self.view.aim;
+            input_source.after_tick(&self.sim, &happened, &mut self.view.aim);
+            self.view.rig.note_assist(before, self.view.aim);
             self.view.after_tick(&self.sim, &happened);
             events.extend(happened);
             self.lead += 1.0;

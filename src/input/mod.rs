@@ -11,17 +11,18 @@ mod tests;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use gilrs::{Axis, Button};
-use glam::{Vec2, Vec3Swizzles};
+use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use winit::keyboard::KeyCode;
 
 use self::analogue::{Mouse, Sticks};
 pub use self::bindings::{Action, Bindings, RebindOutcome};
 use crate::game::{Command, InputSource};
-use crate::sim::Sim;
-use crate::sim::character::{Character, shortest_turn};
-use crate::view::camera::Aim;
-use crate::view::damp;
+use crate::sim::character::Character;
+use crate::sim::{Event, EventKind, Sim};
+use crate::view::camera::assist::Assist;
+use crate::view::camera::{Aim, degrees_between};
+use crate::view::{View, damp};
 
 /// Degrees for each count of the mouse.
 const MOUSE_TURN: f32 = 0.11;
@@ -37,10 +38,6 @@ const ZOOM_RANGE: (f32, f32) = (2.0, 16.0);
 const ZOOM_STEP: f32 = 1.12;
 /// Seconds.
 const RECENTER_LAG: f32 = 0.09;
-/// For pad players: seconds after the last look that the camera starts to swing in behind the robot,
-/// and how far it swings, in degrees for each metre run across the view.
-const ASSIST_DELAY: f32 = 0.8;
-const ASSIST_TURN: f32 = 6.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum InputEvent {
@@ -97,6 +94,8 @@ pub struct ControlSettings {
     pub stick_sensitivity: f32,
     pub invert_x: bool,
     pub invert_y: bool,
+    /// Whether the camera steers itself.
+    pub camera_assist: bool,
     pub rumble: f32,
     pub bindings: Bindings,
 }
@@ -108,6 +107,7 @@ impl Default for ControlSettings {
             stick_sensitivity: 1.0,
             invert_x: false,
             invert_y: false,
+            camera_assist: true,
             rumble: 1.0,
             bindings: Bindings::default(),
         }
@@ -133,7 +133,12 @@ pub struct Controls {
     wheel: f32,
     /// Degrees that a recentring camera has still to turn.
     recenter_left: f32,
-    since_look: f32,
+    assist: Assist,
+    /// As of the last frame: how strongly the camera steers itself, and the degrees by which a wall has swung it.
+    assistance: f32,
+    swing: f32,
+    /// Any key or button, since the last frame.
+    has_pressed: bool,
 }
 
 impl Controls {
@@ -143,6 +148,7 @@ impl Controls {
                 self.device = Device::Keyboard;
                 self.key_labels.extend(label.as_ref().map(|label| (code, label.to_uppercase())));
                 if self.keys.insert(code) {
+                    self.has_pressed = true;
                     self.just_pressed.extend(self.settings.bindings.action_of_key(code));
                 }
             }
@@ -158,7 +164,7 @@ impl Controls {
             InputEvent::Wheel(notches) => self.wheel += notches,
             InputEvent::Button { pad, button, is_down: true } => {
                 self.select_pad(pad);
-                self.buttons.insert(button);
+                self.has_pressed |= self.buttons.insert(button);
                 self.just_pressed.extend(self.settings.bindings.action_of_button(button));
             }
             InputEvent::Button { pad, button, .. } => {
@@ -196,6 +202,7 @@ impl Controls {
         self.keys.clear();
         self.buttons.clear();
         self.just_pressed.clear();
+        self.assist.release_course();
         (self.mouse_travel, self.wheel, self.recenter_left) = (Vec2::ZERO, 0.0, 0.0);
     }
 
@@ -223,14 +230,8 @@ impl Controls {
         self.pad_sticks().left()
     }
 
-    /// Swings the camera in behind the robot.
-    pub fn recenter(&mut self, aim: Aim, robot: &Character) {
-        self.recenter_left = shortest_turn(aim.yaw.to_radians(), robot.heading).to_degrees();
-    }
-
-    /// Turns the camera, once for each display frame and before its ticks. `assist` scales the help
-    /// that pad players get.
-    pub fn look(&mut self, aim: &mut Aim, robot: &Character, assist: f32, dt: f32) {
+    /// Turns the camera, once for each display frame and before its ticks.
+    pub fn look(&mut self, view: &mut View, robot: &Character, dt: f32) {
         let stick = self.pad_sticks().right();
         // Squaring gives fine aim near the centre.
         let by_stick =
@@ -241,23 +242,29 @@ impl Controls {
         let turn =
             (by_stick + by_mouse) * Vec2::new(flip(self.settings.invert_x), flip(self.settings.invert_y)) + by_keys;
         self.just_pressed.retain(|action| !matches!(action, Action::LookLeft | Action::LookRight));
-        if self.just_pressed.remove(&Action::Recenter) {
-            self.recenter(*aim, robot);
-        }
-        self.since_look += dt;
+        let recenters = self.just_pressed.remove(&Action::Recenter);
 
+        let View { aim, rig, preferences, .. } = view;
+        if std::mem::take(&mut self.has_pressed) {
+            rig.skip_show();
+        }
+        if turn != Vec2::ZERO || recenters {
+            rig.take_hold(aim);
+        }
+        (self.assistance, self.swing) = (preferences.assistance(), rig.swing());
+        if recenters {
+            self.recenter_left = degrees_between(aim.yaw, robot.heading.to_degrees());
+        }
+        let mut yaw_turn = -turn.x;
         if turn != Vec2::ZERO {
-            (self.recenter_left, self.since_look) = (0.0, 0.0);
-            aim.yaw -= turn.x;
+            self.recenter_left = 0.0;
             aim.pitch = clamp_keeping(PITCH_RANGE, aim.pitch, aim.pitch + turn.y);
         } else if self.recenter_left.abs() > 0.05 {
-            let left = damp(self.recenter_left, 0.0, RECENTER_LAG, dt);
-            aim.yaw += self.recenter_left - left;
-            self.recenter_left = left;
-        } else if self.device == Device::Pad && robot.ground.is_some() {
-            let eased_in = (self.since_look - ASSIST_DELAY).clamp(0.0, 1.0);
-            aim.yaw -= aim.to_stick(robot.own_velocity.xz()).x * ASSIST_TURN * eased_in * assist * dt;
+            yaw_turn = damp(0.0, self.recenter_left, RECENTER_LAG, dt);
+            self.recenter_left -= yaw_turn;
         }
+        aim.yaw += yaw_turn;
+        self.assist.turn_course(yaw_turn);
         if aim.yaw.abs() > 360.0 {
             aim.yaw %= 360.0;
         }
@@ -277,7 +284,7 @@ fn clamp_keeping((low, high): (f32, f32), now: f32, wanted: f32) -> f32 {
 }
 
 impl InputSource for Controls {
-    fn command(&mut self, _: &Sim, _: &mut Aim) -> Option<Command> {
+    fn command(&mut self, _: &Sim, aim: &mut Aim) -> Option<Command> {
         let keys = Vec2::new(self.axis(Action::Left, Action::Right), self.axis(Action::Back, Action::Forward));
         let stick = if keys == Vec2::ZERO { self.left_stick() } else { keys.normalize() };
         let respawn = self.just_pressed.contains(&Action::Respawn);
@@ -286,6 +293,13 @@ impl InputSource for Controls {
         let must_wait = is_fresh && self.last_jump;
         self.last_jump = !must_wait && (is_fresh || self.is_held(Action::Jump));
         self.just_pressed.retain(|&action| action == Action::Jump && must_wait);
-        Some(Command { stick, jump: self.last_jump, respawn })
+        Some(Command { stick: self.assist.hold_course(stick, *aim, self.swing), jump: self.last_jump, respawn })
+    }
+
+    fn after_tick(&mut self, sim: &Sim, events: &[Event], aim: &mut Aim) {
+        if events.iter().any(|event| event.kind == EventKind::RESPAWN) {
+            (self.recenter_left, self.swing) = (0.0, 0.0);
+        }
+        self.assist.after_tick(sim, events, aim, self.assistance);
     }
 }

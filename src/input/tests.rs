@@ -1,7 +1,7 @@
 //! The input rules, felt through the whole shell as a player would.
 
 use gilrs::{Axis, Button};
-use glam::{Vec2, vec2};
+use glam::{Vec2, Vec3Swizzles, vec2};
 use winit::keyboard::KeyCode::*;
 
 use super::*;
@@ -166,12 +166,128 @@ fn recentring_swings_the_short_way_to_behind_the_robot() {
 }
 
 #[test]
-fn the_camera_follows_a_sideways_run_by_itself_only_for_a_pad() {
+fn the_camera_drifts_behind_a_held_direction_which_stays_straight() {
     let (mut keys, mut pad) = (on_floor(""), on_floor(""));
     keys.input(&key(KeyD, true));
     pad.push_stick(0, Vec2::X);
-    [&mut keys, &mut pad].into_iter().for_each(|shell| shell.pass(3.0));
-    assert!(keys.game.view.aim.yaw == 0.0 && (-120.0..-30.0).contains(&pad.game.view.aim.yaw));
+    for mut shell in [keys, pad] {
+        shell.pass(6.0);
+        assert!((-76.0..-70.0).contains(&shell.game.view.aim.yaw), "{:?}", shell.game.view.aim);
+        assert!(shell.game.sim.player().character.feet.z.abs() < 0.01);
+    }
+}
+
+#[test]
+fn the_setting_and_the_comfort_setting_each_keep_the_camera_from_steering_itself() {
+    let cliff = "[[block]]\nposition = [0, 20, 0]\nsize = [60, 1, 4]";
+    let aim_after = |label: &str, code: KeyCode, presses: u8| {
+        let mut shell = Shell::playing(crate::sim::fixture::level([10.0, 20.5, 0.0], cliff), Default::default());
+        shell.press(Escape);
+        shell.choose(&["Settings", "Camera and comfort", label]);
+        (0..presses).for_each(|_| shell.press(code));
+        [Escape; 3].into_iter().for_each(|code| shell.press(code));
+        shell.input(&key(KeyD, true));
+        shell.pass(2.8);
+        [shell.game.view.aim.yaw, shell.game.view.aim.tilt]
+    };
+    let [yaw, tilt] = aim_after("Ripple and sway", ArrowLeft, 0);
+    assert!(yaw < -45.0 && tilt > 5.0, "{yaw} {tilt}");
+    assert_eq!(aim_after("Ripple and sway", ArrowLeft, 10), [0.0; 2]);
+    assert_eq!(aim_after("Camera steers itself", KeyX, 0), [0.0; 2]);
+}
+
+#[test]
+fn the_camera_stays_where_a_hand_puts_it_until_the_robot_has_run_for_a_while() {
+    let mut shell =
+        Shell::playing(crate::sim::fixture::level([0.0, 0.0, -198.0], crate::sim::fixture::FLOOR), Default::default());
+    shell.pass(3.0);
+    assert_eq!(shell.game.view.aim.full_pitch(), 30.0, "at the floor's edge");
+    shell.input(&InputEvent::MouseMotion(vec2(1.0, -15.0) / MOUSE_TURN));
+    shell.pass(0.02);
+    let aim = shell.game.view.aim;
+    assert!((aim.pitch - 15.0).abs() < 1e-3 && aim.tilt == 0.0, "{aim:?}");
+    shell.pass(5.0);
+    shell.input(&key(KeyD, true));
+    shell.pass(0.9);
+    assert_eq!(shell.game.view.aim, aim);
+    shell.pass(1.0);
+    assert!(shell.game.view.aim.yaw < -20.0);
+}
+
+#[test]
+fn a_hand_that_turns_a_swung_camera_starts_from_the_picture() {
+    let mut shell = on_floor("[[block]]\nposition = [0, 10, 0.9]\nsize = [40, 20, 1]");
+    shell.pass(2.0);
+    let before = shell.game.view.camera;
+    assert!(before.position.x.abs() > 5.0, "it slides along the wall");
+    shell.input(&InputEvent::MouseMotion(Vec2::X * -before.position.x.signum() * 10.0 / MOUSE_TURN));
+    shell.pass(3.0);
+    assert!((shell.game.view.camera.rotation.angle_between(before.rotation).to_degrees() - 10.0).abs() < 0.5);
+}
+
+#[test]
+fn a_direction_held_through_a_respawn_does_not_swing_the_camera() {
+    for (rate, code) in RATES.into_iter().zip([KeyD, KeyS, KeyA]) {
+        let mut shell = on_floor("");
+        shell.input(&key(code, true));
+        shell.pass(2.0);
+        shell.press(KeyR);
+        shell.pass(0.02);
+        for _ in 0..2 * rate {
+            shell.update(1.0 / f64::from(rate));
+            assert_eq!(shell.game.view.aim.yaw, 0.0, "{code:?}");
+        }
+    }
+}
+
+#[test]
+fn a_switch_shows_its_object_while_the_robot_runs_on_and_any_fresh_press_skips_that() {
+    let level = "[[switch]]\nname = 'step'\nkind = 'zone'\nposition = [0, 1, -2]\nsize = [4, 2, 1]\nshow = 'bridge'\n\
+        [[block]]\nname = 'bridge'\nposition = [30, 3, 0]\nsize = [2, 2, 2]";
+    let looks_aside = |shell: &Shell| (shell.game.view.camera.rotation * glam::Vec3::NEG_Z).x > 0.01;
+    for press in [None, Some(key(KeyX, true)), Some(button(Button::North, true))] {
+        let mut shell = on_floor(level);
+        shell.input(&key(KeyW, true));
+        shell.pass(0.8);
+        assert!(runs_ahead(&mut shell) && looks_aside(&shell) && shell.game.view.camera.fov < 50.0);
+        press.iter().for_each(|press| shell.input(press));
+        shell.pass(0.3);
+        assert_eq!(looks_aside(&shell), press.is_none());
+        shell.pass(1.5);
+        assert!(!looks_aside(&shell) && shell.game.view.camera.fov == 60.0);
+        assert_eq!(shell.game.sim.player().character.feet.x, 0.0);
+    }
+}
+
+#[test]
+fn a_recording_of_assisted_play_plays_back_bit_for_bit() {
+    use crate::game::Game;
+    use crate::script::{Playback, Recorded, Recording};
+
+    let walls =
+        "[[block]]\nposition = [0, 5, 2]\nsize = [9, 10, 1]\n[[block]]\nposition = [0, -0.5, 0]\nsize = [30, 1, 30]";
+    let (level, mut random) = (crate::sim::fixture::level([0.0; 3], walls), fastrand::Rng::with_seed(5));
+    let (mut live, mut controls, mut recording) = (Game::new(level.clone()), Controls::default(), Recording::default());
+    let mut most_tilt = 0_f32;
+    for _ in 0..60 {
+        let code = random.choice([KeyW, KeyA, KeyS, KeyD, KeyW, KeyA, KeyS, KeyD, Space, KeyC]).unwrap();
+        controls.handle_event(&key(code, random.bool()));
+        if random.u8(..12) == 0 {
+            controls.handle_event(&InputEvent::MouseMotion(vec2(90.0, 7.0)));
+        }
+        for seconds in [(); 25].map(|()| random.f32() / 25.0) {
+            controls.look(&mut live.view, &live.sim.player().character, seconds);
+            live.advance(seconds.into(), &mut Recorded(&mut controls, &mut recording));
+            most_tilt = most_tilt.max(live.view.aim.tilt);
+        }
+    }
+    assert!(most_tilt > 5.0, "the assistance did nothing");
+    let mut playback = Playback::parse(crate::level::Source::new("", recording.to_script())).unwrap();
+    let mut replayed = Game::new(level);
+    while playback.has_more(&replayed.sim, &mut replayed.view.aim) {
+        replayed.advance(0.1, &mut playback);
+    }
+    assert_eq!(format!("{:?}", replayed.sim.player()), format!("{:?}", live.sim.player()));
 }
 
 #[test]

@@ -14,8 +14,9 @@ use crate::level::validate::{ParsedToml, deserialize};
 use crate::level::values::{Angle, Pair};
 use crate::level::{Problem, Report, Source, foreign};
 use crate::sim::character::TUNING;
-use crate::sim::{DT, Sim, TICK_RATE};
+use crate::sim::{DT, Event, Sim, TICK_RATE};
 use crate::view::camera::Aim;
+use crate::view::camera::assist::Assist;
 
 /// Metres from its `to` at which a step has arrived.
 const ARRIVAL: f32 = 0.15;
@@ -28,6 +29,9 @@ struct ScriptFile {
     #[schemars(range(min = 1, max = 1))]
     #[serde(rename = "version")]
     _version: Option<f32>,
+    /// Lets the camera steer itself.
+    #[serde(default)]
+    follow: bool,
     #[schemars(with = "Vec<Step>")]
     steps: Vec<Spanned<Step>>,
 }
@@ -65,12 +69,14 @@ pub struct Playback {
     owed: f64,
     has_flown: bool,
     failure: Option<Problem>,
+    /// With `follow = true`.
+    assist: Option<Assist>,
 }
 
 impl Playback {
     pub fn parse(source: Source) -> Result<Self, Report> {
         let document = ParsedToml::parse(&source).validate(&Rule::of::<ScriptFile>(), &mut |_, _, _| Ok(()));
-        let ScriptFile { steps, .. } = document.and_then(deserialize).map_err(|problems| {
+        let ScriptFile { steps, follow, .. } = document.and_then(deserialize).map_err(|problems| {
             foreign::explain(&source, foreign::SCRIPT).unwrap_or_else(|| source.report(problems))
         })?;
         let torn = steps.iter().filter(|step| step.get_ref().stick.is_some() && step.get_ref().to.is_some());
@@ -79,7 +85,8 @@ impl Playback {
         if !problems.is_empty() {
             return Err(source.report(problems));
         }
-        Ok(Self { source, steps, index: 0, elapsed: 0, owed: 0.0, has_flown: false, failure: None })
+        let assist = follow.then(Assist::default);
+        Ok(Self { assist, source, steps, index: 0, elapsed: 0, owed: 0.0, has_flown: false, failure: None })
     }
 
     /// Why it stopped early, if it did.
@@ -97,6 +104,7 @@ impl Playback {
                     yaw: step.yaw.unwrap_or(aim.yaw),
                     pitch: step.pitch.unwrap_or(aim.pitch),
                     distance: step.distance.unwrap_or(aim.distance),
+                    tilt: if step.pitch.is_some() { 0.0 } else { aim.tilt },
                 };
             }
             self.has_flown |= self.elapsed > 0 && character.ground.is_none();
@@ -132,12 +140,25 @@ impl InputSource for Playback {
         let steered = step.to.map(|to| aim.to_stick(steer(sim, to, step.land)));
         // Letting go at the top of the jump costs no height, and lets the next step press anew.
         let is_spent = step.land && self.has_flown && character.own_velocity.y <= 0.0;
+        let mut held = step.stick.unwrap_or_default();
+        if let Some(assist) = &mut self.assist {
+            if self.elapsed == 0 && step.yaw.is_some() {
+                assist.release_course();
+            }
+            held = assist.hold_course(held, *aim, 0.0);
+        }
         self.elapsed += 1;
         Some(Command {
-            stick: steered.or(step.stick).unwrap_or_default(),
+            stick: steered.unwrap_or(held),
             jump: step.jump && !is_spent,
             respawn: step.respawn && self.elapsed == 1,
         })
+    }
+
+    fn after_tick(&mut self, sim: &Sim, events: &[Event], aim: &mut Aim) {
+        if let Some(assist) = &mut self.assist {
+            assist.after_tick(sim, events, aim, 1.0);
+        }
     }
 }
 

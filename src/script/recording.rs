@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::LONGEST_STEP;
 use crate::game::{Command, InputSource};
-use crate::sim::{Sim, TICK_RATE};
+use crate::sim::{Event, Sim, TICK_RATE};
 use crate::view::camera::Aim;
 
 #[derive(Default)]
@@ -20,15 +20,21 @@ impl InputSource for Recorded<'_> {
         let mut command = self.0.command(sim, aim)?;
         // A script cannot say -0.0, and adding zero turns it into 0.0.
         (command.stick, aim.yaw) = (command.stick + 0.0, aim.yaw + 0.0);
+        // What the assistance did is written down as if it were done by hand.
+        let aim = Aim { pitch: aim.full_pitch(), tilt: 0.0, ..*aim };
         match self.1.runs.last_mut() {
             Some((last, last_aim, ticks))
-                if (*last, *last_aim) == (command, *aim) && !command.respawn && *ticks < LONGEST_STEP * TICK_RATE =>
+                if (*last, *last_aim) == (command, aim) && !command.respawn && *ticks < LONGEST_STEP * TICK_RATE =>
             {
                 *ticks += 1
             }
-            _ => self.1.runs.push((command, *aim, 1)),
+            _ => self.1.runs.push((command, aim, 1)),
         }
         Some(command)
+    }
+
+    fn after_tick(&mut self, sim: &Sim, events: &[Event], aim: &mut Aim) {
+        self.0.after_tick(sim, events, aim);
     }
 }
 
@@ -50,7 +56,7 @@ impl Recording {
             let changed = |now: f32, part: fn(Aim) -> f32| (before.map(part) != Some(now)).then(|| now.to_string());
             // With no `..`, so that a new action does not compile until it is recorded.
             #[deny(unused_variables)]
-            let (Command { stick, jump, respawn }, Aim { yaw, pitch, distance }) = (command, aim);
+            let (Command { stick, jump, respawn }, Aim { yaw, pitch, distance, tilt: _ }) = (command, aim);
             let keys = [
                 ("move", (stick != Vec2::ZERO).then(|| stick.to_string())),
                 ("jump", jump.then(|| "true".into())),

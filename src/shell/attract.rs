@@ -12,7 +12,7 @@ const ORBIT_SPEED: f32 = 9.0;
 /// Seconds for the pitch and distance to settle.
 const ORBIT_LAG: f32 = 1.5;
 /// Far enough back to show the whole of the last level. Its yaw is not used.
-const FINALE: Aim = Aim { yaw: 0.0, pitch: 18.0, distance: 28.0 };
+const FINALE: Aim = Aim { yaw: 0.0, pitch: 18.0, distance: 28.0, tilt: 0.0 };
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum AttractCamera {
@@ -39,6 +39,7 @@ impl AttractCamera {
             let target = if self == Self::WideOrbit { FINALE } else { start };
             view.aim.yaw = (view.aim.yaw + ORBIT_SPEED * motion * dt) % 360.0;
             view.aim.pitch = damp(view.aim.pitch, target.pitch, ORBIT_LAG, dt);
+            view.aim.tilt = damp(view.aim.tilt, 0.0, ORBIT_LAG, dt);
             view.aim.distance = damp(view.aim.distance, target.distance, ORBIT_LAG, dt);
         }
     }

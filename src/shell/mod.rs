@@ -210,8 +210,7 @@ impl Shell {
 
         let seconds = if self.is_paused() { 0.0 } else { seconds };
         if self.is_player_in_control() {
-            let assist = self.settings().motion;
-            self.controls.look(&mut self.game.view.aim, &self.game.sim.player().character, assist, dt);
+            self.controls.look(&mut self.game.view, &self.game.sim.player().character, dt);
         } else if self.screen() != Screen::Playing && seconds > 0.0 {
             let camera = AttractCamera::choose(self.screens.contains(Screen::Title), self.campaign.is_last_level());
             camera.update(&mut self.game, self.settings.value.motion, dt);
@@ -252,10 +251,7 @@ impl Shell {
         let sim = &self.game.sim;
         self.rumble.on_event(event);
         match event.kind {
-            EventKind::RESPAWN => {
-                self.fade.cut();
-                self.controls.recenter(self.game.view.aim, &sim.player().character);
-            }
+            EventKind::RESPAWN => self.fade.cut(),
             EventKind::GOAL => self.results = Results::new(sim, self.sparks_in_level, self.campaign.finish_level(sim)),
             _ => {}
         }
@@ -446,8 +442,11 @@ impl Shell {
     fn apply_settings(&mut self) {
         let settings = &self.settings.value;
         self.controls.settings = settings.controls.clone();
-        self.game.view.preferences =
-            Preferences { extra_fov: settings.fov - Settings::default().fov, motion: settings.motion };
+        self.game.view.preferences = Preferences {
+            extra_fov: settings.fov - Settings::default().fov,
+            motion: settings.motion,
+            assist: settings.controls.camera_assist,
+        };
     }
 
     /// For when a script could not reproduce what comes next.

@@ -44,7 +44,8 @@ pub const SLIDERS: [Slider; 10] = [
     slider("Render scale", SettingsPage::Display, [0.5, 2.0, 0.25], |all| &mut all.render_scale),
 ];
 
-pub const TOGGLES: [Toggle; 4] = [
+pub const TOGGLES: [Toggle; 5] = [
+    Toggle { label: "Camera steers itself", page: SettingsPage::Camera, value: |all| &mut all.controls.camera_assist },
     Toggle { label: "Invert left and right", page: SettingsPage::Camera, value: |all| &mut all.controls.invert_x },
     Toggle { label: "Invert up and down", page: SettingsPage::Camera, value: |all| &mut all.controls.invert_y },
     Toggle { label: "Fullscreen", page: SettingsPage::Display, value: |all| &mut all.fullscreen },

@@ -7,7 +7,7 @@ use hecs::{Component, Entity, Satisfies};
 use rapier3d::prelude::{Pose, Ray};
 
 use super::transparent::TransparentQueue;
-use super::{View, dots, robot, streams};
+use super::{View, dots, robot, silhouette, streams};
 use crate::scene::parts::{Glow, ModelBuilder, palette};
 use crate::scene::{Frame, Instance, MeshInstance, Transparent};
 use crate::sim::Sim;
@@ -155,7 +155,7 @@ impl View {
         moment.each_visible(&opacities, |plane, shown| dots::draw(plane, shown, &mut queue));
         moment.each_visible(&opacities, |pane, shown| draw_lens(pane, shown, &mut queue));
         moment.each_visible(&opacities, |model, shown| draw_blended(model, shown, &sim.assets.bounds, &mut queue));
-        self.extract_robot(sim, &mut frame, &mut queue);
+        self.extract_robot(sim, &opacities, &mut frame, &mut queue);
         self.draw_landing_marker(sim, &mut queue);
         self.particles.draw(&mut queue);
         self.wake.draw(&mut queue);
@@ -184,7 +184,7 @@ impl View {
         opacities
     }
 
-    fn extract_robot(&self, sim: &Sim, frame: &mut Frame, queue: &mut TransparentQueue) {
+    fn extract_robot(&self, sim: &Sim, faded: &HashMap<Entity, f32>, frame: &mut Frame, queue: &mut TransparentQueue) {
         let pose = self.player_pose(sim);
         let mut output = Output::default();
         let standing = Affine3A::from_rotation_translation(pose.rotation, pose.translation - Vec3::Y * self.hover);
@@ -196,6 +196,9 @@ impl View {
         } else {
             let middle = pose.translation + Vec3::Y * TUNING.height / 2.0;
             queue.keep_clear_of_lenses(&output.instances, middle, TUNING.height, frame);
+            if silhouette::may_be_hidden(sim, self.camera.position, pose.translation, faded, &frame.opaque) {
+                frame.silhouette.clone_from(&output.instances);
+            }
             frame.opaque.extend(output.instances);
         }
     }

@@ -11,6 +11,7 @@ pub mod fade;
 mod gait;
 mod particles;
 mod robot;
+mod silhouette;
 mod sound;
 mod spray;
 mod streams;
@@ -28,7 +29,7 @@ use hecs::Entity;
 use rapier3d::prelude::{Pose, Ray};
 
 use self::bake::Baked;
-use self::camera::{Aim, Follow};
+use self::camera::{Aim, CameraRig};
 use self::distortion::Wetness;
 use self::fade::Fades;
 use self::gait::Gait;
@@ -59,24 +60,33 @@ pub struct Preferences {
     pub extra_fov: f32,
     /// Scales the distortion and the camera's own motion, from 1 down to none.
     pub motion: f32,
+    /// Whether the camera steers itself.
+    pub assist: bool,
 }
 
 impl Default for Preferences {
     fn default() -> Self {
-        Self { extra_fov: 0.0, motion: 1.0 }
+        Self { extra_fov: 0.0, motion: 1.0, assist: true }
+    }
+}
+
+impl Preferences {
+    /// How strongly the camera steers itself, from 0 to 1.
+    pub fn assistance(self) -> f32 {
+        if self.assist { self.motion } else { 0.0 }
     }
 }
 
 pub struct View {
     pub aim: Aim,
     pub preferences: Preferences,
+    pub rig: CameraRig,
     pub camera: Camera,
     pub fades: Fades,
     /// Seconds shown so far.
     pub time: f64,
     /// The interpolation factor: 0 shows the tick before last, and 1 the last.
     alpha: f32,
-    follow: Follow,
     wetness: Wetness,
     gait: Gait,
     /// Metres by which the capsule's round end holds the feet above a slope.
@@ -100,7 +110,7 @@ impl View {
             fades: Fades::default(),
             time: 0.0,
             alpha: 1.0,
-            follow: Follow::new(sim.player().character.feet),
+            rig: CameraRig::new(sim.player().character.feet),
             wetness: Wetness::default(),
             gait: Gait::default(),
             hover: 0.0,
@@ -149,7 +159,9 @@ impl View {
             event.particles.into_iter().for_each(|emission| self.particles.emit(emission));
             self.last_event_at.extend(event.entity.map(|entity| (entity, self.time)));
             if event.kind == EventKind::RESPAWN {
-                self.follow = Follow::new(feet);
+                self.rig = CameraRig::new(feet);
+            } else if let (EventKind::SHOW, Some(entity)) = (event.kind, event.entity) {
+                self.rig.show(entity);
             }
         }
         if !events.is_empty() {
@@ -164,7 +176,7 @@ impl View {
         self.time += dt;
         let dt = dt as f32;
         let (feet, character) = (self.player_pose(sim).translation, sim.player().character);
-        self.camera = self.follow.update(sim, feet, self.aim, self.preferences, dt);
+        self.camera = self.rig.update(sim, feet, self.aim, self.preferences, alpha, dt);
         self.fades.update(sim, self.camera.position, feet, dt);
         self.hover = damp(self.hover, hover(sim), 0.03, dt);
         self.particles.update(dt);

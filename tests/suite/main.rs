@@ -1,5 +1,6 @@
 //! All the integration tests, as one binary, which links once.
 
+mod camera;
 #[cfg(feature = "tools")]
 mod commands;
 #[cfg(feature = "tools")]

@@ -14,7 +14,11 @@ fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-fn levels() -> impl Iterator<Item = (&'static str, Arc<Level>)> {
+pub fn route(name: &str) -> Source {
+    Source::read(&in_project(&format!("tests/routes/{name}.toml"))).unwrap_or_else(|report| panic!("{report}"))
+}
+
+pub fn levels() -> impl Iterator<Item = (&'static str, Arc<Level>)> {
     BUILT_IN.iter().map(|&(name, text)| {
         let level = Level::parse(Source::new(format!("levels/{name}.toml"), text));
         (name, Arc::new(level.unwrap_or_else(|report| panic!("{report}"))))
@@ -35,8 +39,7 @@ fn every_level_file_is_built_in_under_its_own_name() {
 #[test]
 fn each_route_reaches_the_goal_with_every_pickup_and_no_respawn() {
     for (name, level) in levels() {
-        let route = Source::read(&in_project(&format!("tests/routes/{name}.toml")));
-        let played = Played::new(level.clone(), route.unwrap_or_else(|report| panic!("{report}")), || 1.0 / 60.0);
+        let played = Played::new(level.clone(), route(name), || 1.0 / 60.0);
         if let Some(report) = &played.failure {
             panic!("{report}");
         }

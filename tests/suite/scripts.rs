@@ -86,7 +86,7 @@ fn move_is_right_and_forward_as_the_camera_faces() {
 fn what_a_step_does_not_name_is_released_but_the_camera_stays() {
     let played =
         play("{ seconds = 1, move = [0, 1], yaw = 90, pitch = 35 }, { seconds = 1, pitch = 10 }, { seconds = 1 }");
-    assert_eq!(played.game.view.aim, Aim { yaw: 90.0, pitch: 10.0, distance: 6.0 });
+    assert_eq!(played.game.view.aim, Aim { yaw: 90.0, pitch: 10.0, distance: 6.0, tilt: 0.0 });
     assert!(played.feet().abs_diff_eq(Vec3::NEG_X * 6.5, 0.2), "{}", played.feet());
     assert_eq!(played.game.sim.player().character.velocity, Vec3::ZERO);
 }
@@ -187,7 +187,7 @@ fn random_level(random: &mut Rng) -> Arc<Level> {
 
 #[test]
 fn the_end_state_is_the_same_at_any_display_rate_even_or_not() {
-    for seed in 0..12 {
+    for seed in 0..18 {
         let mut random = Rng::with_seed(seed);
         let level = random_level(&mut random);
         let step = |_| {
@@ -200,7 +200,8 @@ fn the_end_state_is_the_same_at_any_display_rate_even_or_not() {
             };
             format!("[[steps]]\n{keys}\njump = {}\n", random.bool())
         };
-        let script = Source::new("script.toml", (0..12).map(step).collect::<String>());
+        let steps: String = (0..12).map(step).collect();
+        let script = Source::new("script.toml", format!("follow = {}\n{steps}", seed >= 12));
         let state = |frame: &mut dyn FnMut() -> f64| {
             let played = Played::new(level.clone(), script.clone(), frame);
             (played.state(), played.game.view.aim, played.failure)
@@ -243,7 +244,7 @@ fn a_recording_plays_back_to_the_same_state_bit_for_bit() {
 
 #[test]
 fn a_recording_left_running_overnight_keeps_every_tick() {
-    let (sim, mut aim) = (Sim::new(level("")), Aim { yaw: 0.0, pitch: 20.0, distance: 6.0 });
+    let (sim, mut aim) = (Sim::new(level("")), Aim { yaw: 0.0, pitch: 20.0, distance: 6.0, tilt: 0.0 });
     // The first is over a day, the longest that a step may be.
     let holds = [5_184_007, 1, 2, 1];
     let mut recording = Recording::default();

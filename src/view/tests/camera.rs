@@ -9,21 +9,40 @@ use crate::view::camera::Aim;
 
 const PICTURE: Vec2 = Vec2::new(1280.0, 720.0);
 
-/// Some of the robot's upper half is in the picture with nothing before it, and no wall cuts the near plane.
+/// Whether the robot's axis at `height` is in the picture, with nothing before it.
+fn shows(rig: &Rig, height: f32) -> bool {
+    let (camera, point) = (rig.game.view.camera, rig.feet() + Vec3::Y * height);
+    let ray = Ray::new(camera.position, point - camera.position);
+    camera.project(point, PICTURE).is_some_and(|pixel| pixel == pixel.clamp(Vec2::ZERO, PICTURE))
+        && solids(&rig.game.sim.physics).cast_ray(&ray, 1.0, true).is_none()
+}
+
+fn place(rig: &Rig) -> String {
+    format!("{:?}, the robot at {}, the camera at {}", rig.game.view.aim, rig.feet(), rig.eye())
+}
+
+/// Whether some of the robot's upper half can be seen. No wall may cut the near plane, and if one hides the robot
+/// then the silhouette must be drawn.
+#[track_caller]
+fn sees_robot(rig: &Rig) -> bool {
+    let (Game { sim, view, .. }, near_plane) = (&rig.game, Ball::new(rig.game.view.camera.clearance));
+    let cuts = solids(&sim.physics).intersect_shape(Pose::from_translation(rig.eye()), &near_plane).count();
+    assert_eq!(cuts, 0, "in a wall: {}", place(rig));
+    let is_seen = [1.0, 1.2, 1.4, 1.6].into_iter().any(|height| shows(rig, height));
+    assert!(is_seen || !view.frame(sim).silhouette.is_empty(), "lost: {}", place(rig));
+    is_seen
+}
+
 #[track_caller]
 fn assert_sees_robot(rig: &Rig) {
-    let (camera, walls) = (rig.game.view.camera, solids(&rig.game.sim.physics));
-    let is_seen = |height: f32| {
-        let point = rig.feet() + Vec3::Y * height;
-        let pixel = camera.project(point, PICTURE);
-        pixel.is_some_and(|pixel| pixel == pixel.clamp(Vec2::ZERO, PICTURE))
-            && walls.cast_ray(&Ray::new(camera.position, point - camera.position), 1.0, true).is_none()
-    };
-    let place = || format!("{:?}, the robot at {}, the camera at {}", rig.game.view.aim, rig.feet(), rig.eye());
-    assert!([1.0, 1.2, 1.4, 1.6].into_iter().any(is_seen), "out of sight: {}", place());
-    let near_plane = Ball::new(camera.clearance);
-    let cuts = walls.intersect_shape(Pose::from_translation(camera.position), &near_plane).count();
-    assert_eq!(cuts, 0, "in a wall: {}", place());
+    assert!(sees_robot(rig), "out of sight: {}", place(rig));
+}
+
+/// It rides out a brief obstacle, so the robot may be a silhouette for up to `most` seconds.
+#[track_caller]
+fn assert_only_briefly_hidden(seen: &[bool], fps: f32, most: f32) {
+    let longest = seen.split(|&is_seen| is_seen).map(<[bool]>::len).max().unwrap() as f32 / fps;
+    assert!(longest <= most, "hidden for {longest} s");
 }
 
 /// Its face is `gap` metres from the robot's axis, on the side that `yaw` puts the camera.
@@ -64,10 +83,12 @@ fn orbiting_in_tight_places_keeps_the_robot_in_sight_and_the_near_plane_out_of_w
     for place in places {
         for pitch in [-70.0, -40.0, -15.0, 0.0, 20.0, 45.0, 70.0, 89.0] {
             let mut rig = Rig::on_floor(20.0, &place);
+            let mut seen = Vec::new();
             for step in 0..=72 {
                 (rig.game.view.aim.yaw, rig.game.view.aim.pitch) = (5.0 * step as f32, pitch);
-                rig.watch(0.1, STAND, assert_sees_robot);
+                seen.extend(rig.watch(0.1, STAND, sees_robot));
             }
+            assert_only_briefly_hidden(&seen, rig.fps, 1.0);
         }
     }
 }
@@ -100,10 +121,14 @@ fn running_and_jumping_keep_the_robot_in_sight_at_any_zoom() {
     for (distance, fov) in [(1.0, 60), (2.0, 60), (3.0, 60), (6.0, 60), (6.0, 25), (14.0, 60)] {
         for objects in ["", &room] {
             let mut rig = Rig::on_floor(60.0, &format!("{objects}[camera]\ndistance = {distance}\nfov = {fov}"));
+            let mut seen = Vec::new();
             for stick in [Vec2::ZERO, Vec2::Y, Vec2::NEG_Y, Vec2::NEG_Y, Vec2::X, Vec2::NEG_X] {
-                rig.watch(0.6, Command { stick, ..JUMP }, assert_sees_robot);
-                rig.watch(0.6, Command { stick, ..STAND }, assert_sees_robot);
+                for command in [JUMP, STAND] {
+                    seen.extend(rig.watch(0.6, Command { stick, ..command }, sees_robot));
+                }
             }
+            // The longest boom reaches over the walls, and can be caught outside them.
+            assert_only_briefly_hidden(&seen, rig.fps, if distance > 10.0 && !objects.is_empty() { 2.0 } else { 0.0 });
         }
     }
 }
@@ -118,11 +143,14 @@ fn wandering_through_clutter_keeps_the_robot_in_sight() {
             block([within(9.0), 2.0 + within(2.0), within(9.0)], [(); 3].map(|()| 2.0 + within(1.9)), &keys)
         });
         let mut rig = Rig::on_floor(RATES[seed as usize % 3], &clutter.collect::<String>());
+        let mut seen = Vec::new();
         for _ in 0..30 {
-            rig.game.view.aim = Aim { yaw: within(180.0), pitch: 10.0 + within(70.0), distance: 7.0 + within(5.0) };
+            rig.game.view.aim =
+                Aim { yaw: within(180.0), pitch: 10.0 + within(70.0), distance: 7.0 + within(5.0), tilt: 0.0 };
             let command = Command { stick: Vec2::from_angle(within(3.2)), jump: within(1.0) > 0.0, ..STAND };
-            rig.watch(0.3, command, assert_sees_robot);
+            seen.extend(rig.watch(0.3, command, sees_robot));
         }
+        assert_only_briefly_hidden(&seen, rig.fps, 1.0);
     }
 }
 
@@ -195,20 +223,67 @@ fn it_follows_a_long_fall_a_lift_and_a_geyser() {
 }
 
 #[test]
-fn the_boom_comes_in_at_once_and_goes_out_slowly() {
-    let after_half_a_second = RATES.map(|fps| {
-        let mut rig = Rig::on_floor(fps, &wall(180.0, 2.5));
+fn a_cut_brings_the_boom_in_at_once_and_it_goes_out_slowly() {
+    let gate = wall(180.0, 4.0) + "name = 'gate'";
+    let after_a_second = RATES.map(|fps| {
+        let mut rig = Rig::on_floor(fps, &gate);
         rig.game.view.aim.yaw = 180.0;
         rig.frame(STAND);
-        assert!((-2.3..-2.0).contains(&rig.eye().z), "{}", rig.eye());
-        rig.game.view.aim.yaw = 0.0;
+        assert!((-3.8..-3.6).contains(&rig.eye().z), "{}", rig.eye());
+        rig.game.sim.despawn(rig.game.sim.find("gate").unwrap());
         let booms = rig.watch(4.0, STAND, Rig::boom);
-        assert!(booms.is_sorted() && booms[0] < 3.0);
+        assert!(booms.is_sorted_by(|a, b| a - 1e-4 <= *b) && booms[0] < 4.1);
         assert_near(rig.boom(), 6.0, 0.01);
-        booms[fps as usize / 2 - 1]
+        booms[fps as usize - 1]
     });
-    assert!(after_half_a_second[0] < 5.5);
-    assert_near(range(after_half_a_second), 0.0, 0.01);
+    assert!(after_a_second[0] < 5.5);
+    // The hold before it goes out ends on a frame.
+    assert_near(range(after_a_second), 0.0, 0.12);
+}
+
+#[test]
+fn backing_into_a_wall_or_a_corner_keeps_the_whole_robot_in_view_from_a_distance() {
+    for objects in [wall(0.0, 8.0), wall(25.0, 8.0), wall(45.0, 8.0) + &wall(-45.0, 8.0)] {
+        for (fps, assist) in [(20.0, true), (60.0, true), (144.0, true), (60.0, false)] {
+            let mut rig = Rig::on_floor(fps, &objects);
+            rig.game.view.preferences.assist = assist;
+            for command in [BACK, STAND] {
+                rig.watch(2.2, command, |rig| assert!(rig.boom() > 2.0 && sees_robot(rig), "{}", place(rig)));
+            }
+            assert!(shows(&rig, 0.05) && shows(&rig, 1.8) && rig.boom() > 3.0, "{}", place(&rig));
+            assert!(!assist || rig.eye().y - 1.4 < 0.8 * rig.boom(), "it shows a scalp: {}", place(&rig));
+        }
+    }
+}
+
+#[test]
+fn off_a_pier_it_stays_above_and_sees_the_splash() {
+    let pier = block([0.0, -10.0, 10.0], [6.0, 20.0, 24.0], "") + "[sea]\nheight = -9\n[camera]\npitch = 6";
+    for (fps, pace) in RATES.into_iter().flat_map(|fps| [(fps, 1.0), (fps, 0.3)]) {
+        let mut rig = Rig::new(fps, [0.0; 3], &pier);
+        while rig.game.sim.player().character.feet.y > -9.0 {
+            assert!(rig.eye().y > 0.5 && rig.boom() > 3.0, "{}", place(&rig));
+            rig.frame(Command { stick: Vec2::Y * pace, ..STAND });
+        }
+        assert!(shows(&rig, 0.9), "at {fps} fps: {}", place(&rig));
+        assert!(rig.game.view.soundscape(&rig.game.sim).cues.contains(&crate::scene::sound::Cue::Splash));
+    }
+}
+
+#[test]
+fn the_assistance_turns_it_evenly_between_ticks() {
+    let mut script = crate::script::Playback::parse(crate::level::Source::new(
+        "",
+        "follow = true\nsteps = [{ seconds = 99, to = [190, 0] }]",
+    ))
+    .unwrap();
+    let mut rig = Rig::on_floor(240.0, "");
+    let rotations = [(); 200].map(|()| {
+        rig.game.advance(1.0 / 240.0, &mut script);
+        rig.game.view.camera.rotation.to_euler(glam::EulerRot::YXZ).0
+    });
+    let turns: Vec<f32> = rotations[100..].windows(2).map(|pair| pair[0] - pair[1]).collect();
+    assert!(turns.windows(2).all(|pair| pair[0] > 0.0 && (pair[1] / pair[0] - 1.0).abs() < 0.05), "{turns:?}");
 }
 
 #[test]

@@ -15,7 +15,8 @@ fn it_fades_when_the_camera_is_close() {
     let by_distance = [0.5, 1.0, 2.0].map(|distance| opacities(&format!("[camera]\ndistance = {distance}")));
     assert!(by_distance[0] < 0.5 && by_distance[0] < by_distance[1] && by_distance[1] < 1.0, "{by_distance:?}");
     assert_eq!(by_distance[2], 1.0);
-    assert!(opacities(&block([0.0, 3.0, 0.9], [9.0, 6.0, 1.0], "")) < 1.0);
+    let closet = [[0.0, 1.0, 1.4], [0.0, 1.0, -1.4], [1.4, 1.0, 0.0], [-1.4, 1.0, 0.0], [0.0, 2.9, 0.0]];
+    assert!(opacities(&closet.map(|centre| block(centre, [2.0; 3], "")).concat()) < 1.0);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod materials;
 mod outline;
 mod renderer;
 mod shadows;
+mod silhouette;
 mod spawning;
 mod studio;
 mod water;
