@@ -1,20 +1,26 @@
 //! The camera in the built-in levels: left alone in random play, and along the story routes.
 
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use glam::{Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3};
 use hecs::Entity;
 use inkfall::game::Game;
 use inkfall::level::{Level, Source};
-use inkfall::scene::Camera;
+use inkfall::render::{Gpu, Offscreen, QualityParams, Renderer, Shaders};
+use inkfall::scene::{Camera, Quality};
 use inkfall::script::Playback;
-use inkfall::sim::components::{BlocksCamera, Transform};
+use inkfall::sim::components::{BlocksCamera, Hidden, Model, Solid, Transform};
+use inkfall::sim::mover::Mover;
 use inkfall::sim::objects::checkpoint::Checkpoint;
+use inkfall::sim::objects::lens::LensPane;
+use inkfall::sim::objects::water::flow_around_player;
 use inkfall::sim::physics::entity_of;
-use inkfall::sim::{DT, EventKind, Sim, player};
+use inkfall::sim::{DT, EventKind, Sim, TICK_RATE, player};
 use inkfall::view::View;
-use rapier3d::prelude::{Ball, Collider, ColliderHandle, Pose, QueryFilter, QueryPipeline, Ray};
+use rapier3d::prelude::{Ball, Collider, ColliderHandle, Cuboid, Pose, QueryFilter, QueryPipeline, Ray, RayCast};
 
 use crate::routes::{levels, route};
 
@@ -121,5 +127,118 @@ fn the_story_routes_leave_the_camera_alone() {
         for step in route["steps"].as_array().unwrap() {
             assert!(["yaw", "pitch", "distance"].iter().all(|key| step.get(key).is_none()), "{name}: {step}");
         }
+    }
+}
+
+/// `INKFALL_PICTURES=FOLDER` saves the pictures too.
+#[test]
+fn a_second_before_each_jump_of_the_story_routes_its_landing_place_is_in_sight() {
+    let (mut unseen, mut pictures) = (Vec::new(), std::env::var_os("INKFALL_PICTURES").map(Pictures::new));
+    for (name, level) in story() {
+        let landings = landings(&level, name);
+        assert!(landings.len() > 10, "{name} has few jumps");
+        let (mut game, mut route) = (Game::new(level), Playback::parse(route(name)).unwrap());
+        for (jump, ground, point) in landings {
+            while game.sim.tick + u64::from(TICK_RATE) < jump {
+                game.advance(DT.into(), &mut route);
+            }
+            // A place on a mover counts where it is now.
+            let ground = ground.map(|ground| &game.sim.physics.colliders[ground]);
+            let point = ground.map_or(point, |ground| ground.position() * point);
+            if let Some(pictures) = &mut pictures {
+                pictures.save(&game, point, &format!("{name}-{:05}", game.sim.tick));
+            }
+            if let Some(why) = why_unseen(&game, point, ground.map_or(Entity::DANGLING, entity_of)) {
+                let feet = game.sim.player().character.feet;
+                unseen.push(format!(
+                    "{name} at {:.2} s: {point:.1} is {why}; the robot is at {feet:.1}",
+                    game.sim.tick as f32 * DT
+                ));
+            }
+        }
+    }
+    assert!(unseen.is_empty(), "{unseen:#?}");
+}
+
+/// What keeps a player from seeing `point`, which is on `ground`.
+fn why_unseen(game: &Game, point: Vec3, ground: Entity) -> Option<&'static str> {
+    /// Metres.
+    const PISTON_WIDTH: f32 = 3.0;
+    let (sim, camera) = (&game.sim, game.view.camera);
+    // A piston that is overhead now will have come down by then. Its side is as much as can be seen.
+    let is_overhead = point.y > camera.position.y && sim.has::<Mover>(ground);
+    let point = if is_overhead { point.move_towards(camera.position, PISTON_WIDTH) } else { point };
+    let faded: Vec<Entity> = game.view.fades.faded(sim).into_iter().flat_map(|(members, _)| members).collect();
+    let is_opaque = |entity: Entity| {
+        let is_block = matches!(sim.component(entity), Some(Model::Meshes { .. }));
+        // The colliders of moving ornament stay where they began.
+        let is_stale = sim.has::<Mover>(entity) && !sim.has::<Solid>(entity);
+        is_block && !is_stale && !sim.has::<Hidden>(entity) && !faded.contains(&entity)
+    };
+    if !is_in_picture(camera, point) {
+        Some("out of the picture")
+    } else if crosses(game, point, is_opaque) {
+        Some("behind something")
+    } else if sim.has::<Hidden>(ground) && !is_in_lens(game, point) {
+        Some("hidden, and in no lens")
+    } else {
+        None
+    }
+}
+
+fn is_in_lens(Game { sim, view, .. }: &Game, point: Vec3) -> bool {
+    let ray = Ray::new(view.camera.position, point - view.camera.position);
+    let mut panes = sim.world.query::<(&LensPane, &Transform)>();
+    panes.iter().any(|(pane, at)| Cuboid::new(pane.size.with_z(0.01) / 2.0).intersects_ray(&at.current, &ray, 1.0))
+}
+
+/// For each jump: its tick, what it lands on, and a point just above the landing in that collider's frame.
+fn landings(level: &Arc<Level>, name: &str) -> Vec<(u64, Option<ColliderHandle>, Vec3)> {
+    const ABOVE: Vec3 = Vec3::new(0.0, 0.05, 0.0);
+    let (mut game, mut route) = (Game::new(level.clone()), Playback::parse(route(name)).unwrap());
+    let (mut landings, mut jump) = (Vec::new(), None);
+    while route.has_more(&game.sim, &mut game.view.aim) {
+        if game.advance(DT.into(), &mut route).iter().any(|event| event.kind == EventKind::JUMP) {
+            jump = Some(game.sim.tick);
+        }
+        let robot = game.sim.player().character;
+        if let Some(tick) = jump.take_if(|_| robot.ground.is_some() || flow_around_player(&game.sim).y > 0.0) {
+            let ground = robot.ground.map(|ground| ground.collider);
+            let pose = ground.map_or(Pose::IDENTITY, |ground| *game.sim.physics.colliders[ground].position());
+            landings.push((tick, ground, pose.inverse_transform_point(robot.feet + ABOVE)));
+        }
+    }
+    landings
+}
+
+/// Saves pictures in a folder, each with a cross on the landing place.
+struct Pictures {
+    folder: PathBuf,
+    gpu: Gpu,
+    renderer: Renderer,
+}
+
+impl Pictures {
+    const SIZE: UVec2 = UVec2::new(384, 216);
+
+    fn new(folder: OsString) -> Self {
+        let gpu = Gpu::headless().unwrap();
+        let renderer =
+            Renderer::new(&gpu, &Shaders::embedded(), Offscreen::FORMAT, QualityParams::of(Quality::Standard));
+        Self { folder: folder.into(), gpu, renderer }
+    }
+
+    fn save(&mut self, Game { sim, view, .. }: &Game, landing: Vec3, name: &str) {
+        let target = Offscreen::new(&self.gpu, Self::SIZE, Offscreen::FORMAT).unwrap();
+        self.renderer.draw(view.static_scene(), &view.frame(sim), Self::SIZE, &target.view);
+        let mut picture = target.read(&self.gpu).unwrap();
+        let centre = view.camera.project(landing, Self::SIZE.as_vec2()).unwrap_or(Vec2::MAX);
+        for (x, y, pixel) in picture.enumerate_pixels_mut() {
+            let offset = (UVec2::new(x, y).as_vec2() - centre).abs();
+            if offset.min_element() < 1.0 && offset.max_element() < 6.0 {
+                pixel.0 = [255, 0, 0, 255];
+            }
+        }
+        picture.save(self.folder.join(name).with_extension("png")).unwrap();
     }
 }

@@ -18,7 +18,7 @@ const STOP_LAG: f32 = 0.1;
 const ONCOMING: f32 = 25.0;
 const ONCOMING_DELAY: f32 = 0.45;
 /// Degrees. A robot that stands facing a jump turns the camera until the jump is this near the picture's middle.
-const IN_VIEW: f32 = 20.0;
+const IN_VIEW: f32 = 6.0;
 
 #[derive(Default)]
 pub struct Drift {
