@@ -12,7 +12,7 @@ use hecs::{Component, Entity};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::objects::checkpoint::Checkpoint;
+use super::objects::checkpoint::{self, Checkpoint};
 use super::objects::crates::{self, Crate};
 use super::objects::pickup::Pickup;
 use super::objects::switch::Switch;
@@ -218,6 +218,10 @@ impl Sim {
             if let Some(&saver) = sim.registry.components.get(key.as_str()) {
                 (saver.restore)(&mut sim, states);
             }
+        }
+        // If the level has lost the robot's lamp, the last to be lit is better than the start.
+        if let (None, Some(&lamp)) = (sim.player().checkpoint, checkpoint::lit(&sim).last()) {
+            checkpoint::make_current(&mut sim, lamp);
         }
         sim
     }

@@ -69,7 +69,7 @@ impl LevelRecord {
         self.found.retain(|id| kept.contains(id));
         self.sparks = self.sparks.saturating_sub((before - self.found.len()) as u32);
         let lost = snapshot.missing_from(&sim.capture());
-        (sim, lost.map(|lost| format!("This level has changed since it was saved. Could not keep: {lost}")))
+        (sim, lost.map(|lost| format!("This level has changed since it was saved.\nCould not keep: {lost}")))
     }
 
     /// Takes in the state of a run.

@@ -149,7 +149,7 @@ fn draw(animation: &Animation<'_>, model: &mut ModelBuilder<'_>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sim::fixture::{FLOOR, FORWARD, Fixture, STILL};
+    use crate::sim::fixture::{FLOOR, FORWARD, Fixture, STILL, level};
     use crate::sim::{Input, player};
 
     /// The robot at a lamp on a ledge that ends 3 m ahead, over a lamp on the floor that is `ahead` metres away.
@@ -199,5 +199,8 @@ mod tests {
         let sim = Sim::resume(game.sim.level.clone(), &game.sim.capture());
         assert_eq!(lit(&sim), ["high", "low"].map(|name| sim.find(name).unwrap()));
         assert_eq!(sim.player().checkpoint, sim.find("high"));
+
+        let without_high = level([0.0; 3], &format!("{FLOOR}[[checkpoint]]\nname = 'low'\nposition = [9, 0, 0]"));
+        assert_eq!(Sim::resume(without_high, &sim.capture()).player().character.feet.x, 9.0);
     }
 }
