@@ -19,4 +19,6 @@ mod pictures;
 mod released;
 mod routes;
 mod scripts;
+#[cfg(feature = "tools")]
+mod stuck;
 mod window;
