@@ -48,7 +48,8 @@ macro_rules! kinds {
 kinds! {
     /// Floors, walls and all other architecture.
     "block" blocks: Block(Block),
-    /// A box that falls, and can be pushed and stood on.
+    /// A box that falls, and can be pushed and stood on. A kerb stops it. It goes home if it is lost, or at R unless it
+    /// is on a plate.
     "crate" crates: Crate(Crate),
     /// A glTF or GLB file.
     "model" models: Model(Model),
@@ -58,9 +59,10 @@ kinds! {
     "dots" planes: Dots(Dots),
     /// A pane, not solid, that shows a pattern on whatever lies behind it. It faces Z unless rotated.
     "lens" lenses: Lens(Box<Lens>),
-    /// A spark to gather.
+    /// A spark to gather. With a `name`, a save still knows it after it is moved.
     "pickup" pickups: Pickup(Marker),
-    /// Once touched, the robot respawns here, facing its yaw, with the lamp on its left. `position` is on the floor.
+    /// Once touched, the robot respawns here, facing its yaw, with the lamp on its left. `position` is on the floor. A
+    /// fall of over 4 m onto it only lights it. The pause menu lists lit lamps by `name`.
     "checkpoint" checkpoints: Checkpoint(Marker),
     /// Touching it finishes the level. `position` is on the floor.
     "goal" goals: Goal(Marker),
