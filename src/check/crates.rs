@@ -1,20 +1,19 @@
 //! Where crates can be pushed to.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use glam::{IVec2, Vec3, Vec3Swizzles, ivec2};
 use hecs::Entity;
-use rapier3d::prelude::{Aabb, Ray};
+use rapier3d::prelude::{Aabb, ColliderHandle, Ray};
 
-use super::space::{SearchSpace, samples_within};
+use super::space::{Sample, SearchSpace, samples_within};
 use crate::level::kinds::SwitchKind;
 use crate::sim::Sim;
 use crate::sim::character::contacts::sweep_ball;
-use crate::sim::components::{CollisionShape, Dynamic};
+use crate::sim::components::Dynamic;
 use crate::sim::objects::switch::Switch;
+use crate::sim::player::can_push;
 
-/// Cubic metres. Friction holds a larger crate against the robot's push.
-const MAX_VOLUME: f32 = 10.0;
 /// Metres between the positions tried, and the most that are tried for one crate.
 const STRIDE: f32 = 0.5;
 const MAX_POSITIONS: usize = 40_000;
@@ -22,7 +21,7 @@ const MAX_POSITIONS: usize = 40_000;
 const KERB: f32 = 0.1;
 
 pub fn is_pushable(sim: &Sim, entity: Entity) -> bool {
-    let is_light = |body: CollisionShape| body.shape.mass_properties(1.0).mass() < MAX_VOLUME;
+    let is_light = |collider: ColliderHandle| can_push(&sim.physics.colliders[collider]);
     sim.has::<Dynamic>(entity) && sim.component(entity).is_some_and(is_light)
 }
 
@@ -35,20 +34,23 @@ fn square(point: Vec3) -> IVec2 {
 }
 
 impl Territory {
-    /// Slides a crate everywhere that it can go. Gives the samples of the plates that it presses.
-    pub fn spread(&mut self, space: &SearchSpace, sample: usize) -> Vec<usize> {
+    /// Slides a crate everywhere that it can go. Gives the samples of the plates that it presses, and the bounds
+    /// of where no crate of its height had been.
+    pub fn spread(&mut self, space: &SearchSpace, sample: usize) -> (Vec<usize>, Option<Aabb>) {
         let bounds = space.samples[sample].bounds;
         let half = space.samples[sample].collider.shape().compute_local_aabb().half_extents();
         // Slimmer than the crate, so that a doorway need not line up with the positions tried.
         let radius = (half.min_element() - STRIDE / 2.0).max(half.min_element() / 2.0);
         let mut queue = VecDeque::from([bounds.center().with_y(bounds.mins.y)]);
         let (mut plates, mut count) = (Vec::new(), 0);
-        while let Some(base) = queue.pop_front().filter(|_| count < MAX_POSITIONS) {
+        let (mut gained, mut ridden) = (Aabb::new_invalid(), HashSet::new());
+        while let Some(base) = queue.pop_front().filter(|_| count < MAX_POSITIONS && !space.is_exhausted()) {
             if self.covers(base, 2.0 * half.y) {
                 continue;
             }
             count += 1;
-            space.spend(4);
+            space.spend(12);
+            gained.take_point(base);
             self.0.entry(square(base)).or_default().push((base.y, base.y + 2.0 * half.y));
             let centre = base + Vec3::Y * half.y;
             let is_plate = |&sample: &usize| {
@@ -65,11 +67,18 @@ impl Territory {
                 if !self.covers(base + way * STRIDE, 2.0 * half.y)
                     && space.with_solids(&[], |solids| sweep_ball(solids, centre, next, radius)) > STRIDE - 0.01
                 {
-                    queue.extend(floor_under(space, next, base.y));
+                    let Some((floor, sample)) = floor_under(space, next, base.y) else { continue };
+                    queue.push_back(floor);
+                    // A mover takes it anywhere on its path.
+                    let Sample { entity, pose, .. } = space.samples[sample];
+                    let stops = space.samples_of[&entity].iter().map(|&stop| space.samples[stop].pose);
+                    if stops.len() > 1 && ridden.insert(entity) {
+                        queue.extend(stops.map(|stop| stop * pose.inverse_transform_point(floor)));
+                    }
                 }
             }
         }
-        plates
+        (plates, (count > 0).then_some(gained))
     }
 
     fn covers(&self, base: Vec3, height: f32) -> bool {
@@ -85,18 +94,20 @@ impl Territory {
     }
 }
 
-/// Where a crate that slides off a floor at `height` comes to rest, unless a step stops it or it is lost.
-fn floor_under(space: &SearchSpace, centre: Vec3, height: f32) -> Option<Vec3> {
+/// Where a crate that slides off a floor at `height` comes to rest, and on which sample, unless a step stops it or it is lost.
+fn floor_under(space: &SearchSpace, centre: Vec3, height: f32) -> Option<(Vec3, usize)> {
     const LEVEL: f32 = 0.999;
     let ray = Ray::new(centre, Vec3::NEG_Y);
     let solids = space.solids.query_pipeline();
     // A gate that can open is no floor, but a bridge that can appear is.
     let floors = solids.intersect_ray(ray, centre.y - space.sim.kill_plane, true).filter(|(_, collider, hit)| {
+        space.spend(1);
         let sample = collider.user_data as usize;
         space.movable(sample).is_none()
             || (centre.y - hit.time_of_impact < height + KERB && !is_pushable(&space.sim, space.samples[sample].entity))
     });
-    let (_, _, hit) = floors.min_by(|a, b| a.2.time_of_impact.total_cmp(&b.2.time_of_impact))?;
+    let (_, collider, hit) = floors.min_by(|a, b| a.2.time_of_impact.total_cmp(&b.2.time_of_impact))?;
     let floor = ray.point_at(hit.time_of_impact);
-    (floor.y < height + KERB || (hit.time_of_impact > 0.0 && hit.normal.y < LEVEL)).then_some(floor)
+    (floor.y < height + KERB || (hit.time_of_impact > 0.0 && hit.normal.y < LEVEL))
+        .then_some((floor, collider.user_data as usize))
 }

@@ -7,20 +7,22 @@
 //! - A mover stands wherever on its path suits, and carries a rider to any point of it. Its speed
 //!   adds nothing to a jump.
 //! - A hazard that moves is waited out, unless it covers a place wherever it is. Riders are not hurt on the way.
-//! - Once a switch or goal has been reached it is on or off as suits, whatever its kind or timer.
-//!   Until then it is off.
+//! - Once a switch or goal has been reached it is on or off as suits. Until then it is off. One that lets go,
+//!   with no crate to hold it, is on only as far as a straight run gets in that time.
 //! - A crate light enough to push is never in the way. Once touched, it can be slid over its floor, along
 //!   ramps and off edges, though not up steps, to press a plate or to be jumped from. It can serve in
-//!   several places at once. It is not stacked, and streams and movers do not carry it.
+//!   several places at once. It is not stacked, and streams do not carry it.
 
 mod crates;
 mod moves;
+mod sealed;
 mod search;
 mod sharing;
 mod space;
 mod spots;
 #[cfg(test)]
 mod tests;
+mod timers;
 mod warnings;
 
 use std::sync::Arc;
@@ -36,8 +38,8 @@ use crate::level::{Kind, Level, Object, Problem};
 use crate::sim::Sim;
 use crate::sim::components::LevelIndex;
 
-/// The work after which the search gives up, in the units of `SearchSpace::effort`.
-const MAX_EFFORT: u64 = 240_000_000;
+/// The work after which a search that finds nothing new gives up, in the units of `SearchSpace::effort`.
+const MAX_EFFORT: u64 = 120_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SearchProgress {
@@ -56,14 +58,21 @@ pub fn warnings(sim: &Sim) -> Vec<Problem> {
 }
 
 /// An error for each pickup, switch and goal that the robot cannot get to. A level too large to
-/// explore gets one warning instead.
+/// explore gets one error instead.
 pub fn reach(level: Arc<Level>, progress: &mut dyn FnMut(SearchProgress)) -> Vec<Problem> {
     reach_within(MAX_EFFORT, level, progress)
 }
 
+/// An error if there is no goal to reach.
+pub fn missing_goal(level: &Level) -> Option<Problem> {
+    let has_goal = level.objects.iter().any(|object| matches!(object.kind, Kind::Goal(_)));
+    (!has_goal)
+        .then(|| Problem::error(level.span_of("player"), "there is no `[[goal]]`, so the level cannot be finished"))
+}
+
 fn reach_within(effort: u64, level: Arc<Level>, progress: &mut dyn FnMut(SearchProgress)) -> Vec<Problem> {
-    let mut search = Search::new(level.clone());
-    let is_complete = search.run(effort, progress);
+    let mut search = Search::new(level.clone(), effort);
+    let is_complete = search.run(progress);
     let missing: Vec<&Object> =
         search.missing.iter().filter_map(|&entity| source_of(&search.space.sim, entity)).collect();
     if let Some(first) = missing.first().filter(|_| !is_complete) {
@@ -74,11 +83,12 @@ fn reach_within(effort: u64, level: Arc<Level>, progress: &mut dyn FnMut(SearchP
              Give ornament `solid = false`, above all if it moves, to leave less to explore",
             title(first)
         );
-        return vec![first.warning(message)];
+        return vec![first.error(message)];
     }
     let places = search.places();
     let tree =
         Bvh::from_iter(BvhBuildStrategy::Binned, places.iter().map(|&place| Aabb::new(place, place)).enumerate());
+    let suspect = search.space.timers.suspect().and_then(|switch| source_of(&search.space.sim, switch));
     let unreachable = |object: &Object| {
         if let Kind::Switch(Switch { count: Some(count), .. }) = object.kind
             && count > search.sparks as f32
@@ -93,7 +103,10 @@ fn reach_within(effort: u64, level: Arc<Level>, progress: &mut dyn FnMut(SearchP
         let (place, distance) = (coordinates(nearest), nearest.distance(object.position));
         let message =
             format!("cannot reach {}: the nearest place reached is {place}, {distance:.1} m away", title(object));
-        object.error(message)
+        object.error(match suspect {
+            Some(switch) => format!("{message}. Nothing keeps {} on, so it may let go too soon", title(switch)),
+            None => message,
+        })
     };
     missing.into_iter().map(unreachable).collect()
 }

@@ -6,6 +6,7 @@ use rapier3d::prelude::{QueryPipeline, Ray};
 use super::space::{Sample, SearchSpace};
 use super::spots::{Site, Spot};
 use crate::sim::character::TUNING;
+use crate::sim::character::move_and_slide::middle;
 use crate::sim::character::{Character, Influences};
 use crate::sim::objects::water::mixed_flow;
 use crate::sim::trigger::OnTouch;
@@ -89,9 +90,13 @@ fn best_delay(rise: f32) -> u32 {
     (1..=(TUNING.coyote_time / DT) as u32).max_by(|a, b| airtime(a).total_cmp(&airtime(b))).unwrap_or(1)
 }
 
+fn is_clear(solids: &QueryPipeline<'_>, from: Vec3, to: Vec3) -> bool {
+    solids.cast_ray(&Ray::new(from, to - from), 1.0, true).is_none()
+}
+
 /// Whether there is a clear line to the spot, straight or over and down. Far cheaper than a failed jump.
 pub fn is_in_sight(solids: &QueryPipeline<'_>, from: Vec3, to: Vec3) -> bool {
-    let is_clear = |a: Vec3, b: Vec3| solids.cast_ray(&Ray::new(a, b - a), 1.0, true).is_none();
+    let is_clear = |from: Vec3, to: Vec3| is_clear(solids, from, to);
     let chest = Vec3::Y * TUNING.height / 2.0;
     let over = |height: f32| {
         let (start, turn) = (from + Vec3::Y * height, to.with_y(from.y + height));
@@ -115,8 +120,28 @@ fn touch(space: &SearchSpace, sample: &Sample, robot: &mut Character) -> bool {
     sample.on_touch.and_then(acted).is_some()
 }
 
-/// The robot as it would be launched if it had crossed the pad at a run toward `target`.
-pub fn with_run_up(mut robot: Character, target: Vec3) -> Character {
+/// The robot as it would be launched if it had come down on the very edge of `pad`, at a run toward `target`.
+/// One on the other side of the pad stays there, since that may be clear of an overhang.
+pub fn with_run_up(space: &SearchSpace, pad: usize, mut robot: Character, target: Vec3) -> Character {
+    const BISECTIONS: u32 = 8;
+    let bounds = space.samples[pad].bounds;
+    let centre = bounds.center().with_y(bounds.mins.y);
+    let way = (target - centre).with_y(0.0).normalize_or_zero();
+    let (mut on, mut off) = (0.0, bounds.extents().max_element() + TUNING.radius);
+    for _ in 0..BISECTIONS {
+        let between = (on + off) / 2.0;
+        if space.touched(centre + way * between).contains(&pad) { on = between } else { off = between }
+    }
+    let mut at_edge = Character::default();
+    at_edge.feet = centre + way * on;
+    let is_in_view = || space.with_solids(&[], |solids| is_clear(solids, middle(robot.feet), middle(at_edge.feet)));
+    if way.dot(robot.feet - centre) > on / 2.0
+        && space.has_room(at_edge.feet)
+        && is_in_view()
+        && touch(space, &space.samples[pad], &mut at_edge)
+    {
+        robot = at_edge;
+    }
     robot.own_velocity = velocity_toward((target - robot.feet).with_y(0.0), Vec3::ZERO).with_y(robot.own_velocity.y);
     robot.velocity = robot.own_velocity;
     robot
@@ -151,7 +176,10 @@ impl Move {
             unharmed = *robot;
             let (streams, others): (Vec<_>, Vec<_>) =
                 touched.into_iter().partition(|&sample| space.samples[sample].flow != Vec3::ZERO);
-            let is_on = |&&sample: &&usize| with_optional || space.movable(sample).is_none();
+            let feet = robot.feet;
+            let is_on = |&&sample: &&usize| {
+                (with_optional || space.movable(sample).is_none()) && space.is_in_time(sample, feet)
+            };
             let is_launched = others.iter().filter(is_on).any(|&sample| touch(space, &space.samples[sample], robot));
             trip.launches += u32::from(is_launched);
             let running = streams.iter().filter(is_on);
@@ -160,7 +188,7 @@ impl Move {
             if was_afloat || flow != Vec3::ZERO {
                 trip.afloat.push((*robot, flow == Vec3::ZERO));
             }
-            trip.touched.extend(&others);
+            trip.touched.extend(others.iter().filter(|&&sample| space.is_in_time(sample, feet)));
 
             let offset = (to.feet - robot.feet).with_y(0.0);
             let is_grounded = robot.ground.is_some();
@@ -188,8 +216,13 @@ impl Move {
             airborne = if is_grounded { 0 } else { airborne + 1 };
             let would_peak_there = to.feet.y > robot.feet.y + TUNING.step_height
                 && offset.length() < TUNING.run_speed * TUNING.time_to_apex;
-            let jumps =
-                !has_jumped && (self.jump == Jump::AtOnce || airborne >= delay || stalled > 0 || would_peak_there);
+            let is_floor_going = space.sample_under(robot).is_some_and(|sample| !space.is_in_time(sample, feet));
+            let jumps = !has_jumped
+                && (self.jump == Jump::AtOnce
+                    || is_floor_going
+                    || airborne >= delay
+                    || stalled > 0
+                    || would_peak_there);
             is_holding = jumps || (is_holding && robot.velocity.y > 0.0 && !is_grounded);
             has_jumped |= jumps;
             let carried = if is_grounded { flow } else { robot.velocity - robot.own_velocity };

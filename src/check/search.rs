@@ -13,6 +13,7 @@ use super::crates::{Territory, is_pushable};
 use super::moves::{Jump, Move, Trip, is_in_sight, lowest_feet, range, with_run_up};
 use super::space::{SearchSpace, samples_within};
 use super::spots::{Cell, OPEN_SPACING, Site, Spot, Survey, footing, tiles_around};
+use super::timers::Hold;
 use crate::level::Level;
 use crate::sim::character::Character;
 use crate::sim::character::TUNING;
@@ -29,13 +30,16 @@ const SHORT_WALK: f32 = 2.0;
 const LONG_WALK: f32 = OPEN_SPACING as f32 + 0.5;
 /// Metres sideways. It takes a drop of over 200 m to get further.
 const LONGEST_LEAP: f32 = 60.0;
-/// Walking is cheaper, so it is tried from places this many metres further from a target before leaping is.
+/// A stride is cheapest, so it is tried from places this many metres further from a target before the others are.
+const WALK_PENALTY: f32 = 6.0;
 const LEAP_PENALTY: f32 = 30.0;
 /// Metres. Leaps at a spot from one bucket of this size are alike, so only a shorter one is tried again.
 const BUCKET: Vec3 = Vec3::new(2.0, 1.0, 2.0);
 const SHORTER: f32 = 0.05;
 /// How many targets draw the search at a time.
 const BEACONS: usize = 16;
+/// In the units of `SearchSpace::effort`, before what the robot is near.
+const TICK_COST: u64 = 5;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -45,6 +49,8 @@ struct Node {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Task {
+    /// A walk to a target, or across open floor.
+    Stride,
     Walk,
     Leap,
 }
@@ -74,6 +80,8 @@ pub struct Search {
     boarded: HashSet<usize>,
     /// The entities that have been touched.
     met: BTreeSet<Entity>,
+    /// The plates that a crate can be brought to.
+    pressed: BTreeSet<Entity>,
     territory: Territory,
 }
 
@@ -82,7 +90,7 @@ fn bucket(point: Vec3) -> IVec3 {
 }
 
 impl Search {
-    pub fn new(level: Arc<Level>) -> Self {
+    pub fn new(level: Arc<Level>, patience: u64) -> Self {
         let mut sim = Sim::new(level);
         let robot = sim.player().character;
         if sim.world.query_mut::<&Dynamic>().into_iter().len() > 0 {
@@ -101,7 +109,7 @@ impl Search {
             missing,
             meters,
             sparks: 0,
-            space: SearchSpace::new(sim),
+            space: SearchSpace::new(sim, patience),
             survey: Survey::default(),
             places: Vec::new(),
             queue: BinaryHeap::new(),
@@ -113,12 +121,13 @@ impl Search {
             leaps: HashMap::new(),
             boarded: HashSet::new(),
             met: BTreeSet::new(),
+            pressed: BTreeSet::new(),
             territory: Territory::default(),
         };
         let under = samples_within(&search.space.solids, Aabb::new(robot.feet, robot.feet).loosened(TUNING.radius));
         let sample = under.into_iter().find_map(|sample| search.space.movable(sample));
         search.add(robot, Spot { feet: robot.feet, site: Site::Open, sample });
-        pressed.into_iter().for_each(|entity| search.meet(entity));
+        pressed.into_iter().for_each(|entity| search.press(entity));
         search.aim();
         // Standing still is a move too: the spawn may be high above anything to steer at.
         let below = Spot { feet: robot.feet.with_y(search.space.sim.kill_plane), site: Site::Open, sample };
@@ -126,18 +135,18 @@ impl Search {
         search
     }
 
-    /// Gives false if it stopped for want of `effort`.
-    pub fn run(&mut self, effort: u64, report: &mut dyn FnMut(SearchProgress)) -> bool {
+    /// Gives false if it stopped for want of effort.
+    pub fn run(&mut self, report: &mut dyn FnMut(SearchProgress)) -> bool {
         let (mut aimed_for, mut next_aim) = (self.missing.len(), 0);
         while !self.missing.is_empty()
             && let Some(Reverse((_, task, index))) = self.queue.pop()
         {
-            if self.space.effort() > effort {
+            if self.space.is_exhausted() {
                 return false;
             }
             self.queued.remove(&(task, index));
             match task {
-                Task::Walk => self.walk_from(index),
+                Task::Stride | Task::Walk => self.walk_from(index, task),
                 Task::Leap => self.leap_from(index),
             }
             // Aiming sorts every target and task, so it waits until as much other work has been done.
@@ -149,13 +158,13 @@ impl Search {
             report(self.progress());
         }
         report(self.progress());
-        true
+        !self.space.is_exhausted()
     }
 
     pub fn progress(&self) -> SearchProgress {
         let (known, targets) = (self.places.len(), self.targets);
         SearchProgress {
-            explored: known - self.queue.len().div_ceil(2),
+            explored: known - self.queue.len().div_ceil(3),
             known,
             found: targets - self.missing.len(),
             targets,
@@ -180,8 +189,13 @@ impl Search {
     fn queue_key(&self, task: Task, index: usize) -> Reverse<(u32, Task, usize)> {
         let feet = self.places[index].robot.feet;
         let distance = self.beacons.iter().map(|beacon| beacon.distance(feet)).fold(f32::MAX, f32::min);
+        let penalty = match task {
+            Task::Stride => 0.0,
+            Task::Walk => WALK_PENALTY,
+            Task::Leap => LEAP_PENALTY,
+        };
         // The bits of a positive float sort as it does.
-        Reverse(((distance + if task == Task::Leap { LEAP_PENALTY } else { 0.0 }).to_bits(), task, index))
+        Reverse(((distance + penalty).to_bits(), task, index))
     }
 
     fn enqueue(&mut self, task: Task, index: usize) {
@@ -191,6 +205,7 @@ impl Search {
     }
 
     fn enqueue_all(&mut self, index: usize) {
+        self.enqueue(Task::Stride, index);
         self.enqueue(Task::Walk, index);
         self.enqueue(Task::Leap, index);
     }
@@ -214,7 +229,11 @@ impl Search {
                 // A mover cannot be in two places during one move.
                 let is_elsewhere =
                     || spot.sample != from.spot.sample && entity(spot.sample) == entity(from.spot.sample);
-                if distance > radius || !is_wanted(spot, distance) || is_elsewhere() {
+                let is_too_late = || {
+                    let is_floor = !matches!(spot.site, Site::Target { .. });
+                    is_floor && spot.sample.is_some_and(|sample| !self.space.is_in_time(sample, spot.feet))
+                };
+                if distance > radius || !is_wanted(spot, distance) || is_elsewhere() || is_too_late() {
                     return true;
                 }
                 let is_open = match spot.site {
@@ -229,13 +248,17 @@ impl Search {
         found
     }
 
-    fn walk_from(&mut self, index: usize) {
+    fn walk_from(&mut self, index: usize, task: Task) {
         let from = self.places[index];
-        self.ride(from);
-        self.climb_crate(from);
+        if task == Task::Walk {
+            self.ride(from);
+            self.climb_crate(from);
+        }
         let is_near = |spot: &Spot, distance: f32| {
             let rise = spot.feet.y - from.robot.feet.y;
+            let is_stride = matches!(spot.site, Site::Open | Site::Target { .. });
             match (from.spot.site, spot.site) {
+                _ if is_stride != (task == Task::Stride) => false,
                 (_, Site::Target { .. }) => range(&from.robot, lowest_feet(spot) - from.robot.feet.y).is_some(),
                 (Site::Stream, Site::Stream) => false,
                 (Site::Open, _) | (_, Site::Open) => rise.abs() < distance + TUNING.step_height,
@@ -306,9 +329,13 @@ impl Search {
 
     /// Gives true if the spot has now been reached.
     fn attempt(&mut self, from: Node, to: &Spot, how: Move) -> bool {
+        if self.space.is_exhausted() {
+            return false;
+        }
         let mut chosen: Vec<usize> = from.spot.sample.into_iter().chain(to.sample).collect();
         self.space.clear_the_way(from.robot.feet, to.feet, &mut chosen);
-        let start = if from.spot.site == Site::Launch { with_run_up(from.robot, to.feet) } else { from.robot };
+        let pad = from.spot.sample.filter(|_| from.spot.site == Site::Launch);
+        let start = pad.map_or(from.robot, |pad| with_run_up(&self.space, pad, from.robot, to.feet));
         for with_optional in [true, false] {
             let trip = self.space.with_solids(&chosen, |solids| how.run(&self.space, solids, start, to, with_optional));
             self.record(&trip, to);
@@ -323,34 +350,35 @@ impl Search {
     }
 
     fn record(&mut self, trip: &Trip, to: &Spot) {
-        self.space.spend(u64::from(trip.ticks) + 1);
+        self.space.spend(TICK_COST * (u64::from(trip.ticks) + 1));
         for &(robot, is_leaving) in &trip.afloat {
             if self.afloat.insert((bucket(robot.feet), is_leaving.then_some(robot.velocity.y.max(0.0) as i32))) {
-                self.add(robot, Spot { feet: robot.feet, site: Site::Stream, sample: self.sample_under(&robot) });
+                self.add(robot, Spot { feet: robot.feet, site: Site::Stream, sample: self.space.sample_under(&robot) });
             }
         }
         let robot = trip.end;
+        let is_in_time = self.space.sample_under(&robot).is_none_or(|sample| self.space.is_in_time(sample, robot.feet));
         if trip.has_arrived && to.site == Site::Stream {
             self.visited.insert(to.cell());
         } else if trip.has_arrived && !matches!(to.site, Site::Target { .. }) {
             self.strayed.insert((bucket(robot.feet), to.sample));
             self.add(robot, *to);
-        } else if robot.ground.is_some() && self.strayed.insert((bucket(robot.feet), self.sample_under(&robot))) {
-            self.add(robot, Spot { feet: robot.feet, site: Site::Open, sample: self.sample_under(&robot) });
+        } else if robot.ground.is_some()
+            && is_in_time
+            && self.strayed.insert((bucket(robot.feet), self.space.sample_under(&robot)))
+        {
+            self.add(robot, Spot { feet: robot.feet, site: Site::Open, sample: self.space.sample_under(&robot) });
         }
         trip.touched.iter().for_each(|&sample| self.meet(self.space.samples[sample].entity));
     }
 
-    fn sample_under(&self, robot: &Character) -> Option<usize> {
-        self.space.movable(self.space.solids.colliders.get(robot.ground?.collider)?.user_data as usize)
-    }
-
     fn ride(&mut self, from: Node) {
-        let Some(sample) = self.sample_under(&from.robot).or(from.spot.sample) else { return };
+        let Some(sample) = self.space.sample_under(&from.robot).or(from.spot.sample) else { return };
         let local = self.space.samples[sample].pose.inverse_transform_point(from.robot.feet);
         for other in self.space.samples_of[&self.space.samples[sample].entity].clone() {
             if !self.boarded.contains(&other)
-                && let Some((feet, _)) = footing(&self.space, self.space.samples[other].pose * local, Some(other))
+                && self.space.can_carry(sample, other, self.space.samples[other].pose * local)
+                && let Some(feet) = footing(&self.space, self.space.samples[other].pose * local, Some(other))
             {
                 self.boarded.insert(other);
                 let robot = self.space.with_solids(&[other], |solids| Character::standing(feet, 0.0, solids));
@@ -360,6 +388,7 @@ impl Search {
     }
 
     fn climb_crate(&mut self, Node { mut robot, spot }: Node) {
+        self.space.spend(2);
         let is_on_floor = robot.ground.is_some_and(|ground| robot.feet.y - ground.point.y < TUNING.radius / 2.0);
         if let Some(top) = self
             .territory
@@ -378,15 +407,13 @@ impl Search {
         if !self.met.insert(entity) {
             return;
         }
-        self.missing.remove(&entity);
+        if self.missing.remove(&entity) {
+            self.space.renew_patience();
+        }
         if is_pushable(&self.space.sim, entity) {
             self.push_crate(entity);
-        } else if let Some(Signal(signals)) = self.space.sim.component(entity) {
-            let changes = Vec::from_iter(signals.iter().flat_map(|signal| self.space.allow(signal.clone())));
-            if let Some(changed) = changes.iter().copied().reduce(|a, b| a.merged(&b)) {
-                changes.into_iter().for_each(|bounds| self.survey.forget(bounds));
-                self.reopen(changed);
-            }
+        } else {
+            self.switch_on(entity, self.pressed.contains(&entity));
         }
         self.sparks += u32::from(self.space.sim.has::<Pickup>(entity));
         let full =
@@ -394,10 +421,27 @@ impl Search {
         Vec::from_iter(full).into_iter().for_each(|(_, meter)| self.meet(meter));
     }
 
+    /// Leaves a crate on a plate.
+    fn press(&mut self, plate: Entity) {
+        if self.pressed.insert(plate) {
+            if self.met.contains(&plate) { self.switch_on(plate, true) } else { self.meet(plate) }
+        }
+    }
+
+    fn switch_on(&mut self, entity: Entity, has_crate: bool) {
+        let Some(Signal(signals)) = self.space.sim.component(entity) else { return };
+        let hold = Hold::new(&self.space.sim, entity, has_crate);
+        let changes = Vec::from_iter(signals.iter().flat_map(|signal| self.space.allow(signal, hold)));
+        if let Some(changed) = changes.iter().copied().reduce(|a, b| a.merged(&b)) {
+            changes.into_iter().for_each(|bounds| self.survey.forget(bounds, &self.space));
+            self.reopen(changed);
+        }
+    }
+
     /// Tries again all that a change within `bounds` could have made possible.
     fn reopen(&mut self, bounds: Aabb) {
-        self.space.spend(self.places.len() as u64 / 20);
-        self.leaps.clear();
+        self.space.spend((self.places.len() + self.afloat.len() + self.met.len()) as u64 / 4);
+        self.leaps = HashMap::new();
         self.afloat.retain(|(bucket, _)| !bounds.loosened(BUCKET.x).contains_local_point(bucket.as_vec3() * BUCKET));
         for index in 0..self.places.len() {
             let robot = &self.places[index].robot;
@@ -414,9 +458,16 @@ impl Search {
     }
 
     fn push_crate(&mut self, entity: Entity) {
-        let plates = self.territory.spread(&self.space, self.space.samples_of[&entity][0]);
-        self.space.spend(self.places.len() as u64);
-        (0..self.places.len()).for_each(|place| self.climb_crate(self.places[place]));
-        plates.into_iter().for_each(|sample| self.meet(self.space.samples[sample].entity));
+        let (plates, gained) = self.territory.spread(&self.space, self.space.samples_of[&entity][0]);
+        // Most crates can go only where another already has.
+        if let Some(gained) = gained.map(|gained| gained.loosened(LONG_WALK)) {
+            self.space.spend(self.places.len() as u64 / 20);
+            for place in 0..self.places.len() {
+                if gained.contains_local_point(self.places[place].robot.feet) {
+                    self.climb_crate(self.places[place]);
+                }
+            }
+        }
+        plates.into_iter().for_each(|sample| self.press(self.space.samples[sample].entity));
     }
 }

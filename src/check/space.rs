@@ -1,7 +1,7 @@
 //! The level with time taken out: each entity is in every pose that it can take, all at once.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -9,14 +9,16 @@ use hecs::Entity;
 use rapier3d::prelude::*;
 
 use super::crates;
-use crate::level::Condition;
+use super::timers::{Hold, Timers, lag, swept_bounds};
+use crate::level::{Condition, PlacedMotion};
 use crate::sim::Sim;
-use crate::sim::character::contacts::{Contact, Piece, gather};
+use crate::sim::character::contacts::{Piece, gather};
+use crate::sim::character::move_and_slide::{bounds, contact};
 use crate::sim::character::{Character, TUNING};
 use crate::sim::components::{CollisionShape, Objective, Solid};
 use crate::sim::enabled::Enabled;
 use crate::sim::hazard::Hazard;
-use crate::sim::mover::Mover;
+use crate::sim::mover::{Clock, Mover};
 use crate::sim::objects::water::Stream;
 use crate::sim::paths;
 use crate::sim::scaled_mesh::ScaledMesh;
@@ -24,6 +26,13 @@ use crate::sim::trigger::{OnTouch, SKIN};
 
 /// Metres from a crate at which the robot can push it.
 const ARM: f32 = 0.2;
+/// More would take over 400 MB.
+const MAX_SAMPLES: usize = 300_000;
+/// In the units of [`SearchSpace::effort`].
+const SAMPLE_COST: u64 = 20;
+const TRIANGLE_COST: f32 = 4.0;
+/// A search that keeps finding things may go on for this many times its patience.
+const MAX_RENEWED: u64 = 4;
 
 /// One entity in one pose. Its colliders' `user_data` is its index.
 pub struct Sample {
@@ -37,6 +46,8 @@ pub struct Sample {
     pub is_hazard: bool,
     /// Whether the entity can be elsewhere or gone.
     is_movable: bool,
+    /// Whether it is there only for a while after the robot has left some switch.
+    is_fleeting: bool,
     cost: u64,
 }
 
@@ -46,29 +57,29 @@ pub struct SearchSpace {
     pub samples_of: BTreeMap<Entity, Vec<usize>>,
     pub solids: PhysicsWorld,
     pub sensors: PhysicsWorld,
-    /// The names of the switches and goals that have been reached.
-    signals: HashSet<Arc<str>>,
+    pub timers: Timers,
+    /// For each entity, the signals that can be on when the robot gets to it.
+    drivers: HashMap<Entity, BTreeSet<Arc<str>>>,
     /// The entities that each signal drives.
     listeners: HashMap<Arc<str>, BTreeSet<Entity>>,
     /// The work done so far, counted in looks at a box. Unlike time, it is the same on every machine.
     effort: Cell<u64>,
+    /// The work allowed from one target to the next, and the effort at which that runs out.
+    patience: u64,
+    deadline: u64,
 }
 
 pub fn flow_of(sim: &Sim, entity: Entity) -> Vec3 {
     sim.component::<Stream>(entity).map_or(Vec3::ZERO, |stream| stream.flow)
 }
 
-/// The nearest point of `piece` to the robot's axis, leaving out the lowest `skipped` metres.
-pub fn nearest_to_robot<'a>(piece: &'a Piece<'a>, feet: Vec3, skipped: f32) -> Contact<'a> {
-    piece.nearest_to_upright(feet + Vec3::Y * (TUNING.radius + skipped), TUNING.height - 2.0 * TUNING.radius - skipped)
-}
-
+/// The box round the robot and a step under it.
 pub fn around_robot(feet: Vec3, margin: f32) -> Aabb {
-    Aabb::new(feet, feet + Vec3::Y * TUNING.height).loosened(TUNING.radius + margin)
+    bounds(feet).merged(&bounds(feet - Vec3::Y * TUNING.step_height)).loosened(margin)
 }
 
 impl SearchSpace {
-    pub fn new(sim: Sim) -> Self {
+    pub fn new(sim: Sim, patience: u64) -> Self {
         let mut listeners: HashMap<Arc<str>, BTreeSet<Entity>> = HashMap::new();
         for (entity, enabled, mover) in &mut sim.world.query::<(Entity, Option<&Enabled>, Option<&Mover>)>() {
             let of_motions = mover.into_iter().flat_map(|mover| &mover.motions).flat_map(|(placed, _)| &placed.when);
@@ -78,12 +89,15 @@ impl SearchSpace {
         }
         let entities = sim.level_entities();
         let mut space = Self {
+            timers: Timers::new(&sim),
+            drivers: HashMap::new(),
+            patience,
+            deadline: patience,
             sim,
             samples: Vec::new(),
             samples_of: BTreeMap::new(),
             solids: PhysicsWorld::new(),
             sensors: PhysicsWorld::new(),
-            signals: HashSet::new(),
             listeners,
             effort: Cell::new(0),
         };
@@ -92,9 +106,17 @@ impl SearchSpace {
     }
 
     /// Lets a switch be on, and gives the bounds of all that this changes.
-    pub fn allow(&mut self, signal: Arc<str>) -> Vec<Aabb> {
-        let Some(listeners) = self.listeners.remove(&signal) else { return Vec::new() };
-        self.signals.insert(signal);
+    pub fn allow(&mut self, signal: &Arc<str>, hold: Hold) -> Vec<Aabb> {
+        if !self.listeners.contains_key(signal) || !self.timers.add(signal, hold) {
+            return Vec::new();
+        }
+        let (sim, timers) = (&self.sim, &self.timers);
+        let is_in_range = |&entity: &Entity| {
+            self.spend(SAMPLE_COST + timers.holds(signal).len() as u64);
+            timers.lasts(signal) || timers.is_in_time(signal, &swept_bounds(sim, entity), lag(sim, entity, signal), 0.0)
+        };
+        let listeners: Vec<Entity> = self.listeners[signal].iter().copied().filter(is_in_range).collect();
+        listeners.iter().for_each(|&entity| _ = self.drivers.entry(entity).or_default().insert(signal.clone()));
         self.sample_entities(listeners.iter().copied());
         let bounds = |entity: &Entity| {
             self.samples_of.get(entity)?.iter().map(|&sample| self.samples[sample].bounds).reduce(|a, b| a.merged(&b))
@@ -102,24 +124,72 @@ impl SearchSpace {
         listeners.iter().filter_map(bounds).collect()
     }
 
+    /// Whether the robot can get to `entity` with the switch of `condition` on.
+    fn can_change(&self, entity: Entity, condition: &Condition) -> bool {
+        self.drivers.get(&entity).is_some_and(|signals| signals.contains(&condition.switch))
+    }
+
+    /// Whether what that switch does to `entity` can be made to last.
+    fn can_keep(&self, entity: Entity, condition: &Condition) -> bool {
+        self.can_change(entity, condition)
+            && (self.timers.lasts(&condition.switch) || lag(&self.sim, entity, &condition.switch).is_infinite())
+    }
+
     fn sample_entities(&mut self, entities: impl IntoIterator<Item = Entity>) {
         for entity in entities {
             let sim = &self.sim;
-            let can_change = |condition: &Condition| self.signals.contains(&condition.switch);
             let moves_robot =
                 sim.has::<OnTouch>(entity) || sim.has::<Hazard>(entity) || flow_of(sim, entity) != Vec3::ZERO;
-            if self.can_exist(entity) && (sim.has::<Solid>(entity) || sim.has::<Objective>(entity) || moves_robot) {
-                for pose in paths::poses(sim, entity, can_change) {
-                    self.add_sample(entity, pose);
-                }
-                let samples = self.samples_of.get(&entity).map_or(&[][..], Vec::as_slice);
-                let is_movable = samples.len() > 1 || self.can_vanish(entity);
-                samples.iter().for_each(|&sample| self.samples[sample].is_movable = is_movable);
+            if !self.can_exist(entity) || !(sim.has::<Solid>(entity) || sim.has::<Objective>(entity) || moves_robot) {
+                continue;
+            }
+            if self.samples.len() > MAX_SAMPLES {
+                return self.spend(MAX_RENEWED * self.patience + 1);
+            }
+            let can_stay = self.conditions(entity).iter().all(|when| !when.wants_on || self.can_keep(entity, when));
+            let lasting = if can_stay { paths::poses(sim, entity, |when| self.can_keep(entity, when)) } else { vec![] };
+            for pose in paths::poses(sim, entity, |when| self.can_change(entity, when)) {
+                self.add_sample(entity, pose);
+            }
+            let samples = self.samples_of.get(&entity).map_or(&[][..], Vec::as_slice);
+            let is_movable = samples.len() > 1 || self.can_vanish(entity);
+            self.spend(SAMPLE_COST * samples.len() as u64);
+            for &sample in samples {
+                let sample = &mut self.samples[sample];
+                (sample.is_movable, sample.is_fleeting) = (is_movable, !lasting.contains(&sample.pose));
             }
         }
-        // New colliders are invisible to queries until this has run.
-        self.solids.detect_collisions(&(), &());
-        self.sensors.detect_collisions(&(), &());
+    }
+
+    /// False if `sample` needs a switch that will have let go by the time that the robot is at `feet`.
+    pub fn is_in_time(&self, sample: usize, feet: Vec3) -> bool {
+        let Sample { entity, is_fleeting, flow, .. } = self.samples[sample];
+        let is_on_time = |signal: &Arc<str>| {
+            self.spend(self.timers.holds(signal).len() as u64);
+            let is_needless = self.conditions(entity).iter().any(|when| when.switch == *signal && !when.wants_on);
+            is_needless
+                || self.timers.is_in_time(signal, &Aabb::new(feet, feet), lag(&self.sim, entity, signal), flow.y)
+        };
+        !is_fleeting || self.drivers.get(&entity).into_iter().flatten().all(is_on_time)
+    }
+
+    /// Whether a mover can take a rider from one of its samples to another, and so to `feet`. With nothing left to
+    /// hold its switch, a shuttle stands still and a gate only goes back.
+    pub fn can_carry(&self, from: usize, to: usize, feet: Vec3) -> bool {
+        let entity = self.samples[to].entity;
+        let Ok(mover) = self.sim.world.get::<&Mover>(entity) else { return true };
+        let stays_on = |when: &Condition| self.timers.stays_on_until(&when.switch, &bounds(feet));
+        let runs = |(motion, _): &(PlacedMotion, Clock)| {
+            motion.when.iter().all(|when| !(when.wants_on || motion.is_gate) || stays_on(when))
+        };
+        let goes_back = || {
+            let Some(rest) = self.samples_of[&entity].iter().find(|&&sample| !self.samples[sample].is_fleeting) else {
+                return true;
+            };
+            let corner = |sample: usize| self.samples[sample].pose * Vec3::ONE;
+            corner(to).distance(corner(*rest)) < corner(from).distance(corner(*rest))
+        };
+        mover.motions.iter().any(runs) || (mover.motions.iter().any(|(motion, _)| motion.is_gate) && goes_back())
     }
 
     fn add_sample(&mut self, entity: Entity, pose: Pose) {
@@ -131,19 +201,19 @@ impl SearchSpace {
         siblings.push(self.samples.len());
         let build = |shape: SharedShape| {
             let builder = ColliderBuilder::new(shape).position(pose.prepend_translation(offset));
-            builder.user_data(self.samples.len() as u128).collision_groups(InteractionGroups::none()).build()
+            builder.user_data(self.samples.len() as u128).build()
         };
         let collider = build(shape);
         if crates::is_pushable(&self.sim, entity) {
             let half = collider.shape().compute_local_aabb().half_extents() + ARM;
-            self.sensors.insert_collider(build(SharedShape::cuboid(half.x, half.y, half.z)), None);
+            insert(&mut self.sensors, build(SharedShape::cuboid(half.x, half.y, half.z)));
         }
         let is_hazard = self.sim.has::<Hazard>(entity);
         if is_hazard && self.sim.has::<Solid>(entity) {
-            self.sensors.insert_collider(collider.clone(), None);
+            insert(&mut self.sensors, collider.clone());
         }
         let world = if self.sim.has::<Solid>(entity) { &mut self.solids } else { &mut self.sensors };
-        world.insert_collider(collider.clone(), None);
+        insert(world, collider.clone());
         self.samples.push(Sample {
             entity,
             pose,
@@ -152,6 +222,7 @@ impl SearchSpace {
             on_touch: self.sim.component(entity),
             is_hazard,
             is_movable: false,
+            is_fleeting: false,
             cost: cost(collider.shape()),
             collider,
         });
@@ -162,7 +233,7 @@ impl SearchSpace {
     }
 
     pub fn can_exist(&self, entity: Entity) -> bool {
-        self.conditions(entity).iter().all(|when| !when.wants_on || self.signals.contains(&when.switch))
+        self.conditions(entity).iter().all(|when| !when.wants_on || self.can_change(entity, when))
     }
 
     /// Whether the robot stands on a hazard, or has `touched` one that it could neither wait out nor switch off.
@@ -180,7 +251,7 @@ impl SearchSpace {
 
     fn can_vanish(&self, entity: Entity) -> bool {
         crates::is_pushable(&self.sim, entity)
-            || self.conditions(entity).iter().any(|when| self.signals.contains(&when.switch))
+            || self.conditions(entity).iter().any(|when| self.can_change(entity, when))
     }
 
     pub fn spend(&self, effort: u64) {
@@ -191,9 +262,23 @@ impl SearchSpace {
         self.effort.get()
     }
 
+    pub fn is_exhausted(&self) -> bool {
+        self.effort() > self.deadline
+    }
+
+    pub fn renew_patience(&mut self) {
+        if !self.is_exhausted() {
+            self.deadline = (self.effort() + self.patience).min(MAX_RENEWED * self.patience);
+        }
+    }
+
     /// `sample`, if its entity can be elsewhere or gone.
     pub fn movable(&self, sample: usize) -> Option<usize> {
         self.samples[sample].is_movable.then_some(sample)
+    }
+
+    pub fn sample_under(&self, robot: &Character) -> Option<usize> {
+        self.movable(self.solids.colliders.get(robot.ground?.collider)?.user_data as usize)
     }
 
     /// Queries the solids that never give way, and the `chosen` samples of the rest.
@@ -213,13 +298,20 @@ impl SearchSpace {
         let room = |sample: &usize| {
             let collider = &self.samples[*sample].collider;
             let points = (0..=4).map(|quarter| from.lerp(to, quarter as f32 / 4.0) + Vec3::Y * TUNING.height / 2.0);
+            // A model's box will do, and spares it a tree at its own scale.
+            let is_model = ScaledMesh::of(collider.shape()).is_some();
             points
-                .map(|point| collider.shape().distance_to_point(collider.position(), point, true))
+                .map(|point| match is_model {
+                    true => self.samples[*sample].bounds.distance_to_local_point(point, true),
+                    false => collider.shape().distance_to_point(collider.position(), point, true),
+                })
                 .fold(f32::MAX, f32::min)
         };
         for entity in near.map(|sample| self.samples[sample].entity).collect::<BTreeSet<_>>() {
             if !self.can_vanish(entity) && chosen.iter().all(|&sample| self.samples[sample].entity != entity) {
-                let rooms = self.samples_of[&entity].iter().map(|sample| (room(sample), *sample));
+                self.spend(self.samples_of[&entity].len() as u64 * 2);
+                let in_time = self.samples_of[&entity].iter().filter(|&&sample| self.is_in_time(sample, from));
+                let rooms = in_time.map(|sample| (room(sample), *sample));
                 chosen.extend(rooms.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, sample)| sample));
             }
         }
@@ -229,18 +321,25 @@ impl SearchSpace {
     pub fn touched(&self, feet: Vec3) -> Vec<usize> {
         let sensors = self.sensors.query_pipeline();
         let pieces = gather(&sensors, around_robot(feet, SKIN));
+        self.spend(pieces.len() as u64);
         let reach = |piece: &Piece<'_>| {
             TUNING.radius + SKIN * f32::from(self.samples[piece.collider.user_data as usize].is_hazard)
         };
-        let touched = pieces.iter().filter(|piece| nearest_to_robot(piece, feet, 0.0).distance < reach(piece));
+        let touched = pieces.iter().filter(|piece| contact(piece, feet).distance < reach(piece));
         touched.map(|piece| piece.collider.user_data as usize).collect()
     }
 
     pub fn has_room(&self, feet: Vec3) -> bool {
         const TOUCHING: f32 = 0.02;
-        let is_clear = |piece: &Piece<'_>| nearest_to_robot(piece, feet, 0.0).distance > TUNING.radius - TOUCHING;
+        let is_clear = |piece: &Piece<'_>| contact(piece, feet).distance > TUNING.radius - TOUCHING;
         self.with_solids(&[], |solids| gather(solids, around_robot(feet, 0.0)).iter().all(is_clear))
     }
+}
+
+/// Shows a collider to queries at once. A step would do that too, but would also list all that overlaps.
+fn insert(world: &mut PhysicsWorld, collider: Collider) {
+    let (bounds, handle) = (collider.compute_aabb(), world.insert_collider(collider, None));
+    world.broad_phase.set_aabb(&world.integration_parameters, handle, bounds);
 }
 
 /// Roughly how many boxes would take as long to move beside.
@@ -251,7 +350,7 @@ fn cost(shape: &dyn Shape) -> u64 {
         TypedShape::ConvexPolyhedron(hull) => hull.points().len().div_ceil(CORNERS_PER_BOX) as u64,
         _ => {
             let triangles = ScaledMesh::of(shape).map_or(0, ScaledMesh::triangle_count);
-            1 + (triangles as f32 / shape.compute_local_aabb().half_area().max(1.0)) as u64
+            1 + (TRIANGLE_COST * triangles as f32 / shape.compute_local_aabb().half_area().max(1.0)) as u64
         }
     }
 }

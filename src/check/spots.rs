@@ -9,12 +9,13 @@ use hecs::Entity;
 use rapier3d::prelude::*;
 
 use super::crates::is_pushable;
-use super::space::{Sample, SearchSpace, around_robot, nearest_to_robot, samples_within};
+use super::space::{Sample, SearchSpace, around_robot, samples_within};
 use crate::level::mesh::Mesh;
 use crate::level::shape::Form;
 use crate::level::values::MAX_COORDINATE;
 use crate::sim::character::TUNING;
 use crate::sim::character::contacts::gather;
+use crate::sim::character::move_and_slide::{contact_above, depth, is_walkable};
 use crate::sim::components::{Model, Objective, Solid};
 use crate::sim::objects::water::Stream;
 use crate::sim::scaled_mesh::ScaledMesh;
@@ -28,8 +29,6 @@ const STREAM_SPACING: f32 = 2.0;
 const MAX_STREAM_SPOTS_A_SIDE: f32 = 24.0;
 /// Metres. Two robots this close cannot have a wall between them.
 const CELL: f32 = 0.5;
-/// The least upward part of the normal of a surface that can be stood on.
-const WALKABLE: f32 = 0.69;
 /// The most that a wall's normal has.
 const UPRIGHT: f32 = 0.01;
 
@@ -88,7 +87,8 @@ impl Survey {
         self.tiles.entry(tile).or_insert(spots)
     }
 
-    pub fn forget(&mut self, bounds: Aabb) {
+    pub fn forget(&mut self, bounds: Aabb, space: &SearchSpace) {
+        space.spend(self.tiles.len() as u64 / 20);
         let (low, high) = (tile_of(bounds.mins - 1.0), tile_of(bounds.maxs + 1.0));
         self.tiles.retain(|tile, _| tile.cmplt(low).any() || tile.cmpgt(high).any());
     }
@@ -99,7 +99,7 @@ impl Survey {
             Aabb::new(corner.with_y(space.sim.kill_plane), (corner + TILE as f32).with_y(2.0 * MAX_COORDINATE));
         let solids = samples_within(&space.solids, column.loosened(1.0));
         for &sample in solids.iter().chain(&samples_within(&space.sensors, column)) {
-            if self.outlined_samples.insert(sample) {
+            if !space.is_exhausted() && self.outlined_samples.insert(sample) {
                 for (point, site) in outline(space, sample) {
                     space.spend(1);
                     self.outlined.entry(tile_of(point)).or_default().push((point, site, sample));
@@ -120,14 +120,15 @@ impl Survey {
         space.spend(points.len() as u64 + 1);
 
         let mut cells = HashSet::new();
-        let spots = points.into_iter().filter_map(|(point, site, sample)| {
+        let spots = points.into_iter().take_while(|_| !space.is_exhausted()).filter_map(|(point, site, sample)| {
             if matches!(site, Site::Stream | Site::Launch | Site::Target { .. }) {
                 return Some(Spot { feet: point, site, sample: Some(sample) });
             }
             let sample = space.movable(sample);
-            let (feet, is_by_wall) = footing(space, point, sample)?;
+            let feet = footing(space, point, sample)?;
             let spot = Spot { feet, site, sample };
-            ((is_by_wall || site != Site::ByWall) && feet.y > space.sim.kill_plane && cells.insert(spot.cell()))
+            let is_new = feet.y > space.sim.kill_plane && !cells.contains(&spot.cell());
+            (is_new && (site != Site::ByWall || is_by_wall(space, feet, sample)) && cells.insert(spot.cell()))
                 .then_some(spot)
         });
         spots.collect()
@@ -141,36 +142,34 @@ fn floors_at(space: &SearchSpace, point: Vec3) -> Vec<(Vec3, usize)> {
     let line = Aabb::new(point.with_y(space.sim.kill_plane), point.with_y(2.0 * MAX_COORDINATE));
     let mut floors = Vec::new();
     for (_, collider) in solids.intersect_aabb_conservative(line) {
+        space.spend(2);
         let sample = collider.user_data as usize;
         let mut ray = Ray::new(point.with_y(space.samples[sample].bounds.maxs.y + 1.0), Vec3::NEG_Y);
         for _ in 0..if ScaledMesh::of(collider.shape()).is_some() { MAX_STOREYS } else { 1 } {
             let Some(hit) = collider.shape().cast_ray_and_get_normal(collider.position(), &ray, f32::MAX, true) else {
                 break;
             };
-            floors.extend((hit.normal.y > WALKABLE).then_some((ray.point_at(hit.time_of_impact), sample)));
+            floors.extend((is_walkable(hit.normal)).then_some((ray.point_at(hit.time_of_impact), sample)));
             ray.origin.y -= hit.time_of_impact + 0.05;
         }
     }
     floors
 }
 
-/// Where the robot can stand near `point`, and whether that is beside a wall. Moving points out of
-/// walls is what puts spots in doorways.
-pub fn footing(space: &SearchSpace, point: Vec3, sample: Option<usize>) -> Option<(Vec3, bool)> {
+/// Where the robot can stand near `point`. Moving points out of walls is what puts spots in doorways.
+pub fn footing(space: &SearchSpace, point: Vec3, sample: Option<usize>) -> Option<Vec3> {
     /// Metres.
     const MAX_SHIFT: f32 = 0.9;
-    const BESIDE: f32 = 0.7;
     const TOUCHING: f32 = 0.01;
     let (radius, step) = (TUNING.radius, TUNING.step_height);
     space.with_solids(sample.as_slice(), |solids| {
-        let pieces = gather(solids, around_robot(point, MAX_SHIFT));
         let mut feet = point;
         for _ in 0..4 {
-            let contacts = pieces.iter().map(|piece| nearest_to_robot(piece, feet, step));
-            let obstacles = contacts.filter(|contact| contact.normal.y < WALKABLE || contact.distance < radius);
-            let nearest = obstacles.min_by(|a, b| a.distance.total_cmp(&b.distance));
-            if let Some(wall) = nearest.filter(|wall| wall.distance < radius - TOUCHING) {
-                feet += wall.normal.with_y(0.0).try_normalize()? * (radius - wall.distance);
+            let pieces = gather(solids, around_robot(feet, TOUCHING));
+            let contacts = pieces.iter().map(|piece| contact_above(piece, feet, step));
+            let nearest = contacts.min_by(|a, b| a.distance.total_cmp(&b.distance));
+            if let Some(wall) = nearest.filter(|wall| depth(wall) > TOUCHING) {
+                feet += wall.normal.with_y(0.0).try_normalize()? * depth(&wall);
                 if feet.distance(point) > MAX_SHIFT {
                     return None;
                 }
@@ -178,10 +177,20 @@ pub fn footing(space: &SearchSpace, point: Vec3, sample: Option<usize>) -> Optio
             }
             let centre = feet + Vec3::Y * (radius + step);
             let hits = pieces.iter().filter_map(|piece| piece.cast_ball(centre, radius, Vec3::NEG_Y, 2.0 * step));
-            let (drop, _) = hits.filter(|(_, hit)| hit.normal.y > WALKABLE).min_by(|a, b| a.0.total_cmp(&b.0))?;
-            return Some((feet + Vec3::Y * (step - drop), nearest.is_some_and(|wall| wall.distance < radius + BESIDE)));
+            let (drop, _) = hits.filter(|(_, hit)| is_walkable(hit.normal)).min_by(|a, b| a.0.total_cmp(&b.0))?;
+            return Some(feet + Vec3::Y * (step - drop));
         }
         None
+    })
+}
+
+fn is_by_wall(space: &SearchSpace, feet: Vec3, sample: Option<usize>) -> bool {
+    /// Metres.
+    const BESIDE: f32 = 0.7;
+    space.with_solids(sample.as_slice(), |solids| {
+        let pieces = gather(solids, around_robot(feet, BESIDE));
+        let mut contacts = pieces.iter().map(|piece| contact_above(piece, feet, TUNING.step_height));
+        contacts.any(|contact| !is_walkable(contact.normal) && depth(&contact) > -BESIDE)
     })
 }
 
@@ -201,6 +210,12 @@ fn outline(space: &SearchSpace, sample: usize) -> Vec<(Vec3, Site)> {
                 rim(&Form::Box.mesh(), |local| *collider.position() * (local * size))
             }
         };
+    }
+    if let Some(model) = ScaledMesh::of(collider.shape()) {
+        space.spend(model.triangle_count() as u64 / 2);
+        // A fine mesh has far more corners than there is room to stand on.
+        let mut cells = HashSet::new();
+        points.retain(|(point, _)| cells.insert((*point / CELL).round().as_ivec3()));
     }
     if *is_hazard {
         points = beside_hazard(space, collider, bounds);
@@ -250,12 +265,13 @@ fn rim(mesh: &Mesh, place: impl Fn(Vec3) -> Vec3) -> Vec<(Vec3, Site)> {
     let mut edges = BTreeMap::new();
     for &[a, b, c] in &mesh.triangles {
         let [p, q, r] = [a, b, c].map(|index| points[index as usize]);
-        let tilt = (q - p).cross(r - p).normalize_or_zero().y;
-        if tilt > UPRIGHT {
+        let normal = (q - p).cross(r - p).normalize_or_zero();
+        if normal.y > UPRIGHT {
+            let is_floor = is_walkable(normal);
             for (from, to) in [(a, b), (b, c), (c, a)] {
                 // An edge between two triangles of a kind is no rim.
-                if edges.remove(&(tilt > WALKABLE, to, from)).is_none() {
-                    edges.insert((tilt > WALKABLE, from, to), (points[from as usize], points[to as usize]));
+                if edges.remove(&(is_floor, to, from)).is_none() {
+                    edges.insert((is_floor, from, to), (points[from as usize], points[to as usize]));
                 }
             }
         }

@@ -15,6 +15,7 @@ use crate::sim::{Input, Sim};
 
 /// Metres either side of a true limit at which the answer must be right.
 const MARGIN: f32 = 0.1;
+const VALVE: &str = "name = 'key'\nkind = 'valve'";
 
 /// A box whose top has its centre at `top`.
 fn slab(top: [f32; 3], size: [f32; 3], keys: &str) -> String {
@@ -50,18 +51,19 @@ fn assert_needs(base: &[String], help: &[String]) {
 }
 
 /// The largest value at which some run and jump in the real game gets the robot to win.
-fn true_limit(mut high: f32, objects: impl Fn(f32) -> String) -> f32 {
+fn true_limit(start: f32, mut high: f32, objects: impl Fn(f32) -> String) -> f32 {
     let mut low = 0.0;
     while high - low > 0.02 {
         let middle = (low + high) / 2.0;
         let wins = |start: f32, take_off: u32| {
             let mut game = Fixture::new([0.0, 0.0, start], &objects(middle));
-            (0..150).any(|tick| {
+            (0..200).any(|tick| {
                 game.tick(Input { jump: tick >= take_off, ..FORWARD });
                 game.sim.finished || game.sim.pickups > 0
             })
         };
-        let is_possible = [-2.0, -2.04, -2.08].into_iter().any(|start| (10..34).any(|take_off| wins(start, take_off)));
+        let is_possible =
+            [0.0, 0.04, 0.08].into_iter().any(|ahead| (10..34).any(|take_off| wins(start - ahead, take_off)));
         if is_possible { low = middle } else { high = middle }
     }
     low
@@ -69,7 +71,12 @@ fn true_limit(mut high: f32, objects: impl Fn(f32) -> String) -> f32 {
 
 /// Checks just inside and outside the true limit, with the whole scene turned and shifted several ways.
 fn assert_limit(high: f32, objects: impl Fn(f32) -> String) {
-    let limit = true_limit(high, &objects);
+    assert_limit_from(-2.0, high, objects);
+}
+
+/// The true limit is found with a run-up from z = `start`.
+fn assert_limit_from(start: f32, high: f32, objects: impl Fn(f32) -> String) {
+    let limit = true_limit(start, high, &objects);
     assert!(limit > 1.0 && limit < high - 0.1, "{limit}");
     for (yaw, shift) in
         [(0.0, Vec3::ZERO), (17.0, vec3(0.3, 0.1, 0.7)), (45.0, vec3(-51.4, 7.3, 20.2)), (200.0, Vec3::ONE)]
@@ -91,6 +98,15 @@ fn assert_limit(high: f32, objects: impl Fn(f32) -> String) {
 fn gaps_are_judged_at_the_limit() {
     for rise in [0.0, 1.7, -4.0] {
         assert_limit(10.0, |gap| yard() + &island([0.4, rise, -8.0 - gap]));
+    }
+}
+
+#[test]
+fn gaps_after_a_spring_are_judged_at_the_limit() {
+    for (height, rise) in [(4.0, 3.0), (9.0, 0.0)] {
+        // The longest way is to jump onto the far edge of the pad.
+        let spring = thing("spring", [0.0, 0.0, -2.5], &format!("height = {height}"));
+        assert_limit_from(3.5, 12.0, |gap| yard() + &spring + &island([0.0, rise, -8.0 - gap]));
     }
 }
 
@@ -198,7 +214,7 @@ fn walled(keys: &str) -> String {
 #[test]
 fn a_gate_opens_only_if_its_switch_is_reached() {
     for keys in ["when = 'key'\nmotion = { offset = [0, 5, 0] }", "when = '!key'"] {
-        let key = |z: f32| thing("switch", [2.0, 0.0, z], "name = 'key'");
+        let key = |z: f32| thing("switch", [2.0, 0.0, z], VALVE);
         assert_eq!(errors(&[walled(keys), key(13.0)]), [""; 0]);
         assert_eq!(errors(&[walled(keys), key(-10.0)]).len(), 2);
     }
@@ -209,10 +225,68 @@ fn a_gate_opens_only_if_its_switch_is_reached() {
 #[test]
 fn a_switch_brings_a_bridge() {
     let bridge = thing("dots", [0.0, 0.0, -13.0], "size = [2, 18]\nwhen = 'key'");
-    let scene = |height: f32| {
-        [yard(), island([0.0, 0.0, -26.0]), bridge.clone(), thing("switch", [3.0, height, 3.0], "name = 'key'")]
-    };
+    let scene =
+        |height: f32| [yard(), island([0.0, 0.0, -26.0]), bridge.clone(), thing("switch", [3.0, height, 3.0], VALVE)];
     assert_eq!((errors(&scene(0.0)).len(), errors(&scene(9.0)).len()), (0, 2));
+}
+
+#[test]
+fn a_plate_that_nothing_holds_counts_only_until_it_lets_go() {
+    let plate = |keys: &str| thing("switch", [2.0, 0.0, -2.0], &format!("name = 'key'\n{keys}"));
+    let bridge = [yard(), island([0.0, 0.0, -38.0]), slab([0.0, 0.0, -19.0], [2.0, 1.0, 30.0], "when = 'key'")];
+    let geyser = thing("water", [2.0, 10.0, -2.0], "size = [2, 20, 2]\nflow = [0, 5, 0]\nwhen = 'key'");
+    let mover = |keys: &str| slab([0.0, 0.0, -5.5], [3.0, 1.0, 3.0], &format!("when = 'key'\nmotion = {{ {keys} }}"));
+    for scene in [
+        bridge.concat(),
+        slab([0.0; 3], [8.0, 1.0, 8.0], "")
+            + &walled("when = '!key'").replace("-6.0", "-9.0").replace("-12.0", "-13.0"),
+        yard() + &geyser + &island([0.0, 19.0, -8.0]),
+        yard() + &mover("offset = [0, 9, 0]") + &island([0.0, 9.0, -11.0]),
+        yard() + &mover("offset = [0, 0, -30], shuttle = true") + &island([0.0, 0.0, -41.0]),
+    ] {
+        let found = errors(&[scene.clone(), plate("")]);
+        assert!(matches!(&found[..], [only] if only.contains("Nothing keeps switch `key` on")), "{found:?} in {scene}");
+        assert_eq!(errors(&[scene.clone(), plate(""), thing("crate", [-2.0, 0.5, 2.0], "")]), [""; 0], "{scene}");
+        assert_eq!(errors(&[scene.clone(), plate("seconds = 8")]), [""; 0], "{scene}");
+    }
+}
+
+#[test]
+fn a_timer_must_last_for_the_run_but_not_for_the_last_jump() {
+    // The robot leaves the valve at z = -2.9. It must run to z = -28.2, and can jump the last 5.8 m.
+    let needed = (28.2 - 2.9) / 6.5;
+    for (seconds, count) in [(needed - 0.4, 1), (needed + 0.2, 0)] {
+        let valve = thing("switch", [0.0, 0.0, -2.0], &format!("{VALVE}\nseconds = {seconds}"));
+        let bridge = slab([0.0, 0.0, -19.0], [2.0, 1.0, 30.0], "when = 'key'");
+        assert_eq!(errors(&[yard(), island([0.0, 0.0, -38.0]), bridge, valve]).len(), count, "{seconds} s");
+    }
+}
+
+#[test]
+fn a_slow_gate_or_a_returning_lift_is_caught_from_a_bare_plate() {
+    let plate = thing("switch", [0.0, 0.0, -2.0], "name = 'key'");
+    let gate = |seconds: f32| walled(&format!("when = 'key'\nmotion = {{ offset = [0, 5, 0], seconds = {seconds} }}"));
+    let found = [2.0, 0.1].map(|seconds| errors(&[gate(seconds), plate.clone()]).len());
+    assert_eq!(found, [0, 1]);
+    let lift = slab([0.0, 9.0, -5.5], [3.0, 1.0, 3.0], "when = 'key'\nmotion = { offset = [0, -9, 0] }");
+    assert_eq!(errors(&[yard(), lift, plate, island([0.0, 9.0, -11.0])]), [""; 0]);
+}
+
+#[test]
+fn a_crate_rides_a_lift_to_its_plate() {
+    let parts = [
+        yard() + &thing("crate", [0.0, 0.5, 2.0], ""),
+        slab([0.0, 0.0, -5.5], [3.0, 1.0, 3.0], "motion = { offset = [0, 9, 0] }"),
+        slab([0.0, 9.0, -11.0], [8.0, 1.0, 8.0], "") + &thing("switch", [0.0, 9.0, -10.0], "name = 'key'"),
+        slab([0.0, 9.0, -25.0], [2.0, 1.0, 20.0], "when = 'key'") + &island([0.0, 9.0, -39.0]),
+    ];
+    assert_eq!(errors(&parts), [""; 0]);
+}
+
+#[test]
+fn a_level_with_no_goal_cannot_be_finished() {
+    let found = [yard(), island([0.0; 3])].map(|parts| missing_goal(&level([0.0; 3], &parts)));
+    assert!(matches!(&found, [Some(problem), None] if problem.is_error), "{found:?}");
 }
 
 #[test]
@@ -270,7 +344,7 @@ fn a_model_is_a_floor_and_can_bury_a_pickup() {
 fn a_huge_level_says_that_it_gave_up() {
     let level = level([0.0; 3], &(slab([0.0; 3], [9000.0, 1.0, 9000.0], "") + &goal([0.0, 50.0, 0.0])));
     let problems = reach_within(50_000, level, &mut |_| {});
-    assert!(matches!(&problems[..], [only] if !only.is_error && only.message.starts_with("too large")), "{problems:?}");
+    assert!(matches!(&problems[..], [only] if only.is_error && only.message.starts_with("too large")), "{problems:?}");
 }
 
 /// 25 courts, 200 m from end to end, each with a tower, a colonnade, stairs, bridges and a pickup.
@@ -300,7 +374,7 @@ fn a_town_is_explored_with_effort_to_spare() {
     assert_eq!(reach_within(MAX_EFFORT / 15, level([0.0; 3], &town()), &mut |progress| last = progress), []);
     assert_eq!((last.found, last.targets), (25, 25));
     let with_stray = level([0.0; 3], &(town() + &goal([80.0, 30.0, 80.0])));
-    let problems = reach_within(MAX_EFFORT / 5, with_stray, &mut |_| {});
+    let problems = reach_within(MAX_EFFORT / 2, with_stray, &mut |_| {});
     assert!(matches!(&problems[..], [only] if only.is_error), "{problems:?}");
 }
 
@@ -357,10 +431,24 @@ fn misplaced_things_are_warned_of() {
 }
 
 #[test]
+fn a_spawn_that_is_sealed_in_is_warned_of_unless_the_level_is_played_in_there() {
+    let wall = |keys: &str| slab([0.0, 3.0, 3.0], [7.0, 3.0, 0.1], keys);
+    let hut = yard() + &slab([0.0, 3.1, 0.0], [7.0, 0.1, 7.0], "") + &wall("repeat = { count = 3, turn = 90 }");
+    let front = |x: f32, keys: &str| slab([-3.0, 3.0, x], [0.1, 3.0, 7.0], keys);
+    let sealed = "the spawn is sealed in under the block on line 8, with no way out";
+    assert_eq!(warned([0.0; 3], &[hut.clone(), front(0.0, "")]), [sealed]);
+    for way_out in
+        [front(1.35, ""), front(0.0, "motion = { offset = [0, 3, 0] }"), front(0.0, "") + &goal([1.0, 0.0, 1.0])]
+    {
+        assert_eq!(warned([0.0; 3], &[hut.clone(), way_out]), [""; 0]);
+    }
+}
+
+#[test]
 fn things_that_move_or_open_raise_no_alarm() {
     let parts = [
         yard(),
-        thing("switch", [3.0, 0.0, 3.0], "name = 'key'"),
+        thing("switch", [3.0, 0.0, 3.0], VALVE),
         slab([0.0, 3.0, -3.0], [2.0, 3.0, 2.0], "when = '!key'") + &thing("pickup", [0.0, 1.0, -3.0], ""),
         thing("pickup", [2.0, -0.5, 0.0], "motion = { offset = [0, 2, 0] }") + &thing("pickup", [-2.0, 0.0, 0.0], ""),
         slab([9.0, 0.0, 0.0], [2.0, 1.0, 2.0], "motion = { offset = [9, 0, 0] }")

@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 use hecs::Entity;
+use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::prelude::*;
 
+use super::sealed::sealed_by;
 use super::space::flow_of;
+use super::timers::swept_bounds;
 use super::{source_of, title};
 use crate::level::kinds::Sign;
 use crate::level::settings::Fog;
@@ -16,7 +19,7 @@ use crate::level::{Kind, Level, Object, Problem};
 use crate::sim::Sim;
 use crate::sim::character::TUNING;
 use crate::sim::character::contacts::{gather, is_within_model, sweep_ball};
-use crate::sim::components::{CollisionShape, Dynamic, Solid};
+use crate::sim::components::{Dynamic, Solid};
 use crate::sim::enabled::Enabled;
 use crate::sim::hazard::Hazard;
 use crate::sim::mover::Mover;
@@ -24,7 +27,6 @@ use crate::sim::objects::checkpoint::Checkpoint;
 use crate::sim::objects::pickup::Pickup;
 use crate::sim::objects::sign;
 use crate::sim::objects::switch::Switch;
-use crate::sim::paths;
 use crate::sim::physics::{entity_of, solids};
 use crate::sim::trigger::{OnTouch, touched_along};
 
@@ -77,10 +79,11 @@ fn backward_fog(level: &Level) -> Option<Problem> {
 fn unknown_placeholders(sim: &Sim) -> Vec<Problem> {
     let (mut problems, mut seen) = (Vec::new(), BTreeSet::new());
     for (entity, sign) in &mut sim.world.query::<(Entity, &sign::Sign)>() {
-        let Some(object) = source_of(sim, entity) else { continue };
+        // Copies share a line, and a warning.
+        let Some(object) = source_of(sim, entity).filter(|object| seen.insert(object.span.start)) else { continue };
+        let mut words = BTreeSet::new();
         for (word, _) in sign.text.split('{').skip(1).filter_map(|rest| rest.split_once('}')) {
-            // Copies share a line, and a warning.
-            if !Sign::PLACEHOLDERS.contains(&word) && seen.insert((object.span.start, word.to_owned())) {
+            if !Sign::PLACEHOLDERS.contains(&word) && words.insert(word) {
                 let message = unknown("placeholder", word, Sign::PLACEHOLDERS);
                 problems.push(object.warning(message));
             }
@@ -94,15 +97,14 @@ fn misplaced(sim: &Sim) -> Vec<Problem> {
     let passing_support = LazyCell::new(|| passing_support(sim));
     let fault_of_start = |feet: Vec3, sea_level: f32| {
         let heights = [TUNING.step_height + BURIED, TUNING.height / 2.0, TUNING.height - BURIED];
-        let is_under =
-            |bounds: &Aabb| bounds.intersects(&Aabb::new(feet.with_y(sim.kill_plane), feet).loosened(TUNING.radius));
+        let column = Aabb::new(feet.with_y(sim.kill_plane), feet).loosened(TUNING.radius);
         if feet.y < sea_level {
             Some("is under the sea".to_owned())
         } else if let Some(solid) = heights.into_iter().find_map(|height| solid_around(sim, feet + Vec3::Y * height)) {
             Some(format!("is inside {}", cite(sim, solid)))
         } else if let Some(hazard) = hazard_under(sim, feet) {
             Some(format!("is on or in a hazard: {}", cite(sim, hazard)))
-        } else if drop_to_floor(sim, feet).is_none() && !passing_support.iter().any(is_under) {
+        } else if drop_to_floor(sim, feet).is_none() && passing_support.intersect_aabb(&column).next().is_none() {
             Some("is over nothing, so the robot will fall again each time it respawns".to_owned())
         } else {
             None
@@ -110,7 +112,7 @@ fn misplaced(sim: &Sim) -> Vec<Problem> {
     };
 
     let sea_level = level.settings.sea.as_ref().map_or(f32::MIN, |sea| sea.height - TUNING.height / 2.0);
-    let spawn = fault_of_start(level.settings.player.position, sea_level);
+    let spawn = fault_of_start(level.settings.player.position, sea_level).or_else(|| sealed_in(sim));
     let spawn = spawn.map(|fault| Problem::warning(level.span_of("player"), format!("the spawn {fault}")));
     let still = sim.level_entities().into_iter().filter(|&entity| !sim.has::<Mover>(entity));
     let objects = still.filter_map(|entity| {
@@ -166,15 +168,21 @@ fn hazard_under(sim: &Sim, feet: Vec3) -> Option<&Object> {
 }
 
 /// Everywhere that a mover, a switched solid, a stream or a spring might catch a falling robot.
-fn passing_support(sim: &Sim) -> Vec<Aabb> {
-    let mut bounds = Vec::new();
-    for (entity, body) in &mut sim.world.query::<(Entity, &CollisionShape)>() {
+fn passing_support(sim: &Sim) -> Bvh {
+    let catches = |&entity: &Entity| {
         let flow = flow_of(sim, entity);
         let carries = flow.y > 0.0 || flow.with_y(0.0) != Vec3::ZERO || sim.has::<OnTouch>(entity);
-        if carries || (sim.has::<Solid>(entity) && !is_permanent(sim, entity)) {
-            let along = paths::poses(sim, entity, |_| true).into_iter().map(|pose| body.shape.compute_aabb(&pose));
-            bounds.extend(along.reduce(|a, b| a.merged(&b)));
-        }
-    }
-    bounds
+        carries || (sim.has::<Solid>(entity) && !is_permanent(sim, entity))
+    };
+    let bounds = sim.level_entities().into_iter().filter(catches).map(|entity| swept_bounds(sim, entity));
+    Bvh::from_iter(BvhBuildStrategy::Binned, bounds.enumerate())
+}
+
+fn sealed_in(sim: &Sim) -> Option<String> {
+    let is_wall = |_: ColliderHandle, collider: &Collider| {
+        sim.has::<Solid>(entity_of(collider)) && is_permanent(sim, entity_of(collider))
+    };
+    let walls = sim.physics.query_pipeline_with_filter(QueryFilter::new().predicate(&is_wall));
+    let wall = source_of(sim, sealed_by(sim, &walls, sim.player().character.feet)?)?;
+    Some(format!("is sealed in under {}, with no way out", cite(sim, wall)))
 }

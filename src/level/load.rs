@@ -12,7 +12,7 @@ use super::kinds::Contents;
 use super::references::References;
 use super::settings::Settings;
 use super::validate::{ParsedToml, deserialize};
-use super::{Object, Problem, RULES, Source, chunks, include, wiring};
+use super::{Object, Problem, RULES, Source, chunks, include, limits, wiring};
 
 /// Where each of the settings stands in the source, by its key.
 pub type Spans = BTreeMap<String, Range<usize>>;
@@ -76,10 +76,12 @@ pub fn read(source: &mut Source, assets: &mut Assets) -> Result<Loaded, Vec<Prob
     if problems.is_empty() {
         problems = wiring::loose_ends(&objects);
     }
+    let palette = references.palette;
+    problems.extend(limits::excess(&objects, assets));
     if !problems.is_empty() {
         return Err(problems);
     }
-    let settings = Settings { palette: references.palette, ..deserialize(DeTable::from_iter(settings))? };
+    let settings = Settings { palette, ..deserialize(DeTable::from_iter(settings))? };
     Ok(Loaded { settings, objects, prefabs: prefabs.into_keys().collect(), spans })
 }
 

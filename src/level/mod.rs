@@ -9,7 +9,7 @@ pub mod foreign;
 mod include;
 pub mod kinds;
 mod layout;
-mod limits;
+pub mod limits;
 mod load;
 pub mod material;
 pub mod mesh;

@@ -35,18 +35,22 @@ impl Default for When {
 }
 
 impl When {
-    /// `depth` is the number of placements round it.
-    pub(super) fn conditions(&self, depth: usize) -> Vec<Condition> {
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         let names = match self {
             Self::One(name) => std::slice::from_ref(name),
             Self::All(names) => names,
         };
-        let parse = |SwitchName(text): &SwitchName| Condition {
+        names.iter().map(|SwitchName(text)| text.as_str())
+    }
+
+    /// `depth` is the number of placements round it.
+    pub(super) fn conditions(&self, depth: usize) -> Vec<Condition> {
+        let parse = |text: &str| Condition {
             switch: text.strip_prefix('!').unwrap_or(text).into(),
             wants_on: !text.starts_with('!'),
             unresolved_depth: Some(depth),
         };
-        names.iter().map(parse).collect()
+        self.names().map(parse).collect()
     }
 }
 

@@ -9,7 +9,7 @@ use super::{DT, Sim};
 use crate::level::Condition;
 
 /// Seconds to appear or vanish. Only a dot plane's collider follows it; the rest change at once.
-const TRANSITION_SECONDS: f32 = 0.6;
+pub const TRANSITION_SECONDS: f32 = 0.6;
 
 #[derive(Clone)]
 pub struct Enabled {

@@ -2,7 +2,7 @@
 
 use glam::{EulerRot, Quat, Vec3};
 use hecs::Entity;
-use rapier3d::prelude::{ColliderBuilder, Pose, RigidBody, RigidBodyBuilder, RigidBodyHandle};
+use rapier3d::prelude::{Collider, ColliderBuilder, Pose, RigidBody, RigidBodyBuilder, RigidBodyHandle};
 
 use super::character::{Character, Influences, TUNING};
 use super::components::Transform;
@@ -24,6 +24,11 @@ const KILL_PLANE_MARGIN: f32 = 25.0;
 const DROWNING_DEPTH: f32 = 2.0;
 /// The robot's strength, in newtons. A crate weighs 1 kg a cubic metre, and has a friction of 0.5.
 pub const PUSH_FORCE: f32 = 100.0;
+
+/// Whether the robot is stronger than the friction of a floor on this collider.
+pub fn can_push(collider: &Collider) -> bool {
+    collider.mass() * collider.friction() * physics::GRAVITY.length() < PUSH_FORCE
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Player {

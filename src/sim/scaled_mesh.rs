@@ -144,3 +144,26 @@ impl CompositeShape for ScaledMesh {
 }
 
 type VisitPart<'a> = dyn FnMut(Option<&Pose>, &dyn Shape, Option<&dyn NormalConstraints>) + 'a;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::level::shape::Form;
+    use crate::sim::assets::{AssetStore, Geometry};
+
+    #[test]
+    fn copies_at_any_scale_share_one_tree_and_answer_from_it() {
+        let (mut assets, cube) = (AssetStore::default(), [Arc::new(Form::Box.mesh())]);
+        let shapes = [Vec3::new(2.0, 6.0, 8.0), Vec3::splat(3.0)]
+            .map(|scale| assets.triangle_shape(Geometry::Form(Form::Box), &cube, scale).unwrap());
+        let [tall, other] = shapes.each_ref().map(|shape| ScaledMesh::of(&**shape).unwrap());
+        let hit =
+            tall.cast_local_ray_and_get_normal(&Ray::new(Vec3::new(0.9, 5.0, 3.0), Vec3::NEG_Y), 9.0, true).unwrap();
+        assert!((hit.time_of_impact - 2.0).abs() < 1e-5 && hit.normal.abs_diff_eq(Vec3::Y, 1e-5), "{hit:?}");
+        let mut heights = Vec::new();
+        let on_top = Aabb::from_half_extents(Vec3::Y * 3.0, Vec3::splat(0.1));
+        tall.triangles_within(on_top, |triangle| heights.extend(triangle.vertices().map(|corner| corner.y)));
+        assert_eq!(heights, [3.0; 6]);
+        assert!(Arc::ptr_eq(&tall.unscaled, &other.unscaled) && tall.scaled.get().is_none());
+    }
+}

@@ -16,6 +16,9 @@ use super::trigger::{self, Trigger, TriggerEvents};
 use super::{Sim, objects, physics, player};
 use crate::level::{Kind, Level, Object};
 
+/// With more, they are spawned first. The order changes rapier's rounding, which recordings depend on.
+const MANY_CRATES: usize = 1000;
+
 /// Gathers the components of one of a level's objects.
 pub struct Bundle<'a> {
     pub level: &'a Level,
@@ -116,7 +119,7 @@ impl Sim {
     /// Adds an entity. With a [`Transform`] and a [`Model`] it is drawn, and with a [`CollisionShape`] it gets a
     /// collider, which queries find once the next tick has begun. Saves and reloads keep only the level's own.
     pub fn spawn(&mut self, components: impl DynamicBundle) -> Entity {
-        self.spawn_built(EntityBuilder::new().add_bundle(components))
+        self.spawn_built(self.world.reserve_entity(), EntityBuilder::new().add_bundle(components))
     }
 
     /// Removes an entity with its collider. If it is a trigger that holds the robot, it gives its exit.
@@ -132,9 +135,8 @@ impl Sim {
         _ = self.world.despawn(entity);
     }
 
-    fn spawn_built(&mut self, builder: &mut EntityBuilder) -> Entity {
-        // The collider needs to know its entity, and the entity its collider.
-        let entity = self.world.reserve_entity();
+    /// `entity` is only reserved, since the collider needs to know its entity, and the entity its collider.
+    fn spawn_built(&mut self, entity: Entity, builder: &mut EntityBuilder) -> Entity {
         physics::insert(&mut self.physics, entity, builder);
         self.world.spawn_at(entity, builder.build());
         entity
@@ -158,13 +160,20 @@ impl Sim {
             events: Vec::new(),
         };
         let (mut builder, mut ids) = (EntityBuilder::new(), Ids::default());
-        for (index, object) in level.objects.iter().enumerate() {
+        let entities = sim.world.reserve_entities(level.objects.len() as u32);
+        let mut objects = Vec::from_iter(entities.zip(level.objects.iter().enumerate()));
+        // For each new contact rapier searches all those of the older collider, which had better not be the floor.
+        let is_crate = |object: &Object| matches!(object.kind, Kind::Crate(_));
+        if level.objects.iter().filter(|object| is_crate(object)).count() > MANY_CRATES {
+            objects.sort_by_key(|(_, (_, object))| !is_crate(object));
+        }
+        for (entity, (index, object)) in objects {
             let (assets, registry) = (&mut sim.assets, &mut sim.registry);
             let mut bundle = Bundle { level: &level, object, assets, builder: &mut builder, registry };
             bundle.add(LevelIndex(index)).add(ids.next(object.kind.table(), object.name.clone(), object.position));
             bundle.add_kind();
             bundle.add_common();
-            sim.spawn_built(&mut builder);
+            sim.spawn_built(entity, &mut builder);
         }
         player::spawn(&mut sim);
         sim

@@ -193,7 +193,10 @@ fn check_reports_every_mistake_in_every_file() {
 fn check_passes_a_level_with_warnings_and_fails_one_out_of_reach_only_when_asked() {
     let with_pickup = |height: f32| format!("{FLOOR}[[pickup]]\nposition = [3, {height}, 0]\n");
     let [buried, low, high] = [-0.2, 3.0, 9.0].map(with_pickup);
-    let folder = Folder::with(&[("buried.toml", &buried), ("low.toml", &low), ("high.toml", &high)]);
+    let whole = format!("{low}[[goal]]\nposition = [0, 0, -4]\n");
+    let folder =
+        Folder::with(&[("buried.toml", &buried), ("endless.toml", &low), ("low.toml", &whole), ("high.toml", &high)]);
+    folder.expect(1, "check --reach endless.toml").says(&["no `[[goal]]`"]);
     folder.expect(0, "check buried.toml").says(&["buried.toml:6:1: warning: ", "buried in"]);
     folder.expect(0, "check high.toml");
     folder.expect(0, "check --reach low.toml").says(&["can be reached"]);

@@ -1,5 +1,7 @@
 //! Level files as people write them. In these, `§` marks where each error must point.
 
+mod limits;
+
 use std::fs;
 
 use glam::{Vec3, vec3};
@@ -265,7 +267,9 @@ fn nested_prefabs(depth: usize, keys: &str) -> String {
 
 #[test]
 fn limits_are_generous_and_refused_without_unrolling() {
-    let full = format!("START BLOCK repeat = {{ count = {MAX_OBJECTS}, turn = 1 }}\n");
+    let full = format!(
+        "START BLOCK repeat = {{ count = {MAX_OBJECTS}, turn = 1, around = [1000, 0, 0], step = [0, 0.03, 0] }}\n"
+    );
     assert_eq!(objects(&full).len(), MAX_OBJECTS);
     assert_eq!(objects(&nested_prefabs(MAX_PREFAB_DEPTH, "")).len(), 1);
     assert_errors(&[
@@ -297,7 +301,8 @@ fn limits_are_generous_and_refused_without_unrolling() {
 
 #[test]
 fn a_large_level_means_the_same_as_a_small_one() {
-    let many = "BLOCK color = 'sand'\nwhen = 'tap'\n".repeat(5000);
+    let block = |x| format!("\n[[block]]\nposition = [{x}, 0, 0]\nsize = [1, 1, 1]\ncolor = 'sand'\nwhen = 'tap'\n");
+    let many = String::from_iter((0..5000).map(block));
     let text = format!("START[[goal]]\nposition = [0, 0, 0]{many}SWITCH{many}[palette]\nsand = '#eda'\n");
     let level = parse(&text).unwrap();
     assert_eq!(level.objects.len(), 10_002);

@@ -17,7 +17,7 @@ pub struct Options {
     /// Level files, or names of built-in levels
     #[arg(required = true, value_name = "LEVEL")]
     levels: Vec<PathBuf>,
-    /// Also explore from the spawn, and name the pickups, switches and goals that cannot be reached
+    /// Also explore from the spawn, and fail unless every pickup, switch and goal is reached
     #[arg(long)]
     reach: bool,
 }
@@ -48,6 +48,7 @@ fn passes(path: &Path, reach: bool) -> bool {
             }
         }));
         bar.finish_and_clear();
+        problems.extend(check::missing_goal(&level));
     }
     let passes = !problems.iter().any(|problem| problem.is_error);
     if problems.is_empty() {

@@ -49,7 +49,17 @@ pub fn middle(feet: Vec3) -> Vec3 {
 }
 
 pub fn contact<'a>(piece: &'a Piece<'a>, feet: Vec3) -> Contact<'a> {
-    piece.nearest_to_upright(feet + Vec3::Y * RADIUS, AXIS)
+    contact_above(piece, feet, 0.0)
+}
+
+/// With the capsule less its lowest `skipped` metres.
+pub fn contact_above<'a>(piece: &'a Piece<'a>, feet: Vec3, skipped: f32) -> Contact<'a> {
+    piece.nearest_to_upright(feet + Vec3::Y * (RADIUS + skipped), AXIS - skipped)
+}
+
+/// The box round the capsule.
+pub fn bounds(feet: Vec3) -> Aabb {
+    Aabb::new(feet - Vec3::splat(RADIUS).with_y(0.0), feet + Vec3::splat(RADIUS).with_y(TUNING.height))
 }
 
 pub fn depth(contact: &Contact<'_>) -> f32 {
