@@ -5,9 +5,10 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use image::{ImageReader, Limits, RgbaImage};
 
+use super::limits::{MAX_LOADED_PIXELS, MAX_LOADED_TRIANGLES};
 use super::model::{self, ModelData};
 use super::source::read_limited;
 
@@ -22,7 +23,35 @@ pub struct Assets {
     pub models: HashMap<String, Arc<ModelData>>,
     /// Every file that was asked for, found or not. A change to any of them changes the level.
     pub files: BTreeSet<PathBuf>,
+    pub(super) totals: Totals,
     is_dry_run: bool,
+}
+
+/// Of all the pictures and models of a level.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Totals {
+    pixels: usize,
+    triangles: usize,
+}
+
+impl Totals {
+    /// Call this before decoding, since a small file can unpack into a great deal.
+    pub fn with(self, pixels: usize, triangles: usize) -> Result<Self> {
+        let (pixels, triangles) = (self.pixels + pixels, self.triangles + triangles);
+        ensure!(pixels <= MAX_LOADED_PIXELS, "it takes the level over the limit of {MAX_LOADED_PIXELS} pixels in all");
+        ensure!(
+            triangles <= MAX_LOADED_TRIANGLES,
+            "it takes the level over the limit of {MAX_LOADED_TRIANGLES} triangles in all its files"
+        );
+        Ok(Self { pixels, triangles })
+    }
+}
+
+/// From its header. It is 0 for one that [`decode_texture`] will refuse, with a better message.
+pub fn count_pixels(bytes: &[u8]) -> usize {
+    let size = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok().and_then(|it| it.into_dimensions().ok());
+    size.filter(|&(width, height)| width.max(height) <= MAX_TEXTURE_SIZE)
+        .map_or(0, |(width, height)| (width * height) as usize)
 }
 
 /// Where `name` leads from the file that holds it. Levels written on Windows use backslashes.
@@ -55,7 +84,10 @@ impl Assets {
 
     pub fn load_texture(&mut self, level: &Path, name: &str) -> Result<(), String> {
         if !self.is_dry_run && !self.textures.contains_key(name) {
-            let texture = self.read(&resolve_path(level, name)).and_then(|bytes| decode_texture(&bytes));
+            let texture = self.read(&resolve_path(level, name)).and_then(|bytes| {
+                self.totals = self.totals.with(count_pixels(&bytes), 0)?;
+                decode_texture(&bytes)
+            });
             let texture = texture.map_err(|error| format!("picture `{name}`: {error:#}"))?;
             self.textures.insert(name.to_owned(), Arc::new(texture));
         }

@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 
 use inkfall::level::assets::{MAX_FILE_BYTES, MAX_TEXTURE_SIZE};
-use inkfall::level::limits::*;
 use inkfall::level::model::MAX_TRIANGLES;
 use inkfall::level::schema::{Field, Rule, Table, json_schema};
 use inkfall::level::source::MAX_TEXT_BYTES;
@@ -65,24 +64,11 @@ and positive yaw turns left. A colour is `\"#rgb\"`, `\"#rrggbb\"` or a palette 
 For completion in Taplo or Even Better TOML, start the file with `#:schema` and the path of
 [level.schema.json](level.schema.json).
 
-## Limits
-
-Up to these, time and memory grow in proportion. Past one, the level is refused. Counts are after repeats and prefabs.
-
-|Of|At most|
-|-|-|
-|A level|{} MB; {MAX_INCLUDES} included files; prefabs {MAX_PREFAB_DEPTH} deep; {MAX_COORDINATE} m from the origin|
-|Objects|{MAX_OBJECTS} in all; {MAX_CRATES} crates; {MAX_OF_OTHER_KIND} of each kind but blocks, models and pickups|
-|Motions and names in a `when`|{MAX_DRIVERS}, counted for each object that they apply to|
-|Names, paths and signs|{} MB in all|
-|Pairs whose bounding boxes overlap|{MAX_OVERLAPS}; one with a mover counts {MOVER_OVERLAP_COST}, and one with a crate \
-{CRATE_OVERLAP_COST}|
-|Different sizes|{MAX_OVAL_SPHERE_SIZES} of stretched spheres; {MAX_SHAPED_SIZES} of arches and oval cylinders; \
-{MAX_STAIR_STEPS} steps of stairs|
-|A model or picture|{} MB; {MAX_TRIANGLES} triangles, and {MAX_PLACED_TRIANGLES} in all copies; {MAX_TEXTURE_SIZE} pixels a side (PNG, JPEG or WebP)|
+Limits: {} MB a level, with up to {MAX_INCLUDES} included files; {MAX_OBJECTS} objects after repeats; {MAX_COORDINATE} m from the origin; prefabs \
+{MAX_PREFAB_DEPTH} deep;
+{} MB a model or picture; {MAX_TRIANGLES} triangles a model; {MAX_TEXTURE_SIZE} pixels a side (PNG, JPEG or WebP).
 ",
         MAX_TEXT_BYTES >> 20,
-        MAX_UNROLLED_TEXT_BYTES >> 20,
         MAX_FILE_BYTES >> 20,
     );
     let root = RULES.table().unwrap();

@@ -11,7 +11,6 @@ use super::kinds::Shape;
 use super::shape::Form;
 use super::{Kind, MAX_OBJECTS, Object, Problem};
 
-/// All are counted after repeats and prefabs are unrolled.
 pub const MAX_CRATES: usize = 100_000;
 /// For each kind but blocks, crates, models and pickups.
 pub const MAX_OF_OTHER_KIND: usize = 20_000;
@@ -19,6 +18,9 @@ pub const MAX_OF_OTHER_KIND: usize = 20_000;
 pub const MAX_DRIVERS: usize = 250_000;
 /// Of names, paths and signs.
 pub const MAX_UNROLLED_TEXT_BYTES: usize = 32 << 20;
+/// Of all its pictures and model files, each counted once. The pixels are those of eight 4K textures, and some.
+pub const MAX_LOADED_PIXELS: usize = 150_000_000;
+pub const MAX_LOADED_TRIANGLES: usize = 4_000_000;
 pub const MAX_PLACED_TRIANGLES: usize = 100_000_000;
 /// Blocks of one shape and size share a collider. Each other size takes up to 110 KB.
 pub const MAX_SHAPED_SIZES: usize = 10_000;

@@ -12,7 +12,7 @@ use image::RgbaImage;
 use super::Fetch;
 use super::buffers::Buffers;
 use super::left_out::LeftOut;
-use crate::level::assets::decode_texture;
+use crate::level::assets::{count_pixels, decode_texture};
 use crate::level::material::{AlphaMode, Filter, Material, Sampler, Texture, Wrap};
 use crate::level::mesh::Vertex;
 
@@ -63,11 +63,23 @@ pub struct Materials<'a, 'b> {
     fetch: &'a mut Fetch<'b>,
     /// By index, and whether its alpha is kept.
     images: HashMap<(usize, bool), Image>,
+    /// While this is set, images are only measured, and their pixels added to it.
+    pixel_count: Option<usize>,
 }
 
 impl<'a, 'b> Materials<'a, 'b> {
     pub fn new(buffers: &'a Buffers, fetch: &'a mut Fetch<'b>) -> Self {
-        Self { buffers, fetch, images: HashMap::new() }
+        Self { buffers, fetch, images: HashMap::new(), pixel_count: None }
+    }
+
+    /// Of the images that `look` would decode for these primitives.
+    pub fn count_pixels<'c>(&mut self, primitives: impl IntoIterator<Item = &'c Primitive<'c>>) -> Result<usize> {
+        self.pixel_count = Some(0);
+        for primitive in primitives {
+            self.look(primitive, &mut LeftOut::default())?;
+        }
+        self.images.clear();
+        Ok(self.pixel_count.take().unwrap_or(0))
     }
 
     pub fn look(&mut self, primitive: &Primitive<'_>, left_out: &mut LeftOut) -> Result<Look> {
@@ -131,10 +143,15 @@ impl<'a, 'b> Materials<'a, 'b> {
     }
 
     fn decode(&mut self, image: &gltf::Image<'_>, keeps_alpha: bool) -> Result<Image> {
-        let mut pixels = match image.source() {
-            gltf::image::Source::Uri { uri, .. } => decode_texture(&(self.fetch)(uri)?)?,
-            gltf::image::Source::View { view, .. } => decode_texture(self.buffers.view(&view))?,
+        let bytes = match image.source() {
+            gltf::image::Source::Uri { uri, .. } => &(self.fetch)(uri)?,
+            gltf::image::Source::View { view, .. } => self.buffers.view(&view),
         };
+        if let Some(count) = &mut self.pixel_count {
+            *count += count_pixels(bytes);
+            return Ok(Image { pixels: Arc::default(), has_clear_texels: false });
+        }
+        let mut pixels = decode_texture(bytes)?;
         if !keeps_alpha {
             pixels.pixels_mut().for_each(|pixel| pixel[3] = u8::MAX);
         }

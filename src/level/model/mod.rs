@@ -48,6 +48,7 @@ pub fn load(path: &Path, assets: &mut Assets) -> Result<ModelData> {
             Some(kind) if kind != foreign::GLTF => anyhow!("it is {}, not glTF: {}", kind.name, kind.remedy),
             _ => error,
         })?;
+    let totals = assets.totals;
     let mut fetch = |uri: &str| -> Result<Vec<u8>> {
         match data_url::DataUrl::process(uri) {
             Ok(data) => Ok(data.decode_to_vec().map_err(|_| anyhow!("embedded data is not valid base64"))?.0),
@@ -58,9 +59,13 @@ pub fn load(path: &Path, assets: &mut Assets) -> Result<ModelData> {
     let nodes = Nodes::place(&document, &buffers, &mut left_out)?;
     let primitives: Vec<Vec<Primitive<'_>>> =
         document.meshes().map(|mesh| mesh.primitives().filter(has_triangles).collect()).collect();
-    check_size(&nodes, &primitives)?;
+    let triangles = check_size(&nodes, &primitives)?;
+    let mut materials = Materials::new(&buffers, &mut fetch);
+    let pixels = materials.count_pixels(nodes.placed.iter().flat_map(|placed| &primitives[placed.mesh]))?;
+    let totals = totals.with(pixels, triangles)?;
 
-    let meshes = bake(&nodes, &primitives, &buffers, Materials::new(&buffers, &mut fetch), &mut left_out)?;
+    let meshes = bake(&nodes, &primitives, &buffers, materials, &mut left_out)?;
+    assets.totals = totals;
     let left_out = left_out.into_list();
     match (meshes.as_slice(), left_out.as_slice()) {
         ([], []) => bail!("it has no triangles"),
@@ -70,17 +75,18 @@ pub fn load(path: &Path, assets: &mut Assets) -> Result<ModelData> {
 }
 
 /// A small file can place a large mesh many times, so this comes before any is read.
-fn check_size(nodes: &Nodes<'_>, primitives: &[Vec<Primitive<'_>>]) -> Result<()> {
+/// Gives the number of triangles.
+fn check_size(nodes: &Nodes<'_>, primitives: &[Vec<Primitive<'_>>]) -> Result<usize> {
     let total = |count: fn(&Primitive<'_>) -> usize, passes: fn(&nodes::Placed<'_>) -> usize| {
         let by_mesh: Vec<usize> = primitives.iter().map(|mesh| mesh.iter().map(count).sum()).collect();
         let by_node = nodes.placed.iter().map(|placed| by_mesh[placed.mesh].saturating_mul(passes(placed)));
         by_node.fold(0, usize::saturating_add)
     };
-    let count = total(triangle_count, |placed| placed.instance_count);
-    ensure!(count <= MAX_TRIANGLES, "its {count} triangles are over the limit of {MAX_TRIANGLES}");
+    let triangles = total(triangle_count, |placed| placed.instance_count);
+    ensure!(triangles <= MAX_TRIANGLES, "its {triangles} triangles are over the limit of {MAX_TRIANGLES}");
     let count = total(vertex_count, |placed| placed.instance_count + placed.morphs.len());
     ensure!(count <= MAX_VERTICES, "its {count} vertices, with morph targets, are over the limit of {MAX_VERTICES}");
-    Ok(())
+    Ok(triangles)
 }
 
 fn bake(

@@ -215,3 +215,25 @@ fn a_material_that_is_blended_in_name_only_costs_no_blending() {
     assert_eq!(textured.mesh().material.unwrap().alpha, AlphaMode::Opaque);
     assert!(textured.attribute("COLOR_0", [[1., 1., 1., 0.5]; 3]).mesh().is_blended());
 }
+
+#[test]
+fn too_many_pixels_are_refused_from_the_headers_alone() {
+    // A lossless WebP that says it is 8192 pixels a side, and then ends.
+    let header = [&b"RIFF\x12\0\0\0WEBPVP8L\x06\0\0\0\x2f"[..], &(8191_u32 | 8191 << 14).to_le_bytes(), &[0]].concat();
+    for (count, words) in [(2, "not a PNG"), (3, "limit of 150000000 pixels")] {
+        let mut model = Model::triangle();
+        let image = json!({ "bufferView": model.view(&header), "mimeType": "image/webp" });
+        let mut model = model.textured(image.clone());
+        let primitive = model.json.pointer(PRIMITIVE).unwrap().clone();
+        for _ in 1..count {
+            let source = model.push("images", image.clone());
+            let index = model.push("textures", json!({ "source": source }));
+            let mut primitive = primitive.clone();
+            let material = json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": index } } });
+            primitive["material"] = model.push("materials", material).into();
+            model.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(primitive);
+        }
+        let error = load(&[("model.glb", &model.glb())]).unwrap_err();
+        assert!(error.contains(words), "{error}");
+    }
+}
