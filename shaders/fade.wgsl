@@ -15,17 +15,29 @@ fn fs_fade_depth(in: SurfaceVarying) {
     alpha_test(in);
 }
 
-@fragment
-fn fs_fade(in: SurfaceVarying) -> @location(0) vec4f {
+// Premultiplied, and nothing where the scene covers it. `ink` is how much of the pixel is outline.
+fn faded_color(in: SurfaceVarying, ink: f32, is_drawn: bool) -> vec4f {
     let color = shade_surface(in);
     alpha_test(in);
     let pixel = vec2i(in.clip.xy);
-    // A faded face gives way to an opaque one in its plane. What is drawn again over a lens meets only itself.
-    let bias = select(SAME_DEPTH, 1.0 / SAME_DEPTH, in.opacity >= 1.0);
-    if in.clip.z < load_depth(faded_depth, pixel) * SAME_DEPTH || in.clip.z * bias < load_depth(scene_depth, pixel) {
+    if !is_drawn || in.clip.z < load_depth(faded_depth, pixel) * SAME_DEPTH {
         discard;
     }
     // Its ink fades far less than its colour does, so a wall and its doorways stay drawn in lines.
-    let ink = outline_coverage(faded_depth, pixel);
-    return mix(vec4f(color, 1.0) * in.opacity, vec4f(outline.color, 1.0) * saturate(in.opacity * INK_GAIN), ink);
+    let inked = mix(vec4f(color, 1.0) * in.opacity, vec4f(outline.color, 1.0) * saturate(in.opacity * INK_GAIN), ink);
+    // A faded face gives way to an opaque one in its plane. What is drawn again over a lens meets only itself.
+    let bias = select(SAME_DEPTH, 1.0 / SAME_DEPTH, in.opacity >= 1.0);
+    return inked * step(load_depth(scene_depth, pixel), in.clip.z * bias);
+}
+
+// These two share the pixels between them. The first masks off its own, which spares them the outline's long shader.
+@fragment
+fn fs_fade(in: SurfaceVarying) -> @location(0) vec4f {
+    return faded_color(in, 0.0, !may_have_ink(faded_depth, vec2i(in.clip.xy)));
+}
+
+@fragment
+fn fs_fade_edges(in: SurfaceVarying) -> @location(0) vec4f {
+    let pixel = vec2i(in.clip.xy);
+    return faded_color(in, outline_coverage(faded_depth, pixel), may_have_ink(faded_depth, pixel));
 }

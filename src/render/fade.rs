@@ -3,16 +3,18 @@
 
 use super::batches::Draw;
 use super::bind_groups::{Layouts, SharedGroups};
-use super::encoder::{Attachments, CLEAR_DEPTH, FrameEncoder, PassEncoder};
+use super::encoder::{Attachments, CLEAR_DEPTH, FrameEncoder};
 use super::gpu::Gpu;
 use super::opaque::draw_surfaces;
 use super::outline::OutlinePass;
 use super::pipeline::{Geometry, Output, Pipeline, PipelineDesc};
 use super::shaders::Shaders;
+use super::targets::RenderTargets;
 
 pub struct FadePass {
     depth: Pipeline,
     color: Pipeline,
+    edges: Pipeline,
 }
 
 impl FadePass {
@@ -24,8 +26,10 @@ impl FadePass {
             fragment: Some("fs_fade"),
             groups: &[&layouts.frame, &layouts.material, &layouts.depths],
             geometry: Geometry::Meshes,
-            output: Output::Transparent,
+            output: Output::Masking,
         };
+        let edges =
+            PipelineDesc { label: "fade edges", fragment: Some("fs_fade_edges"), output: Output::OutsideMask, ..color };
         let depth = PipelineDesc {
             label: "fade depth",
             fragment: Some("fs_fade_depth"),
@@ -33,22 +37,30 @@ impl FadePass {
             output: Output::DepthOnly,
             ..color
         };
-        Self { depth: depth.build(gpu), color: color.build(gpu) }
+        Self { depth: depth.build(gpu), color: color.build(gpu), edges: edges.build(gpu) }
     }
 
-    pub fn draw_depth(
+    pub fn draw(
         &self,
         encoder: &mut FrameEncoder<'_>,
-        faded_depth: &wgpu::TextureView,
+        targets: &RenderTargets,
         groups: SharedGroups<'_>,
+        outline: &OutlinePass,
         parts: &[Draw],
     ) {
-        let mut pass = encoder.begin_pass("fade depth", Attachments::DepthOnly(faded_depth, CLEAR_DEPTH));
+        let mut pass = encoder.begin_pass("fade depth", Attachments::DepthOnly(&targets.faded_depth, CLEAR_DEPTH));
         draw_surfaces(&mut pass, &self.depth, &[], &[groups.frame, groups.no_material], parts);
-    }
+        drop(pass);
 
-    pub fn draw(&self, pass: &mut PassEncoder<'_>, groups: SharedGroups<'_>, outline: &OutlinePass, parts: &[Draw]) {
-        let groups = [groups.frame, groups.no_material, groups.depths];
-        draw_surfaces(pass, &self.color, &outline.flags, &groups, parts);
+        let mut pass = encoder.begin_pass("fade", Attachments::Masked(&targets.color, &targets.mask));
+        for pipeline in [&self.color, &self.edges] {
+            draw_surfaces(
+                &mut pass,
+                pipeline,
+                &outline.flags,
+                &[groups.frame, groups.no_material, groups.depths],
+                parts,
+            );
+        }
     }
 }

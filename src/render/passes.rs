@@ -135,7 +135,7 @@ impl Passes {
             self.outline.draw(encoder, targets, groups);
         }
 
-        // All that is blended shares one render pass, which only a faded object's depth pre-pass interrupts.
+        // All that is blended shares one render pass, which only a faded object interrupts.
         let mut pass = encoder.begin_pass("transparent", Attachments::Load(&targets.color));
         for item in &lists.transparent {
             match item {
@@ -148,11 +148,9 @@ impl Passes {
                     self.lens.draw(&mut pass, groups, &scene.lens_materials[*material], draw);
                 }
                 TransparentDraw::Faded(parts) => {
-                    let parts = &lists.faded[parts.clone()];
                     drop(pass);
-                    self.fade.draw_depth(encoder, &targets.faded_depth, groups, parts);
-                    pass = encoder.begin_pass("faded and transparent", Attachments::Load(&targets.color));
-                    self.fade.draw(&mut pass, groups, &self.outline, parts);
+                    self.fade.draw(encoder, targets, groups, &self.outline, &lists.faded[parts.clone()]);
+                    pass = encoder.begin_pass("transparent", Attachments::Load(&targets.color));
                 }
             }
         }

@@ -25,6 +25,10 @@ pub enum Output {
     Mask,
     /// As `Transparent`, but only where the mask has been written.
     WithinMask,
+    /// As `Transparent`, and it writes the mask.
+    Masking,
+    /// As `Transparent`, but not where the same surface has written the mask.
+    OutsideMask,
     /// The window, or whatever stands in for it.
     Final(wgpu::TextureFormat),
 }
@@ -155,7 +159,7 @@ impl Output {
             Self::Mask => {
                 Some(wgpu::ColorTargetState { write_mask: wgpu::ColorWrites::empty(), ..COLOR_FORMAT.into() })
             }
-            Self::Transparent | Self::WithinMask => Some(wgpu::ColorTargetState {
+            Self::Transparent | Self::WithinMask | Self::Masking | Self::OutsideMask => Some(wgpu::ColorTargetState {
                 blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
                 ..COLOR_FORMAT.into()
             }),
@@ -171,13 +175,14 @@ impl Output {
             Self::Background => (DEPTH_FORMAT, wgpu::CompareFunction::GreaterEqual),
             Self::Shadow => (SHADOW_FORMAT, wgpu::CompareFunction::Less),
             Self::ShadowClear => (SHADOW_FORMAT, wgpu::CompareFunction::Always),
-            Self::Mask => (MASK_FORMAT, wgpu::CompareFunction::Always),
+            Self::Mask | Self::Masking => (MASK_FORMAT, wgpu::CompareFunction::Always),
+            Self::OutsideMask => (MASK_FORMAT, wgpu::CompareFunction::Greater),
             Self::WithinMask => (MASK_FORMAT, wgpu::CompareFunction::Equal),
             Self::Transparent | Self::Final(_) => return None,
         };
         Some(wgpu::DepthStencilState {
             format,
-            depth_write_enabled: Some(!matches!(self, Self::Background | Self::WithinMask)),
+            depth_write_enabled: Some(!matches!(self, Self::Background | Self::WithinMask | Self::OutsideMask)),
             depth_compare: Some(compare),
             stencil: Default::default(),
             bias: Default::default(),

@@ -22,7 +22,7 @@ pub struct RenderTargets {
     pub faded_depth: wgpu::TextureView,
     /// Of the objects that only a lens shows.
     pub hidden_depth: wgpu::TextureView,
-    /// Marks the pixels that may have ink.
+    /// Tells the pixels that may have ink from the rest.
     pub mask: wgpu::TextureView,
     pub color_group: wgpu::BindGroup,
     pub depths_group: wgpu::BindGroup,
