@@ -28,5 +28,5 @@ fn distort(screen_uv: vec2f) -> vec2f {
 // Only this needs `post_process.wgsl`.
 @fragment
 fn fs_distortion(in: ScreenVarying) -> @location(0) vec4f {
-    return to_output(antialiased(distort(in.uv)));
+    return to_output(antialiased(distort(in.uv), false));
 }

@@ -100,8 +100,9 @@ fn is_flat(centre: Centre) -> bool {
 fn planar_line(depths: texture_2d<f32>, centre: Centre) -> f32 {
     let stride = sample_stride();
     let spacing = length(vec2f(stride));
-    // Slopes outward from the pixel, as tangents of the angle between surface and screen. Past the border they go on as they were.
+    // Slopes outward from the pixel, as tangents of the angle between surface and screen.
     let scale = outline.focal_length / (centre.nearest * spacing);
+    // Past the border they go on as they were.
     let to_border = min(centre.at, vec2i(outline.size) - 1 - centre.at);
     let room = select(vec2i(min(to_border.x, to_border.y)), to_border, WIDE) / stride.x;
     let second = load_pairs(depths, centre.at, stride * min(room.x, 2), quarter_turn(stride) * min(room.y, 2));
@@ -138,12 +139,14 @@ fn planar_line(depths: texture_2d<f32>, centre: Centre) -> f32 {
     let angle = length(angles);
     // A step bends one way and then back. Its ink follows its height, so trim thins out evenly as it recedes.
     // A sample halfway up it is hardly bent, and is known by its neighbours, which bend opposite ways.
-    let astride = max(min(max(next.xy, next.zw), -min(next.xy, next.zw)) - max(abs(beyond.xy), abs(beyond.zw)), vec2f(0.0));
+    let opposed = min(max(next.xy, next.zw), -min(next.xy, next.zw));
+    let astride = max(opposed - max(abs(beyond.xy), abs(beyond.zw)), vec2f(0.0));
     let rise = max(max(abs(2.0 * own + next.xy + next.zw), own + 2.0 * astride), whole);
     let heights = min(rise, 2.0 * min(whole, bent_back));
     let height = max(heights.x, heights.y) * inverseSqrt(tilt);
     let threshold = max(outline.threshold, 1e-4);
-    let strength = max(smoothstep(CREASE.x, CREASE.y, angle / threshold), saturate((height / threshold - STEP.x) / (STEP.y - STEP.x)));
+    let step_strength = saturate((height / threshold - STEP.x) / (STEP.y - STEP.x));
+    let strength = max(smoothstep(CREASE.x, CREASE.y, angle / threshold), step_strength);
 
     // One line may cross only a facet, beside a sharp edge that the other has found.
     let is_crossed = (whole > vec2f(0.3 * max(whole.x, whole.y))) | (angles > vec2f(CREASE.y * threshold));
@@ -152,19 +155,25 @@ fn planar_line(depths: texture_2d<f32>, centre: Centre) -> f32 {
     let is_step = saturate(2.0 * min(bent_back, adjoining.xy + adjoining.zw) / whole - 1.0);
     let share = select(vec2f(0.0), saturate((own + 2.0 * astride) / mix(whole, rise, is_step)), is_crossed);
 
-    // A step is found from both sides, which split one line between them. If it is a silhouette, the near side takes most.
+    // A step is found from both sides, which split one line. At a silhouette the near side takes most.
     let silhouette = smoothstep(SILHOUETTE.x, SILHOUETTE.y, max(height, angle));
     let aside = length(own) / length(own + 2.0 * astride);
     let behind = silhouette * mix(0.5, f32(is_concave), aside);
-    let weight = max(whole / max(whole.x, whole.y), own / max(own.x, own.y));
-    var covered = length(share * weight * mix(vec2f(1.0), vec2f(0.5 + 0.5 * SPILL), is_step * (1.0 - silhouette))) / sqrt(2.0);
-    covered *= mix(1.0, SPILL, behind) * outline.width;
+    var covered: f32;
     if WIDE {
-        let along = max((1.0 - share) * spacing, (flat_reach(depths, centre) + 0.5 * max(vec2f(silhouette), 0.7 * is_step)) * aside);
+        // Pixels to the edge along each axis, and from those the shortest way to it.
+        let to_step = (flat_reach(depths, centre) + 0.5 * max(vec2f(silhouette), 0.7 * is_step)) * aside;
+        let along = max((1.0 - share) * spacing, to_step);
         let to_edge = 1.0 / max(length(saturate(share * 4.0) / max(along, vec2f(1e-3))), 1e-3);
         covered = saturate(outline.width * (0.5 + 0.5 * silhouette - (1.0 - SPILL) * behind) + 0.5 - to_edge);
+    } else {
+        // The share is the coverage. Each diagonal counts by how squarely it crosses the edge.
+        let squarely = max(whole / max(whole.x, whole.y), own / max(own.x, own.y));
+        let split = 1.0 - 0.5 * (1.0 - SPILL) * is_step * (1.0 - silhouette);
+        covered = length(share * squarely * split) / sqrt(2.0) * mix(1.0, SPILL, behind) * outline.width;
     }
-    let distance = outline.near / max(mix(centre.here, centre.nearest, saturate(2.0 * behind)), 1e-9) * sqrt(1.0 + dot(lean, lean));
+    let depth = max(mix(centre.here, centre.nearest, saturate(2.0 * behind)), 1e-9);
+    let distance = outline.near / depth * sqrt(1.0 + dot(lean, lean));
     return strength * covered * ink_visibility(distance);
 }
 

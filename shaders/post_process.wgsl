@@ -4,6 +4,8 @@
 override DECODE_SRGB = false;
 // The scene has four samples to each pixel.
 override SUPERSAMPLED = false;
+// It has one.
+override SAME_SIZE = false;
 
 @group(1) @binding(0) var scene_color: texture_2d<f32>;
 @group(1) @binding(1) var scene_sampler: sampler;
@@ -20,36 +22,36 @@ fn vs_post_process(@builtin(vertex_index) index: u32) -> ScreenVarying {
     return ScreenVarying(vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0), uv);
 }
 
-fn sample_scene(uv: vec2f) -> vec3f {
-    return textureSampleLevel(scene_color, scene_sampler, uv, 0.0).rgb;
+// `is_aligned` says that `uv` is the centre of a texel, which can be read with no filter.
+fn scene_at(uv: vec2f, offset: vec2f, is_aligned: bool) -> vec3f {
+    if is_aligned {
+        return textureLoad(scene_color, vec2i(clamp(uv * frame.size + offset, vec2f(0.0), frame.size - 0.5)), 0).rgb;
+    }
+    return textureSampleLevel(scene_color, scene_sampler, uv + offset / frame.size, 0.0).rgb;
 }
 
-fn luma(uv: vec2f) -> f32 {
-    return dot(sample_scene(uv), vec3f(0.3, 0.59, 0.11));
-}
-
+const LUMA = vec3f(0.3, 0.59, 0.11);
 // Less contrast than this is left as it is.
 const EDGE_CONTRAST = 0.06;
+// The share of each of its two neighbours along an edge that a pixel takes.
+const EDGE_BLUR = 0.33;
 
-// Like FXAA: finds which way an edge runs from the pixel's four corners, and blurs along it.
-fn antialiased(uv: vec2f) -> vec3f {
+// Like FXAA: finds which way an edge runs from the pixel's four neighbours, and blurs along it.
+fn antialiased(uv: vec2f, is_aligned: bool) -> vec3f {
+    let here = scene_at(uv, vec2f(0.0), is_aligned);
     if SUPERSAMPLED {
-        // This falls midway between the four, and so is their mean.
-        return sample_scene(uv);
+        // That fell midway between the four samples, and so is their mean.
+        return here;
     }
-    let pixel = 1.0 / frame.size;
-    let top_left = luma(uv - pixel * 0.5);
-    let bottom_right = luma(uv + pixel * 0.5);
-    let top_right = luma(uv + pixel * vec2f(0.5, -0.5));
-    let bottom_left = luma(uv + pixel * vec2f(-0.5, 0.5));
-    let falling = bottom_right - top_left;
-    let rising = top_right - bottom_left;
-    let along = vec2f(rising - falling, rising + falling);
-    let contrast = max(abs(along.x), abs(along.y));
-    // A shallow edge has long stairs, and needs a longer blur.
-    let radius = clamp(0.3 * contrast / (min(abs(along.x), abs(along.y)) + 1e-3), 0.5, 1.0);
-    let step = along / (contrast + 1e-4) * pixel * radius * smoothstep(EDGE_CONTRAST, 2.0 * EDGE_CONTRAST, contrast);
-    return (sample_scene(uv + step * 0.6) + sample_scene(uv - step * 0.6)) / 2.0;
+    let left = scene_at(uv, vec2f(-1.0, 0.0), is_aligned) - here;
+    let right = scene_at(uv, vec2f(1.0, 0.0), is_aligned) - here;
+    let above = scene_at(uv, vec2f(0.0, -1.0), is_aligned) - here;
+    let below = scene_at(uv, vec2f(0.0, 1.0), is_aligned) - here;
+    let contrast = vec2f(abs(dot(left, LUMA)) + abs(dot(right, LUMA)), abs(dot(above, LUMA)) + abs(dot(below, LUMA)));
+    // The last term eases off on a diagonal, whose stairs are short, and where the blur would cross the line.
+    let along = contrast.yx * contrast.yx / (dot(contrast, contrast) + 1.5 * contrast.x * contrast.y + 1e-6);
+    let blur = along * EDGE_BLUR * smoothstep(EDGE_CONTRAST, 2.0 * EDGE_CONTRAST, max(contrast.x, contrast.y));
+    return here + (left + right) * blur.x + (above + below) * blur.y;
 }
 
 fn to_output(color: vec3f) -> vec4f {
@@ -61,5 +63,5 @@ fn to_output(color: vec3f) -> vec4f {
 
 @fragment
 fn fs_post_process(in: ScreenVarying) -> @location(0) vec4f {
-    return to_output(antialiased(in.uv));
+    return to_output(antialiased(in.uv, SAME_SIZE));
 }

@@ -92,7 +92,10 @@ impl Cascade {
     /// `size` is in metres as the sun sees it, and so is `reach`, which is the depth on each side of `centre`.
     fn new(sun: Quat, centre: Vec3, size: Vec2, reach: f32, map_size: u32) -> Self {
         let (depth, texels) = (2.0 * reach, map_size as f32);
-        let mut to_grid = Mat4::from_scale(1.0 / vec3(size.x, -size.y, -depth)) * Mat4::from_quat(sun.inverse());
+        // Levels lie round the origin. It is put in the middle of a map, where no patch is cut in pieces.
+        let mut to_grid = Mat4::from_translation(vec3(0.5, 0.5, 0.0))
+            * Mat4::from_scale(1.0 / vec3(size.x, -size.y, -depth))
+            * Mat4::from_quat(sun.inverse());
         let centre = to_grid.transform_point3(centre);
         to_grid.w_axis.z = 0.5 - (centre.z / DEPTH_STEP).round() * DEPTH_STEP;
         let step = (texels * STEP).round().max(1.0);

@@ -112,7 +112,6 @@ impl Renderer {
         let size = self.quality.target_size(size, output_size);
         // Both sides shrink alike, which keeps the aspect ratio.
         let size = (size / size.max_element().div_ceil(gpu.max_side()).max(1)).max(UVec2::ONE);
-        let supersampling = (size / output_size).min_element().clamp(1, 2);
         self.targets.take_if(|targets| targets.size != size);
         let targets = self.targets.get_or_insert_with(|| RenderTargets::new(gpu, &passes.layouts, size));
 
@@ -131,7 +130,7 @@ impl Renderer {
         let frame_uniform = FrameUniform::new(&baked.settings, frame, size.as_vec2(), &cascades);
         let lists = DrawLists::new(scene, frame, &frustum, cascades, frame_uniform.stroke_distance, dynamic);
         dynamic.upload(gpu);
-        passes.prepare(gpu, &baked.settings, frame, &frame_uniform, supersampling);
+        passes.prepare(gpu, &baked.settings, frame, &frame_uniform, output_size);
 
         let mut encoder = FrameEncoder {
             raw: gpu.command_encoder("frame"),

@@ -1,5 +1,7 @@
 //! Every pass, and the order in which a frame runs them.
 
+use glam::UVec2;
+
 use super::bind_groups::{Layouts, SharedGroups};
 use super::blended::BlendedPass;
 use super::distortion::DistortionPass;
@@ -89,19 +91,21 @@ impl Passes {
         }
     }
 
-    /// Writes this frame's uniforms. `supersampling` is how many samples lie along each side of an output pixel.
+    /// Writes this frame's uniforms.
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
         settings: &Settings,
         frame: &Frame,
         frame_uniform: &FrameUniform,
-        supersampling: u32,
+        output_size: UVec2,
     ) {
         self.frame_uniform.write(gpu, frame_uniform);
+        let size = frame_uniform.size.as_uvec2();
+        let supersampling = (size / output_size).min_element().clamp(1, 2);
         self.outline.prepare(gpu, &settings.outline, frame_uniform, supersampling);
-        self.post_process.is_supersampled = supersampling > 1;
-        self.water.prepare(frame_uniform.size.as_uvec2());
+        self.post_process.prepare(size, output_size);
+        self.water.prepare(size);
         self.distortion.prepare(gpu, &settings.distortion, frame.time, frame.distortion);
     }
 

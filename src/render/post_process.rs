@@ -1,5 +1,7 @@
 //! The post-process pass, which anti-aliases the scene into the output. See `post_process.wgsl`.
 
+use glam::UVec2;
+
 use super::bind_groups::Layouts;
 use super::encoder::PassEncoder;
 use super::gpu::Gpu;
@@ -9,7 +11,8 @@ use super::shaders::Shaders;
 pub struct PostProcessPass {
     pipeline: Pipeline,
     is_srgb: bool,
-    pub is_supersampled: bool,
+    is_supersampled: bool,
+    is_same_size: bool,
 }
 
 impl PostProcessPass {
@@ -23,12 +26,16 @@ impl PostProcessPass {
             geometry: Geometry::Procedural,
             output: Output::Final(format),
         };
-        Self { pipeline: desc.build(gpu), is_srgb: format.is_srgb(), is_supersampled: false }
+        Self { pipeline: desc.build(gpu), is_srgb: format.is_srgb(), is_supersampled: false, is_same_size: true }
+    }
+
+    pub fn prepare(&mut self, scene: UVec2, output: UVec2) {
+        (self.is_supersampled, self.is_same_size) = (scene.cmpge(2 * output).all(), scene == output);
     }
 
     /// For any pipeline that is built on `post_process.wgsl`.
-    pub fn flags(&self) -> [ShaderFlag; 2] {
-        [("DECODE_SRGB", self.is_srgb), ("SUPERSAMPLED", self.is_supersampled)]
+    pub fn flags(&self) -> [ShaderFlag; 3] {
+        [("DECODE_SRGB", self.is_srgb), ("SUPERSAMPLED", self.is_supersampled), ("SAME_SIZE", self.is_same_size)]
     }
 
     pub fn draw(&self, pass: &mut PassEncoder<'_>, frame: &wgpu::BindGroup, scene_color: &wgpu::BindGroup) {
