@@ -272,6 +272,21 @@ fn a_picture_is_never_written_over_a_level_or_a_script() {
 }
 
 #[test]
+fn pictures_of_run_map_and_bench_take_a_quality() {
+    let folder = Folder::yard("{ seconds = 1 }");
+    for command in ["run yard.toml --size 64x36 --shot out.png", "map yard.toml out.png --size 64x48"] {
+        let [standard, high] = ["standard", "high"].map(|quality| {
+            folder.expect(0, &format!("{command} --quality {quality}"));
+            std::fs::read(folder.0.path().join("out.png")).unwrap()
+        });
+        assert!(standard != high, "{command}");
+    }
+    let figures = folder.expect(0, "bench yard.toml --frames 1 --size 8x8 --shadow-map 8 --quality high").state();
+    assert_eq!(figures["quality"], "high");
+    folder.expect(2, "run yard.toml --quality best").says(&["standard, high"]);
+}
+
+#[test]
 fn pictures_bench_plays_the_whole_script_or_says_why_not() {
     let bench = "bench yard.toml --frames 7 --size 64x36 --shadow-map 64";
     let (folder, scripted) = (Folder::yard("{ seconds = 1 }"), format!("{bench} --script script.toml"));
