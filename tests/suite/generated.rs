@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use inkfall::level::assets::{MAX_FILE_BYTES, MAX_TEXTURE_SIZE};
+use inkfall::level::limits::*;
 use inkfall::level::model::MAX_TRIANGLES;
 use inkfall::level::schema::{Field, Rule, Table, json_schema};
 use inkfall::level::source::MAX_TEXT_BYTES;
@@ -64,11 +65,23 @@ and positive yaw turns left. A colour is `\"#rgb\"`, `\"#rrggbb\"` or a palette 
 For completion in Taplo or Even Better TOML, start the file with `#:schema` and the path of
 [level.schema.json](level.schema.json).
 
-Limits: {} MB a level, with up to {MAX_INCLUDES} included files; {MAX_OBJECTS} objects after repeats; {MAX_COORDINATE} m from the origin; prefabs \
-{MAX_PREFAB_DEPTH} deep;
-{} MB a model or picture; {MAX_TRIANGLES} triangles a model; {MAX_TEXTURE_SIZE} pixels a side (PNG, JPEG or WebP).
+## Limits
+
+|After repeats|Limit|
+|-|-|
+|Level|{} MB; {MAX_INCLUDES} included files; prefabs {MAX_PREFAB_DEPTH} deep; {MAX_COORDINATE} m from the origin|
+|Objects|{MAX_OBJECTS}; {MAX_CRATES} crates; {MAX_OF_OTHER_KIND} of each kind but blocks, models and pickups|
+|Motions and `when` names|{MAX_DRIVERS}, counting each part|
+|Names, paths and signs|{} MB|
+|Overlapping pairs (bounding boxes)|{MAX_OVERLAPS}; a mover's count {MOVER_OVERLAP_COST}, a crate's \
+{CRATE_OVERLAP_COST}|
+|Different sizes|{MAX_OVAL_SPHERE_SIZES} stretched spheres; {MAX_SHAPED_SIZES} arches and oval cylinders; \
+{MAX_STAIR_STEPS} stair steps|
+|Model or picture|{} MB; {MAX_TRIANGLES} triangles; {MAX_TEXTURE_SIZE} pixels a side (PNG, JPEG or WebP)|
+|All together|{MAX_LOADED_PIXELS} pixels; {MAX_LOADED_TRIANGLES} triangles, {MAX_PLACED_TRIANGLES} with copies|
 ",
         MAX_TEXT_BYTES >> 20,
+        MAX_UNROLLED_TEXT_BYTES >> 20,
         MAX_FILE_BYTES >> 20,
     );
     let root = RULES.table().unwrap();

@@ -15,7 +15,7 @@ pub const MAX_CRATES: usize = 100_000;
 /// For each kind but blocks, crates, models and pickups.
 pub const MAX_OF_OTHER_KIND: usize = 20_000;
 /// Each `motion` and each name in a `when` counts once for every object that it applies to.
-pub const MAX_DRIVERS: usize = 250_000;
+pub const MAX_DRIVERS: usize = 100_000;
 /// Of names, paths and signs.
 pub const MAX_UNROLLED_TEXT_BYTES: usize = 32 << 20;
 /// Of all its pictures and model files, each counted once. The pixels are those of eight 4K textures, and some.

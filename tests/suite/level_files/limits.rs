@@ -63,7 +63,7 @@ fn text_and_motions_count_once_for_each_copy() {
         assert_limit(MAX_UNROLLED_TEXT_BYTES / long.len(), "32 MB of names and texts", row(keys));
     }
     let when = row(format!("text = ''\nwhen = [{}]", "'tap', ".repeat(100)));
-    assert_limit(MAX_DRIVERS / 100, "250000 motions and `when`s", |count| when(count) + "SWITCH");
+    assert_limit(MAX_DRIVERS / 100, "100000 motions and `when`s", |count| when(count) + "SWITCH");
 }
 
 #[test]
