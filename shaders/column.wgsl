@@ -1,6 +1,7 @@
 // A fall, a geyser or a splash: a tube of water and a skirt that it throws off, both shaped here to fit a box.
 // A vertex's position is how far round it is, how far along the flow, and 1 on the skirt.
-// params: the form, the speed (or a splash's age, from 0 to 1), a fall's ends, and whether it is a hazard.
+// params: the form, the speed (or a splash's age, from 0 to 1), a fall's ends (or 1 if a splash has a spout),
+// and whether it is a hazard.
 
 @group(2) @binding(0) var scene_depth: texture_2d<f32>;
 
@@ -70,10 +71,11 @@ fn geyser(v: f32, radius: vec2f, height: f32, speed: f32) -> Slice {
     // More rows for the stem than `below_top` would give it, since that swells.
     let drop = select(mix(top, head, v / 0.8), head * pow((1.0 - v) / 0.2 + 1e-4, 2.0), v > 0.8);
     let rise = top - drop;
-    let travelled = rise - frame.time * speed;
+    let rounded = shoulder(drop / head);
+    let travelled = rise + (1.0 - rounded) * STREAK_LENGTH * 1.5 - frame.time * speed;
     let pulse = sin((rise - frame.time * speed * 0.6) * 2.0 / (radius.y + 0.3));
     let flare = 0.3 * exp(-rise * 2.0 / radius.y);
-    let girth = (0.66 + 0.24 * rise / top + 0.09 * pulse + flare) * max(shoulder(drop / head), 0.01);
+    let girth = (0.66 + 0.24 * rise / top + 0.09 * pulse + flare) * max(rounded, 0.01);
     let froth = 0.24 + 0.06 * pulse + flare + 0.4 * saturate(1.0 - drop / min(radius.y * 3.0 + 0.5, height / 2.0));
     return Slice(rise, radius * girth, 0.0, travelled / STREAK_LENGTH, froth, 0.0);
 }
@@ -117,7 +119,7 @@ fn slice_at(v: f32, is_skirt: bool, size: vec3f, params: vec4f) -> Slice {
     if is_skirt {
         return splash_wall(v, radius, size.y, params.y);
     }
-    return splash_spout(v, radius, size.y, params.y);
+    return splash_spout(v, radius * params.z, size.y, params.y);
 }
 
 struct ColumnVarying {
@@ -219,8 +221,6 @@ fn fs_main(in: ColumnVarying) -> @location(0) vec4f {
 
     let water = in.color.rgb * mix(vec3f(1.0), vec3f(0.6, 0.8, 0.94), 0.65 * deep + 0.35 * shaded);
     let color = mix(water, foam_color(in.hazard), max(foam * (1.0 - 0.14 * shaded), pale * (0.34 - 0.1 * shaded)));
-    // Close to the camera it thins out, or it would hide the robot.
-    let thinned = clamp(depth / 7.0, 0.3, 1.0);
-    let alpha = mix(0.8 + 0.06 * pale, 0.98, max(foam, ink)) * body * thinned * in.color.a;
+    let alpha = mix(0.8 + 0.06 * pale, 0.98, max(foam, ink)) * body * veil(in.world) * in.color.a;
     return lit_water(mix(color, water_ink(in.color.rgb), ink * 0.85), alpha, in.world);
 }

@@ -5,6 +5,8 @@
 @group(1) @binding(1) var foam_sampler: sampler;
 // Written by `shore.wgsl`.
 @group(1) @binding(2) var shore_map: texture_2d<f32>;
+// The middle of the robot.
+@group(1) @binding(3) var<uniform> subject: vec4f;
 
 // Water that must not be touched has yellow foam.
 fn foam_color(hazard: f32) -> vec3f {
@@ -19,6 +21,16 @@ fn water_ink(water: vec3f) -> vec3f {
 // Premultiplied. Water glows a little, so it takes only some of the sun's colour.
 fn lit_water(color: vec3f, alpha: f32, world: vec3f) -> vec4f {
     return vec4f(apply_fog(color * mix(frame.sun_color, vec3f(1.0), 0.55), world - frame.eye), 1.0) * alpha;
+}
+
+// Water thins out where it would hide the robot, and right before the camera.
+fn veil(world: vec3f) -> f32 {
+    let to_subject = subject.xyz - frame.eye;
+    let from_eye = world - frame.eye;
+    let along = dot(from_eye, to_subject) / dot(to_subject, to_subject);
+    let aside = length((from_eye / max(along, 1e-3) - to_subject) * vec3f(1.0, 0.7, 1.0));
+    let window = saturate(2.4 - aside * 2.0) * saturate((1.0 - along) * 20.0);
+    return min(1.0 - 0.62 * window, max(length(from_eye) / 2.5, 0.3));
 }
 
 // The ink along the rim of the shape in which `inside` is positive.
@@ -40,7 +52,8 @@ fn thread(away: f32, width: f32, pixel: f32) -> f32 {
 // A solid collar that laps in and out and frays into lace, and thin waves that leave it.
 fn shore_foam(away: f32, pattern: vec4f) -> f32 {
     let lap = 0.035 * sin(frame.time * 1.5 + pattern.b * 4.0);
-    let collar = coverage(0.3 + lap + 0.14 * pattern.b - 0.3 * min(pattern.g, 0.55) - away);
+    // From afar it stays a few pixels wide, or the ink at the foot of a wall would hide it.
+    let collar = coverage(0.3 + min(fwidth(away) * 2.0, 0.35) + lap + 0.14 * pattern.b - 0.3 * min(pattern.g, 0.55) - away);
     let rolling = away + 0.14 * pattern.b;
     let to_wave = abs(fract(rolling * 2.4 - frame.time * 0.22) - 0.5) / 2.4;
     let width = 0.075 * saturate(0.9 - away) * saturate(pattern.b * 2.4 - away);

@@ -43,7 +43,7 @@ fn fs_puff(in: SprayVarying) -> @location(0) vec4f {
         discard;
     }
     let color = mix(foam_color(in.params.w), in.color.rgb, shaded * 0.36);
-    return lit_water(mix(color, water_ink(in.color.rgb), ink * 0.6), body * in.color.a, in.world);
+    return lit_water(mix(color, water_ink(in.color.rgb), ink * 0.6), body * veil(in.world) * in.color.a, in.world);
 }
 
 // A wavering ring, which breaks into arcs as it dies.

@@ -5,7 +5,7 @@ use glam::{Vec3, vec3};
 use crate::level::mesh::{Mesh, Vertex};
 
 /// For each level of detail: quads round the column, along its tube, and along its skirt.
-const GRIDS: [[u32; 3]; 3] = [[40, 40, 8], [20, 20, 4], [8, 10, 2]];
+const GRIDS: [[u32; 3]; 3] = [[32, 40, 6], [16, 16, 3], [8, 10, 1]];
 
 /// From the finest to the roughest.
 pub fn column_meshes() -> [Mesh; 3] {

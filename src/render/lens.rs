@@ -14,7 +14,7 @@ use super::resources::{SamplerKind, UniformBuffer};
 use super::shaders::Shaders;
 use crate::scene::{Instance, LensMaterial};
 
-/// Only this many of the nearest panes in view show hidden objects.
+/// Hidden objects are drawn once for every so many panes in view.
 const MAX_PANES: usize = 32;
 
 #[repr(C)]
@@ -57,8 +57,7 @@ pub struct LensPass {
     pane: Pipeline,
     layout: wgpu::BindGroupLayout,
     hidden: Pipeline,
-    panes: UniformBuffer<PanesUniform>,
-    panes_group: wgpu::BindGroup,
+    panes_layout: wgpu::BindGroupLayout,
 }
 
 impl LensPass {
@@ -76,8 +75,7 @@ impl LensPass {
             geometry: Geometry::Meshes,
             output: Output::DepthOnly,
         };
-        let (panes, panes_group) = layouts.uniform_group(gpu, "lens panes");
-        Self { pane, layout, hidden: hidden.build(gpu), panes, panes_group }
+        Self { pane, layout, hidden: hidden.build(gpu), panes_layout: layouts.uniform.clone() }
     }
 
     pub fn upload_material(&self, gpu: &Gpu, LensMaterial { keys, textures }: &LensMaterial) -> GpuLensMaterial {
@@ -117,7 +115,7 @@ impl LensPass {
         }
     }
 
-    /// `panes` are those in view, from far to near.
+    /// `panes` are those in view.
     pub fn draw_hidden_depth(
         &self,
         gpu: &Gpu,
@@ -127,13 +125,17 @@ impl LensPass {
         panes: &[Instance],
         draws: &[Draw],
     ) {
-        let mut uniform = PanesUniform { count: panes.len().min(MAX_PANES) as u32, ..Zeroable::zeroed() };
-        for (matrix, pane) in uniform.world_to_pane.iter_mut().zip(panes.iter().rev()) {
-            *matrix = pane.transform().inverse().into();
-        }
-        self.panes.write(gpu, &uniform);
         let mut pass = encoder.begin_pass("hidden depth", Attachments::DepthOnly(hidden_depth, CLEAR_DEPTH));
-        draw_surfaces(&mut pass, &self.hidden, &[], &[groups.frame, groups.no_material, &self.panes_group], draws);
+        for batch in panes.chunks(MAX_PANES) {
+            let mut values = PanesUniform { count: batch.len() as u32, ..Zeroable::zeroed() };
+            for (matrix, pane) in values.world_to_pane.iter_mut().zip(batch) {
+                *matrix = pane.transform().inverse().into();
+            }
+            let uniform = UniformBuffer::new(gpu, "lens panes");
+            uniform.write(gpu, &values);
+            let group = gpu.bind_group("lens panes", &self.panes_layout, &[&uniform]);
+            draw_surfaces(&mut pass, &self.hidden, &[], &[groups.frame, groups.no_material, &group], draws);
+        }
     }
 
     pub fn draw(&self, pass: &mut PassEncoder<'_>, groups: SharedGroups<'_>, material: &GpuLensMaterial, pane: &Draw) {

@@ -105,7 +105,7 @@ impl Passes {
         let supersampling = (size / output_size).min_element().clamp(1, 2);
         self.outline.prepare(gpu, &settings.outline, frame_uniform, supersampling);
         self.post_process.prepare(size, output_size);
-        self.water.prepare(size);
+        self.water.prepare(size, frame.subject);
         self.distortion.prepare(gpu, &settings.distortion, frame.time, frame.distortion);
     }
 

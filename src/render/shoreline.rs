@@ -21,6 +21,9 @@ const CLEARANCE: f32 = 0.004;
 /// Metres of the dry side that are covered too, which leaves no crack along the shore.
 const OVERLAP: f32 = 0.1;
 
+/// From start to end, as x and z on a surface.
+type Segment = [Vec2; 2];
+
 /// A flat sheet of water.
 struct Surface {
     /// Rigid. The water lies at y = 0.
@@ -65,25 +68,34 @@ impl Surface {
 
     /// Joins the segments that run straight on, and gives each only as much of its corners as it needs, since a
     /// round leg would otherwise be drawn over once for each of its sides.
-    fn stretches(&self, segments: &[[Vec2; 2]]) -> Vec<Instance> {
+    fn stretches(&self, segments: &[Segment]) -> Vec<Instance> {
         let key = |point: Vec2| (point * 1e4).round().as_i64vec2();
-        let [starting, ending]: [HashMap<I64Vec2, [Vec2; 2]>; 2] =
-            [0, 1].map(|end| segments.iter().map(|segment| (key(segment[end]), *segment)).collect());
-        let heading = |[start, end]: [Vec2; 2]| (end - start).normalize();
-        let stretch = |&[start, mut end]: &[Vec2; 2]| {
+        // The segments that end at each point, and those that start there.
+        let mut joints: HashMap<I64Vec2, [Vec<Segment>; 2]> = HashMap::new();
+        for &segment in segments {
+            joints.entry(key(segment[1])).or_default()[0].push(segment);
+            joints.entry(key(segment[0])).or_default()[1].push(segment);
+        }
+        // Where more than two meet, as on a two-sided mesh, each counts as a loose end.
+        let joint = |point: Vec2| match joints[&key(point)].each_ref().map(Vec::as_slice) {
+            [[before], [after]] => Some((*before, *after)),
+            _ => None,
+        };
+        let heading = |[start, end]: Segment| (end - start).normalize();
+        let stretch = |&[start, mut end]: &Segment| {
             let along = heading([start, end]);
-            let is_straight = |other: &&[Vec2; 2]| heading(**other).abs_diff_eq(along, 1e-4);
-            let before = ending.get(&key(start));
+            let is_straight = |other: &Segment| heading(*other).abs_diff_eq(along, 1e-4);
+            let before = joint(start).map(|(before, _)| before);
             if before.filter(is_straight).is_some() {
                 return None;
             }
-            while let Some(next) = starting.get(&key(end)).filter(is_straight) {
+            while let Some(next) = joint(end).map(|(_, next)| next).filter(is_straight) {
                 end = next[1];
             }
-            // Radians by which the shore turns away from the water. A loose end is a full half turn.
+            // Radians by which the shore turns away from the water.
             let turn = |from: Vec2, to: Vec2| to.angle_to(from).clamp(0.0, std::f32::consts::FRAC_PI_2);
-            let after = starting.get(&key(end)).map(|next| turn(along, heading(*next)).sin());
-            let is_sharp = before.is_none_or(|before| heading(*before).dot(along) < -0.01);
+            let after = joint(end).map(|(_, next)| turn(along, heading(next)).sin());
+            let is_sharp = before.is_none_or(|before| heading(before).dot(along) < -0.01);
             let behind = if before.is_some() && after.is_some() { OVERLAP } else { self.reach };
             let margins = vec3(f32::from(is_sharp), after.unwrap_or(1.0), 0.0) * self.reach + OVERLAP / 4.0;
             self.place(start, end, margins.with_z(behind))
@@ -103,8 +115,8 @@ impl Surface {
     }
 }
 
-/// The segments in which `mesh` crosses y = 0, as x and z. Each has the outside toward its `perp`.
-fn cut(mesh: &Mesh, transform: Affine3A) -> Vec<[Vec2; 2]> {
+/// The segments in which `mesh` crosses y = 0. Each has the outside toward its `perp`.
+fn cut(mesh: &Mesh, transform: Affine3A) -> Vec<Segment> {
     let points: Vec<Vec3> =
         mesh.vertices.iter().map(|vertex| transform.transform_point3(vertex.position) - Vec3::Y * CLEARANCE).collect();
     // Worked from the dry end, so that the two triangles on an edge agree to the last bit.

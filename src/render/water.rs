@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use glam::UVec2;
+use glam::{UVec2, Vec3, Vec4};
 
 use super::batches::Draw;
 use super::bind_groups::{Binding, Layouts, SharedGroups};
@@ -12,7 +12,7 @@ use super::foam_pattern;
 use super::gpu::Gpu;
 use super::meshes::{MeshHandle, Meshes};
 use super::pipeline::{Geometry, Output, Pipeline, PipelineDesc};
-use super::resources::SamplerKind;
+use super::resources::{SamplerKind, UniformBuffer};
 use super::shaders::Shaders;
 use super::targets::DEPTH_FORMAT;
 use crate::scene::Instance;
@@ -20,8 +20,8 @@ use crate::scene::water::WaterForm;
 
 /// Metres by which a column's skirt may stand out from its box, beyond half its thickness.
 const SKIRT: f32 = 1.5;
-/// A column's thickness over its distance, under which each rougher mesh will do.
-const COLUMN_LODS: [f32; 2] = [0.09, 0.03];
+/// A column's thickness, with some of its skirt, over its distance, under which each rougher mesh will do.
+const COLUMN_LODS: [f32; 2] = [0.18, 0.06];
 
 /// The mesh to draw `instance` with, unless it is out of view.
 pub fn visible_mesh(form: WaterForm, instance: &Instance, meshes: &Meshes, frustum: &Frustum) -> Option<MeshHandle> {
@@ -31,7 +31,7 @@ pub fn visible_mesh(form: WaterForm, instance: &Instance, meshes: &Meshes, frust
         WaterForm::Puff | WaterForm::Ripple => (MeshHandle::QUAD, meshes.bounds(MeshHandle::QUAD, instance)),
         WaterForm::Column => {
             let thickness = instance.transform().z_axis.length();
-            let seen = (thickness + 0.7) / Aabb { centre, half }.distance(frustum.eye);
+            let seen = (thickness + SKIRT / 2.0) / Aabb { centre, half }.distance(frustum.eye);
             let lod = COLUMN_LODS.iter().filter(|&&threshold| seen < threshold).count();
             (MeshHandle::COLUMNS[lod], Aabb { centre, half: half + thickness / 2.0 + SKIRT })
         }
@@ -51,16 +51,18 @@ pub struct WaterPass {
     /// By [`WaterForm`].
     forms: [Pipeline; 4],
     layout: wgpu::BindGroupLayout,
+    subject: UniformBuffer<Vec4>,
     gpu: Gpu,
     size: UVec2,
-    /// Both are made when water is first drawn, so a dry level does not pay for them.
+    /// Both are made when water is first drawn, which keeps them out of a dry level's first frame.
     pattern: OnceCell<wgpu::TextureView>,
     bindings: OnceCell<Bindings>,
 }
 
 impl WaterPass {
     pub fn new(gpu: &Gpu, shaders: &Shaders, layouts: &Layouts) -> Self {
-        let layout = gpu.bind_group_layout("water", &[Binding::Texture, Binding::Sampler, Binding::Depth]);
+        let layout =
+            gpu.bind_group_layout("water", &[Binding::Texture, Binding::Sampler, Binding::Depth, Binding::Uniform]);
         let groups = [&layouts.frame, &layout, &layouts.depths];
         let [shore, sea, pool, column, spray] =
             ["shore", "sea", "pool", "column", "spray"].map(|name| shaders.module(gpu, name));
@@ -86,6 +88,7 @@ impl WaterPass {
             sea: sea.build(gpu),
             forms: forms.map(|desc| desc.build(gpu)),
             layout,
+            subject: UniformBuffer::new(gpu, "water subject"),
             gpu: gpu.clone(),
             size: UVec2::ONE,
             pattern: OnceCell::new(),
@@ -93,7 +96,8 @@ impl WaterPass {
         }
     }
 
-    pub fn prepare(&mut self, size: UVec2) {
+    pub fn prepare(&mut self, size: UVec2, subject: Vec3) {
+        self.subject.write(&self.gpu, &subject.extend(1.0));
         if std::mem::replace(&mut self.size, size) != size {
             self.bindings.take();
         }
@@ -104,8 +108,11 @@ impl WaterPass {
         self.bindings.get_or_init(|| {
             let pattern = self.pattern.get_or_init(|| gpu.texture("foam pattern", &foam_pattern::generate()));
             let shore_map = gpu.render_target("shore map", self.size, 1, DEPTH_FORMAT);
-            let group =
-                gpu.bind_group("water", &self.layout, &[pattern, &gpu.sampler(SamplerKind::Repeat), &shore_map]);
+            let group = gpu.bind_group(
+                "water",
+                &self.layout,
+                &[pattern, &gpu.sampler(SamplerKind::Repeat), &shore_map, &self.subject],
+            );
             Bindings { shore_map, group }
         })
     }

@@ -98,6 +98,8 @@ pub struct Frame {
     pub camera: Camera,
     /// The point round which shadows are finest.
     pub focus: Vec3,
+    /// The middle of the robot, which falling water must not hide.
+    pub subject: Vec3,
     /// Seconds.
     pub time: f64,
     /// Intensity of the water distortion, from 0 to 1.

@@ -79,6 +79,8 @@ pub struct Shell {
     rebinding: Option<Rebinding>,
     results: Results,
     rumble: Rumble,
+    /// The robot has just been lost in the sea, and the clock waits while its splash is shown.
+    is_watching_splash: bool,
     menu_cues: Vec<Cue>,
 }
 
@@ -119,6 +121,7 @@ impl Shell {
             rebinding: None,
             results: Results::default(),
             rumble: Rumble::default(),
+            is_watching_splash: false,
             menu_cues: Vec::new(),
         };
         shell.apply_settings();
@@ -215,6 +218,9 @@ impl Shell {
             let camera = AttractCamera::choose(self.screens.contains(Screen::Title), self.campaign.is_last_level());
             camera.update(&mut self.game, self.settings.value.motion, dt);
         }
+        if self.is_watching_splash && self.watch_splash(seconds.min(MAX_FRAME) as f32) {
+            return;
+        }
         let events = self.advance_game(seconds);
         events.iter().for_each(|event| self.on_game_event(event));
         if events.iter().any(|event| SAVED_EVENTS.contains(&event.kind)) {
@@ -223,6 +229,15 @@ impl Shell {
         if self.is_player_in_control() && self.results.count_down(dt) {
             self.open(Screen::Results);
         }
+    }
+
+    /// Gives whether there is more of it to see. Once there is not, the picture cuts to the respawned robot.
+    fn watch_splash(&mut self, dt: f32) -> bool {
+        self.is_watching_splash = self.is_watching_splash && self.game.view.watch_splash(dt);
+        if !self.is_watching_splash {
+            self.fade.cut();
+        }
+        self.is_watching_splash
     }
 
     fn advance_game(&mut self, seconds: f64) -> Vec<Event> {
@@ -251,7 +266,10 @@ impl Shell {
         let sim = &self.game.sim;
         self.rumble.on_event(event);
         match event.kind {
-            EventKind::RESPAWN => self.fade.cut(),
+            EventKind::RESPAWN => {
+                self.is_watching_splash = self.is_player_in_control();
+                self.watch_splash(0.0);
+            }
             EventKind::GOAL => self.results = Results::new(sim, self.sparks_in_level, self.campaign.finish_level(sim)),
             _ => {}
         }

@@ -188,14 +188,14 @@ impl View {
         let pose = self.player_pose(sim);
         let mut output = Output::default();
         let standing = Affine3A::from_rotation_translation(pose.rotation, pose.translation - Vec3::Y * self.hover);
+        frame.subject = pose.translation + Vec3::Y * TUNING.height / 2.0;
         robot::draw(&self.gait, self.time as f32, output.builder(standing));
         let to_head = self.camera.position.distance(pose.translation + Vec3::Y * (TUNING.height - TUNING.radius));
         let opacity = ((to_head - ROBOT_FADE[0]) / (ROBOT_FADE[1] - ROBOT_FADE[0])).max(ROBOT_MIN_OPACITY);
         if opacity < 1.0 {
             queue.add_faded(output.instances, opacity, &sim.assets.bounds, frame);
         } else {
-            let middle = pose.translation + Vec3::Y * TUNING.height / 2.0;
-            queue.keep_clear_of_lenses(&output.instances, middle, TUNING.height, frame);
+            queue.keep_clear_of_lenses(&output.instances, frame.subject, TUNING.height, frame);
             if silhouette::may_be_hidden(sim, self.camera.position, pose.translation, faded, &frame.opaque) {
                 frame.silhouette.clone_from(&output.instances);
             }

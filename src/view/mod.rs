@@ -44,6 +44,9 @@ use crate::sim::objects::sign;
 use crate::sim::physics::solids;
 use crate::sim::{Event, EventKind, Sim};
 
+/// Seconds of a splash in the sea that are shown before play goes on.
+const SPLASH_WATCHED: f32 = 0.6;
+
 /// Moves `value` toward `target` with the time constant `lag`, the same at any frame rate.
 pub fn damp<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>>(
     value: T,
@@ -93,6 +96,8 @@ pub struct View {
     hover: f32,
     particles: Particles,
     wake: Wake,
+    /// The camera as it was when the robot was last lost.
+    lost_from: Camera,
     baked: Baked,
     /// The time of each entity's last event, for its animation.
     last_event_at: HashMap<Entity, f64>,
@@ -116,6 +121,7 @@ impl View {
             hover: 0.0,
             particles: Particles::default(),
             wake: Wake::default(),
+            lost_from: Camera::default(),
             baked: Baked::new(sim),
             last_event_at: HashMap::new(),
             cues: Vec::new(),
@@ -159,6 +165,7 @@ impl View {
             event.particles.into_iter().for_each(|emission| self.particles.emit(emission));
             self.last_event_at.extend(event.entity.map(|entity| (entity, self.time)));
             if event.kind == EventKind::RESPAWN {
+                self.lost_from = self.camera;
                 self.rig = CameraRig::new(feet);
             } else if let (EventKind::SHOW, Some(entity)) = (event.kind, event.entity) {
                 self.rig.show(entity);
@@ -191,6 +198,19 @@ impl View {
         }
         self.cues.clear();
         self.cues.append(&mut self.coming_cues);
+    }
+
+    /// In place of [`View::update`], just after a respawn: stays on the splash in which the robot was lost, while no
+    /// tick runs. Gives false if there is none, or once it is over.
+    pub fn watch_splash(&mut self, dt: f32) -> bool {
+        let is_playing = self.wake.since_sea_splash().is_some_and(|seconds| seconds < SPLASH_WATCHED);
+        if is_playing {
+            self.camera = self.lost_from;
+            self.time += f64::from(dt);
+            self.wake.update(dt);
+            self.coming_cues.append(&mut self.cues);
+        }
+        is_playing
     }
 
     pub fn player_pose(&self, sim: &Sim) -> Pose {

@@ -17,7 +17,7 @@ const RIPPLE_WIDTH: f32 = 0.07;
 pub enum Column {
     Fall { speed: f32, has_lip: bool, lands: bool },
     Geyser { speed: f32 },
-    Splash { age: f32 },
+    Splash { age: f32, has_spout: bool },
 }
 
 /// How one body of water is coloured.
@@ -49,7 +49,7 @@ impl Brush<'_> {
         let params = match column {
             Column::Fall { speed, has_lip, lands } => vec3(0.0, speed, f32::from(has_lip) + 2.0 * f32::from(lands)),
             Column::Geyser { speed } => vec3(1.0, speed, 0.0),
-            Column::Splash { age } => vec3(2.0, age, 0.0),
+            Column::Splash { age, has_spout } => vec3(2.0, age, has_spout.into()),
         };
         self.add(WaterForm::Column, volume, params);
     }
@@ -70,7 +70,7 @@ impl Brush<'_> {
         let position = start + thrown.midpoint(velocity) * seconds * age;
         let on_screen = (camera.rotation.inverse() * velocity).truncate();
         let rotation = camera.rotation * Quat::from_rotation_z(on_screen.to_angle());
-        let width = width.min(position.distance(camera.position) / 25.0);
+        let width = width.min(position.distance(camera.position) / 40.0);
         let size = vec3(1.0 + 0.18 * on_screen.length(), 1.0, 1.0) * width;
         self.add(WaterForm::Puff, Affine3A::from_scale_rotation_translation(size, rotation, position), Vec3::X * age);
     }

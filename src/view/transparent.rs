@@ -247,3 +247,23 @@ impl TransparentQueue {
 fn is_lens(item: &Transparent) -> bool {
     matches!(item, Transparent::Lens { .. })
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::vec3;
+
+    use super::*;
+
+    #[test]
+    fn dust_at_the_far_edge_of_a_plane_is_drawn_on_the_side_that_it_is_on() {
+        let flat = Quat::from_rotation_x(std::f32::consts::FRAC_PI_2);
+        let plane = Affine3A::from_scale_rotation_translation(vec3(4.0, 4.0, 1.0), flat, Vec3::ZERO);
+        // The line of sight through the first one's centre passes over the edge, but half of its disc does not.
+        for (height, is_over) in [(0.1, true), (0.0, true), (-0.1, false)] {
+            let mut queue = TransparentQueue::new(Camera { position: vec3(0.0, 2.0, 5.0), ..Camera::default() });
+            queue.add(Transparent::Dots(Instance::new(plane, Vec4::ONE, Vec4::ZERO)));
+            queue.disc(vec3(0.0, height, -1.9), 0.4, Vec4::ONE);
+            assert_eq!(matches!(queue.back_to_front()[1], Transparent::Sprite(_)), is_over, "at {height}");
+        }
+    }
+}

@@ -113,6 +113,12 @@ impl Wake {
         (goes_in && at.is_sea && velocity != Vec3::ZERO).then_some(Cue::Splash)
     }
 
+    /// Seconds since the robot fell into the sea, if the marks of that are still there.
+    pub fn since_sea_splash(&self) -> Option<f32> {
+        let is_splash = |placed: &&Placed| placed.at.is_sea && matches!(placed.mark, Mark::Splash { .. });
+        self.marks.iter().rfind(is_splash).map(|placed| placed.seconds)
+    }
+
     pub fn update(&mut self, dt: f32) {
         self.marks.retain_mut(|placed| {
             placed.seconds += dt;
@@ -173,7 +179,8 @@ fn splash(at: Waterline, size: f32, seconds: f32, random: &mut fastrand::Rng, br
     }
     let centre = at.point + Vec3::Y * height / 2.0;
     let volume = Affine3A::from_translation(centre) * Affine3A::from_scale(vec3(width, height, width));
-    brush.column(volume, Column::Splash { age });
+    // In a pool the robot still stands where the spout would rise.
+    brush.column(volume, Column::Splash { age, has_spout: at.is_sea });
     for _ in 0..(10.0 + 20.0 * size) as u32 {
         let around = Vec2::from_angle(random.f32() * TAU);
         let outward = vec3(around.x, 0.0, around.y);

@@ -11,6 +11,7 @@ use crate::script::Playback;
 use crate::shell::campaign::{SUMMARIES, built_in};
 use crate::shell::{Screen, Shell, format_time};
 use crate::sim::Sim;
+use crate::sim::fixture::level;
 use crate::sim::objects::pickup::{found, gather};
 use crate::store::Store;
 
@@ -183,4 +184,20 @@ fn the_pause_menu_offers_every_lit_lamp_in_the_order_of_lighting() {
         shell.pass(0.5);
         assert_eq!((shell.screen(), shell.game.sim.player().character.feet.z), (Screen::Playing, z));
     }
+}
+
+#[test]
+fn play_waits_for_the_splash_in_the_sea_to_be_seen() {
+    let mut shell = Shell::playing(level([0.0; 3], "[sea]\nheight = -20\n"), Store::default());
+    while shell.game.sim.player().character.feet.y > -20.0 {
+        shell.update(1.0 / 60.0);
+    }
+    shell.pass(0.2);
+    let (tick, feet) = (shell.game.sim.tick, shell.game.sim.player().character.feet);
+    assert_eq!(feet.y, 0.0);
+    shell.pass(0.3);
+    assert_eq!((shell.game.sim.tick, shell.fade.opacity), (tick, 0.0));
+    assert!(shell.game.view.watch_splash(0.0));
+    shell.pass(0.2);
+    assert!(shell.game.sim.tick > tick && shell.fade.opacity > 0.5);
 }

@@ -135,14 +135,15 @@ fn dust_is_drawn_over_the_plane_that_it_is_kicked_from() {
     let level = |fill: u8| {
         format!("player = {{ position = [0, 3, -1.8] }}\n{}", plane(&format!("size = [9, 4]; fill = {fill}")))
     };
-    let [bare, filled] = [0, 1].map(|fill| {
-        let mut shot = Shot::of(&level(fill)).from(vec3(0.0, 1.2, 1.5), [-20.0, 0.0, 0.0]);
-        while shot.game.sim.player().character.ground.is_none() {
-            shot = shot.after(1);
-        }
-        shot.after(6).take()
-    });
-    let is_dust = |pixel: &IVec2| bare.around(*pixel).iter().all(|&near| bare.at(near).x > 0.85);
-    assert!(bare.pixels().filter(is_dust).count() > 100);
-    bare.pixels().filter(is_dust).for_each(|pixel| filled.assert_at(pixel, bare.at(pixel), 0.12));
+    let mut shots = [0, 1].map(|fill| Shot::of(&level(fill)).from(vec3(1.0, 0.7, 0.0), [-20.0, 30.0, 0.0]));
+    while shots[0].game.sim.player().character.ground.is_none() {
+        shots = shots.map(|shot| shot.after(1));
+    }
+    for _ in 0..4 {
+        shots = shots.map(|shot| shot.after(4));
+        let [bare, filled] = shots.each_mut().map(Shot::take);
+        let is_dust = |pixel: &IVec2| bare.around(*pixel).iter().all(|&near| bare.at(near).x > 0.85);
+        assert!(bare.pixels().filter(is_dust).count() > 100);
+        bare.pixels().filter(is_dust).for_each(|pixel| filled.assert_at(pixel, bare.at(pixel), 0.12));
+    }
 }

@@ -113,13 +113,14 @@ fn the_robot_and_its_outline_show_through_a_faded_wall() {
 fn a_faded_wall_keeps_most_of_the_ink_round_itself_and_its_doorway() {
     let arch = Block([0.0, 0.0, -5.0], [4.0, 4.0, 0.3]).flat("#000", &format!("{FADE}; shape = 'arch'"));
     let view = || Shot::of(&format!("outline = {{ color = '#0f0', thickness = 5 }}\n{arch}"));
-    let (opaque, faded) = (view().take(), view().faded().take());
-    // Across the doorway's jamb and the wall's end. At a quarter, no line would count.
-    let row = view().pixel_of(vec3(0.0, -1.0, -5.0)).y;
-    let peaks = |picture: &Picture| {
-        let ink: Vec<bool> = (128..256).map(|x| picture.at(IVec2::new(x, row)).y > 0.45).collect();
-        ink.windows(2).filter(|pair| !pair[0] && pair[1]).count()
-    };
-    assert!(peaks(&opaque) >= 2);
-    assert_eq!(peaks(&faded), peaks(&opaque));
+    // Straight ahead is the doorway, so it is faded from before the jamb.
+    let faded = view().from(Vec3::X * 1.8, [0.0; 3]).faded().from(Vec3::ZERO, [0.0; 3]).take();
+    let opaque = view().take();
+    assert!(faded != opaque);
+    // Across the doorway's jamb, and across the wall's end. At a quarter opacity no line would be this strong.
+    let [middle, pier, beyond] = [0.0, 1.8, 2.5].map(|x| view().pixel_of(vec3(x, -1.0, -4.85)));
+    for columns in [middle.x..pier.x, pier.x..beyond.x] {
+        let ink = columns.map(|x| faded.at(IVec2::new(x, middle.y)).y).fold(0.0, f32::max);
+        assert!(ink > 0.45, "{ink}");
+    }
 }

@@ -200,3 +200,12 @@ fn dot_planes_and_water_show_through_a_pane() {
         alone.pixels().for_each(|pixel| picture.assert_at(pixel, alone.at(pixel), 3.0 * LEVEL));
     }
 }
+
+#[test]
+fn every_one_of_a_hundred_panes_shows_what_is_hidden() {
+    let places = (0..100).map(|index| vec3((index % 10) as f32 - 4.5, (index / 10) as f32 - 4.5, -10.0));
+    let panes: String = places.clone().map(|place| pane(place, [0.0; 3], 0.7, "show = 'depth'; range = 24")).collect();
+    let mut shot = Shot::of(&(panes + &Block([0.0, 0.0, -12.5], [30.0, 30.0, 1.0]).with("tags = ['hidden']")));
+    let picture = shot.take();
+    places.for_each(|place| picture.assert_at(shot.pixel_of(place), Vec3::splat(0.5), 2.0 * LEVEL));
+}

@@ -49,6 +49,33 @@ fn foam_runs_unbroken_round_a_leg_a_turned_pier_and_a_sphere() {
 }
 
 #[test]
+fn foam_runs_round_a_model_with_one_side_or_two() {
+    // A pyramid with no base, upside down with its tip at y = -1, which the sea cuts in a square 2 m across.
+    let (apex, rim) = (Vec3::NEG_Y, [(1.0, 1.0), (1.0, -1.0), (-1.0, -1.0), (-1.0, 1.0)]);
+    let rim = rim.map(|(x, z)| vec3(x, 0.0, z) * 1.05 + Vec3::Y * 0.05);
+    let corners: Vec<Vec3> = (0..4).flat_map(|side| [apex, rim[(side + 1) % 4], rim[side]]).collect();
+    for is_two_sided in [false, true] {
+        let model = serde_json::json!({
+            "asset": { "version": "2.0" },
+            "scenes": [{ "nodes": [0] }],
+            "nodes": [{ "mesh": 0 }],
+            "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "material": 0 }] }],
+            "materials": [{ "doubleSided": is_two_sided }],
+            "accessors": [{
+                "bufferView": 0, "componentType": 5126, "count": 12, "type": "VEC3",
+                "min": [-1.05, -1, -1.05], "max": [1.05, 0.05, 1.05],
+            }],
+            "bufferViews": [{ "buffer": 0, "byteLength": 144 }],
+            "buffers": [{ "uri": "hull.bin", "byteLength": 144 }],
+        });
+        let files = [("hull.gltf", model.to_string().into()), ("hull.bin", bytemuck::cast_slice(&corners).to_vec())];
+        let level = format!("{SEA}[[model]]\nposition = [0, 0, 0]\nfile = 'hull.gltf'\n");
+        let mut shot = Shot::with_files(&level, &files).from(Vec3::Y * 9.0, DOWN).sized(360, 360);
+        assert_eq!(foam_share(&mut shot, circle(1.0).map(|point| point / point.abs().max_element() * 1.2)), 1.0);
+    }
+}
+
+#[test]
 fn there_is_no_foam_round_what_is_above_the_sea_or_under_it() {
     for y in [0.7, -0.7] {
         let block = Block([0.0, y, 0.0], [2.0, 1.0, 2.0]).flat("#000", "shape = 'cylinder'");
@@ -187,4 +214,14 @@ fn the_robot_goes_in_with_one_splash_that_is_seen_and_heard() {
         let (left, right) = span(&mut shot.from(vec3(0.0, 0.6, 8.0), [0.0; 3]), Vec3::Y * 0.6);
         assert!(left < -0.6 && right > 0.6, "{left} to {right}");
     }
+}
+
+#[test]
+fn a_fall_thins_out_only_where_it_would_hide_the_robot() {
+    let fall = "[[water]]\nposition = [0, 0, -5]\nsize = [12, 30, 0.5]\n";
+    let take = |x: f32| Shot::of(&format!("player = {{ position = [{x}, -0.9, -8] }}\n{fall}")).take();
+    let (before_robot, alone) = (take(0.0), take(900.0));
+    let [beside_robot, far_off] = [0.8, 4.0].map(|x| Shot::of("").pixel_of(vec3(x, 0.0, -8.0)));
+    assert!(before_robot.at(beside_robot).z < 0.6 * alone.at(beside_robot).z);
+    before_robot.assert_at(far_off, alone.at(far_off), LEVEL);
 }
