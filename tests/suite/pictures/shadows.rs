@@ -69,6 +69,7 @@ fn shadows_do_not_swim_as_the_cascades_scroll() {
     assert!(first.pixels().filter(|&pixel| pixel.y >= 100 && first.at(pixel).x < 0.5).count() > 500);
 
     for away in [vec3(9.0, 0.0, -7.0), vec3(-30.0, 3.0, 0.0), vec3(4.0, 0.0, 60.0)] {
+        let mut walk = shot();
         for share in [1.0, 0.6, 0.3, 0.1] {
             walk.camera.position = EYE + away * share;
             walk.take();
