@@ -47,7 +47,9 @@ impl GameWindow {
         let context = crate::ui::context();
         context.options_mut(|options| options.zoom_with_keyboard = false);
         let max_side = Some(display.gpu.max_side() as usize);
-        let egui = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, None, None, max_side);
+        let mut egui = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, None, None, max_side);
+        // Its clipboard is its own. Edit mode answers these keys with the system's.
+        egui.set_clipboard_shortcuts(false);
         Ok(Self {
             auto_quality: AutoQuality::new(display.gpu.default_quality()),
             display,

@@ -1,19 +1,19 @@
 //! The text being edited, what it loads to, and the edits that can be made to it.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
-use glam::DVec3;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::entry::{Change, EntryId, PathSegment, kinds, minimal_value};
+use super::entry::{Change, EntryId, slot};
 use super::excerpt::Excerpt;
 use super::history::{Direction, Focus, History};
 use super::preview::Preview;
+use super::rename;
 use super::scope::{EntryCopy, Scope, object_path, path_to};
-use super::text::{self, Toml, UsedNames};
+use super::text::{self, Toml};
 use crate::level::assets::Assets;
-use crate::level::schema::Rule;
-use crate::level::{KITS, Level, Problem, Report, SWITCH_TABLES, Source};
+use crate::level::{Level, Problem, Report, Source};
 use crate::sim::Sim;
 
 pub struct Finding {
@@ -46,6 +46,10 @@ pub struct Document {
     /// An edit that is still being dragged or typed.
     pub pending: Vec<Change>,
     excerpt: Option<Excerpt>,
+    /// Why the last request was not carried out.
+    pub notice: Option<String>,
+    /// Those beside the level, listed when they are first asked for.
+    pub files: OnceCell<Vec<String>>,
 }
 
 impl Document {
@@ -65,6 +69,8 @@ impl Document {
             history: History::default(),
             pending: Vec::new(),
             excerpt: None,
+            notice: None,
+            files: OnceCell::new(),
         };
         document.load(document.source.text.clone(), document.level.assets.clone());
         document
@@ -76,7 +82,7 @@ impl Document {
         self.entries = text::entries(&self.toml);
         self.selection.retain(|&entry| entry.index.is_none() || text::find(&self.toml, entry).is_some());
         self.scope.keep_valid(&self.toml);
-        self.excerpt = None;
+        (self.excerpt, self.notice, self.files) = (None, None, OnceCell::new());
         let report = match Level::parse_with(self.source.clone(), &mut assets) {
             Ok(level) => {
                 (self.level, self.errors) = (level.into(), None);
@@ -121,6 +127,10 @@ impl Document {
         self.entries.iter().find(|&&(_, listed)| listed == entry).map(|&(start, _)| self.source.line(start))
     }
 
+    pub fn name_of(&self, entry: EntryId) -> Option<&str> {
+        text::find(&self.toml, entry)?.get("name")?.as_str()
+    }
+
     /// An entry's keys as the text has them, or null.
     pub fn keys(&self, entry: EntryId) -> Value {
         text::find(&self.toml, entry).map(text::read).unwrap_or_default()
@@ -130,11 +140,7 @@ impl Document {
     pub fn pending_keys(&self, entry: EntryId) -> Value {
         let mut keys = self.keys(entry);
         for Change { keys: path, value, .. } in self.pending.iter().filter(|change| change.entry == entry) {
-            let slot = path.iter().try_fold(&mut keys, |table, step| match step {
-                PathSegment::Key(key) => (table.is_object() || table.is_null()).then(|| &mut table[key]),
-                PathSegment::Index(index) => table.get_mut(index),
-            });
-            if let Some(slot) = slot {
+            if let Some(slot) = slot(&mut keys, path) {
                 *slot = value.clone().unwrap_or_default();
             }
         }
@@ -155,16 +161,18 @@ impl Document {
         }
     }
 
-    /// Writes the pending changes to the text, as one step of history.
+    /// Writes the pending changes to the text, as one step of history. The uses of a changed name follow it.
     pub fn commit(&mut self) {
         let changes = std::mem::take(&mut self.pending);
-        if !changes.is_empty() {
-            self.edit(|toml| (text::apply(toml, &changes), None));
+        match changes.iter().map(|change| rename::follow(self, change)).collect::<Result<Vec<_>, _>>() {
+            _ if changes.is_empty() => {}
+            Ok(following) => self.edit(|toml| (text::apply(toml, &[changes, following.concat()].concat()), None)),
+            Err(reason) => self.notice = Some(reason),
         }
     }
 
     /// `edit` gives the new text, and perhaps what to select in it.
-    fn edit(&mut self, edit: impl FnOnce(&Toml) -> (String, Option<Vec<EntryId>>)) {
+    pub fn edit(&mut self, edit: impl FnOnce(&Toml) -> (String, Option<Vec<EntryId>>)) {
         self.commit();
         if self.toml.raw() == self.source.text {
             let (text, selection) = edit(&self.toml);
@@ -262,57 +270,4 @@ impl Document {
             (text, Some(copies))
         });
     }
-
-    /// Adds an object of a kind to the open prefab or else the level, standing on `ground`, which is in that space.
-    pub fn add(&mut self, kind: &'static str, ground: DVec3) {
-        let entry = EntryId::single(kind);
-        let Some(Rule::List { item, .. }) = entry.field().map(|field| &field.rule) else { return };
-        let mut keys = minimal_value(item);
-        let size = keys.get("size").or(entry.key("size").and_then(|size| size.default.as_ref()));
-        let height = size.and_then(|size| size[1].as_f64()).unwrap_or(0.0);
-        keys["position"] = json!((ground + DVec3::Y * height / 2.0).to_array());
-        for (key, value) in keys.as_object_mut().into_iter().flatten().filter(|(_, value)| *value == "") {
-            *value = match entry.key(key).map(|field| format_of(&field.rule)).unwrap_or_default() {
-                "name" => UsedNames::in_use(&self.toml).fresh(kind),
-                "" => format!("A {kind}"),
-                format => self.suggestions(format).into_iter().next().unwrap_or_default(),
-            }
-            .into();
-        }
-        let prefab = self.open_prefab();
-        self.edit(|toml| {
-            let (text, added) = text::add(toml, prefab, kind, &keys);
-            (text, Some(vec![added]))
-        });
-    }
-
-    /// What this level has that text of a format may name.
-    pub fn suggestions(&self, format: &str) -> Vec<String> {
-        let names_in = |tables: &[&str]| {
-            let entries = self.entries.iter().filter(|(_, entry)| tables.contains(&entry.table));
-            entries
-                .filter_map(|&(_, entry)| Some(text::find(&self.toml, entry)?.get("name")?.as_str()?.to_owned()))
-                .collect::<Vec<_>>()
-        };
-        match format {
-            "file" => KITS.iter().map(|(name, _)| name.to_string()).collect(),
-            "colour" => self.level.settings.palette.keys().cloned().collect(),
-            "switch" => names_in(&SWITCH_TABLES).into_iter().flat_map(|on| [on.clone(), format!("!{on}")]).collect(),
-            "object" => names_in(&Vec::from_iter(kinds().map(|kind| &*kind.key))),
-            "prefab" => {
-                // A prefab cannot hold itself.
-                let open: Vec<&str> = self.scope.prefab_names(&self.toml).collect();
-                // The level may be an older one, if the text has errors.
-                let mut names = names_in(&["prefab"]);
-                let included = self.level.prefabs.iter().map(ToString::to_string).filter(|name| !names.contains(name));
-                names.extend(included.collect::<Vec<_>>());
-                names.into_iter().filter(|name| !open.contains(&name.as_str())).collect()
-            }
-            _ => Vec::new(),
-        }
-    }
-}
-
-fn format_of(rule: &Rule) -> &str {
-    if let Rule::Text { format } = rule { format } else { "" }
 }

@@ -77,6 +77,14 @@ impl EntryId {
     }
 }
 
+/// The value at a path among an entry's keys. A missing key is made, as null.
+pub fn slot<'a>(keys: &'a mut Value, path: &[PathSegment]) -> Option<&'a mut Value> {
+    path.iter().try_fold(keys, |table, step| match step {
+        PathSegment::Key(key) => (table.is_object() || table.is_null()).then(|| &mut table[key]),
+        PathSegment::Index(index) => table.get_mut(index),
+    })
+}
+
 /// The entry that holds a byte, given [`super::text::entries`].
 pub fn entry_at(entries: &[(usize, EntryId)], offset: usize) -> EntryId {
     entries[..entries.partition_point(|&(start, _)| start <= offset)].last().map_or(EntryId::TOP, |&(_, entry)| entry)

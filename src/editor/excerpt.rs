@@ -25,13 +25,15 @@ impl Excerpt {
         let entries = text::entries(toml);
         let paths: Vec<ObjectPath> = level.objects.iter().map(|object| object_path(&entries, object)).collect();
         let changing: Vec<EntryId> = changes.iter().map(|change| change.entry).collect();
-        // Objects refer to colours, prefabs, switches, goals and what a switch shows.
+        // Objects refer to colours, prefabs, switches, goals and what a switch shows. What a switch drives is kept too,
+        // since a wire's two ends must come from one loading.
         let touches_all = changing.iter().any(|entry| matches!(entry.table, "palette" | "prefab"));
         let touches_parts = changing.iter().any(|entry| entry.prefab.is_some());
-        let switches =
-            level.objects.iter().zip(&paths).filter(|(object, _)| SWITCH_TABLES.contains(&object.kind.table()));
+        let is_wired =
+            |object: &Object| SWITCH_TABLES.contains(&object.kind.table()) || object.listens_to().next().is_some();
+        let wired = level.objects.iter().zip(&paths).filter(|(object, _)| is_wired(object));
         let shown = level.objects.iter().filter_map(|object| paths.get(object.show?));
-        let needed: BTreeSet<EntryId> = switches
+        let needed: BTreeSet<EntryId> = wired
             .map(|(_, path)| path)
             .chain(shown)
             .map(|path| path[0].entry)

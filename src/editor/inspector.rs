@@ -1,6 +1,6 @@
 //! A control for every key of an entry, made from the schema alone.
 
-use egui::{CollapsingHeader, ComboBox, DragValue, RichText, TextEdit, Ui, vec2};
+use egui::{Align, CollapsingHeader, ComboBox, DragValue, Layout, RichText, TextEdit, Ui, vec2};
 use serde_json::{Value, json};
 
 use super::document::Document;
@@ -90,7 +90,11 @@ impl Inspector<'_> {
         match entry.field() {
             Some(field) => self.table(ui, &field.rule, &self.document.pending_keys(entry), !field.required),
             None => {
-                for field in top_fields().filter(|field| matches!(field.rule, Rule::Text { .. })) {
+                let is_text = |rule: &Rule| matches!(rule, Rule::Text { .. });
+                let holds_text = |field: &&Field| {
+                    if let Rule::List { item, .. } = &field.rule { is_text(item) } else { is_text(&field.rule) }
+                };
+                for field in top_fields().filter(holds_text) {
                     // Reading the whole document for each frame would be slow.
                     let written = self.document.toml.get(&field.key).map(super::text::read);
                     let pending =
@@ -181,7 +185,7 @@ impl Inspector<'_> {
                     self.changed = Some(FieldEdit { keys: self.path.clone(), value, shown, default: default.cloned() });
                 }
             } else if ui.button("Set").clicked() {
-                self.change(Some(minimal_value(rule)));
+                self.change(Some(self.first_value(key, rule)));
             }
             let is_removable = !written.is_null() && field.is_none_or(|field| !field.required);
             if is_removable && ui.small_button("×").on_hover_text("Remove this key").clicked() {
@@ -190,8 +194,20 @@ impl Inspector<'_> {
         });
     }
 
+    /// What a key starts as when it is set.
+    fn first_value(&self, key: &str, rule: &Rule) -> Value {
+        if let Rule::List { item, length: None } = rule
+            && matches!(**item, Rule::Text { .. })
+        {
+            return json!([""]);
+        }
+        let position = self.document.selection.last().map(|&entry| self.document.keys(entry)["position"].take());
+        // That is where a pivot is until it is set.
+        position.filter(|position| key == "pivot" && fits(rule, position)).unwrap_or_else(|| minimal_value(rule))
+    }
+
     /// Gives whether the author changed `value`.
-    fn control(&self, ui: &mut Ui, rule: &Rule, value: &mut Value) -> bool {
+    fn control(&mut self, ui: &mut Ui, rule: &Rule, value: &mut Value) -> bool {
         let before = value.clone();
         match rule {
             Rule::Flag => {
@@ -212,7 +228,10 @@ impl Inspector<'_> {
             Rule::List { item, length } => {
                 let mut items = value.as_array().cloned().unwrap_or_default();
                 if let Rule::Choice(words) = &**item {
-                    words.iter().for_each(|word| tick_box(ui, word, &mut items));
+                    let room = vec2(self.right_edge - ui.cursor().left() - BUTTON_ROOM, ui.spacing().interact_size.y);
+                    ui.allocate_ui_with_layout(room, Layout::left_to_right(Align::Min).with_main_wrap(true), |ui| {
+                        words.iter().for_each(|word| tick_box(ui, word, &mut items));
+                    });
                 } else if length.is_none() {
                     ui.vertical(|ui| self.growing_list(ui, item, &mut items));
                 } else {
@@ -226,7 +245,9 @@ impl Inspector<'_> {
                 let (fitting, others): (Vec<&Rule>, Vec<_>) =
                     rules.iter().partition(|rule| matches!(rule, Rule::List { .. }) == value.is_array());
                 if let Some(rule) = fitting.first() {
+                    self.right_edge -= BUTTON_ROOM;
                     self.control(ui, rule, value);
+                    self.right_edge += BUTTON_ROOM;
                 }
                 if let Some(other) = others.first()
                     && ui.small_button("…").on_hover_text(format!("Use {}", other.describe())).clicked()
@@ -243,7 +264,7 @@ impl Inspector<'_> {
     }
 
     /// A row for each item, such as the points of a path.
-    fn growing_list(&self, ui: &mut Ui, item: &Rule, items: &mut Vec<Value>) {
+    fn growing_list(&mut self, ui: &mut Ui, item: &Rule, items: &mut Vec<Value>) {
         for (index, value) in items.iter_mut().enumerate() {
             ui.push_id(index, |ui| ui.horizontal(|ui| self.control(ui, item, value)));
         }

@@ -1,18 +1,25 @@
 //! Edit mode. It changes the level's text, which then loads by the ordinary path. Only the window
 //! loop knows of it.
 
+mod additions;
 mod camera;
+mod catalogue;
+mod clipboard;
 mod dialog;
 mod document;
 mod entry;
 mod excerpt;
 mod file;
 mod gizmo;
+mod guides;
 mod history;
 mod inspector;
+mod knobs;
+mod overlay;
 mod panels;
 mod preview;
 mod recovery;
+mod rename;
 mod scope;
 mod session;
 mod splice;
@@ -104,6 +111,13 @@ impl Editor {
     pub fn close_draft(&mut self) -> bool {
         self.update_draft();
         self.recovery.close()
+    }
+
+    /// Shows a message below the picture, until the next edit.
+    pub fn announce(&mut self, message: String) {
+        if let Some(session) = &mut self.session {
+            session.document.notice = Some(message);
+        }
     }
 
     pub fn window_title(&self) -> String {

@@ -2,6 +2,7 @@
 
 use egui::{Button, ComboBox, Panel, RichText, ScrollArea, Sense, TextEdit, Ui};
 
+use super::catalogue::{KIT_PREFABS, kit_with};
 use super::document::Document;
 use super::entry::{EntryId, kinds, top_fields};
 use super::gizmo::{FINEST_GRID, Tool};
@@ -16,10 +17,12 @@ use crate::level::schema::Rule;
 const LIST_WIDTH: f32 = 190.0;
 const INSPECTOR_WIDTH: f32 = 326.0;
 const FINDINGS_HEIGHT: f32 = 96.0;
+const MENU_HEIGHT: f32 = 420.0;
 /// Metres.
 const GRIDS: [f64; 6] = [FINEST_GRID, 0.1, 0.25, 0.5, 1.0, 2.0];
 const HELP: &str = "Click to select, with Shift for more. Double-click a placement to edit its parts.\n\nDrag to orbit, right-drag to look, middle-drag to pan, \
     and scroll to zoom.\n\nW A S D, Q and E fly, faster with Shift. F frames the selection.\n\n\
+    Blue lines show motions: 4 gives them handles, and M runs them. Pink lines lead from a switch to what it drives, and white ones to what it shows.\n\n\
     P plays from the pointer, and F2 from where the robot was.";
 
 pub fn show(ui: &mut Ui, session: &mut EditSession) -> Vec<EditCommand> {
@@ -58,9 +61,10 @@ fn breadcrumbs(ui: &mut Ui, Document { scope, toml, .. }: &Document, commands: &
 fn toolbar(ui: &mut Ui, session: &mut EditSession, commands: &mut Vec<EditCommand>) {
     let is_unsaved = session.is_unsaved();
     let EditSession { document, viewport, .. } = session;
-    let mut added = None;
     let mut button = |ui: &mut Ui, label: &str, hint: &str, is_enabled: bool, command: EditCommand| {
-        let is_lit = command == EditCommand::UseTool(viewport.tool) || command == EditCommand::Save && is_unsaved;
+        let is_lit = command == EditCommand::UseTool(viewport.tool)
+            || command == EditCommand::ToggleMotion && document.preview.motion_time.is_some()
+            || command == EditCommand::Save && is_unsaved;
         let button = ui.add_enabled(is_enabled, Button::new(label).selected(is_lit)).on_hover_text(hint);
         commands.extend(button.clicked().then_some(command));
     };
@@ -71,7 +75,12 @@ fn toolbar(ui: &mut Ui, session: &mut EditSession, commands: &mut Vec<EditComman
     button(ui, "Undo", "Ctrl+Z", document.history.can_step(Direction::Undo), EditCommand::History(Direction::Undo));
     button(ui, "Redo", "Ctrl+Y", document.history.can_step(Direction::Redo), EditCommand::History(Direction::Redo));
     ui.separator();
-    for (label, key, tool) in [("Move", "1", Tool::Move), ("Resize", "2", Tool::Resize), ("Turn", "3", Tool::Rotate)] {
+    for (label, key, tool) in [
+        ("Move", "1", Tool::Move),
+        ("Resize", "2", Tool::Resize),
+        ("Turn", "3", Tool::Rotate),
+        ("Machine", "4", Tool::Machine),
+    ] {
         button(ui, label, key, true, EditCommand::UseTool(tool));
     }
     ComboBox::from_id_salt("grid").selected_text(format!("Grid {} m", viewport.grid)).show_ui(ui, |ui| {
@@ -80,23 +89,61 @@ fn toolbar(ui: &mut Ui, session: &mut EditSession, commands: &mut Vec<EditComman
         }
     });
     ui.separator();
-    ui.menu_button("Add…", |ui| {
-        for kind in kinds() {
-            if ui.button(&kind.key).on_hover_text(&kind.doc).clicked() {
-                added = Some(kind);
-            }
-        }
-    });
+    let menu = ui.menu_button("Add…", |ui| add_menu(ui, document));
     let has_objects = !document.selected_objects().is_empty();
     button(ui, "Duplicate", "Ctrl+D", has_objects, EditCommand::Duplicate);
     button(ui, "Delete", "Del", has_objects, EditCommand::Delete);
-    commands.extend(added.map(|kind| EditCommand::Add(&kind.key)));
     ui.separator();
+    button(ui, "Run motions", "M", document.errors.is_none(), EditCommand::ToggleMotion);
+    if menu.response.clicked() {
+        // A model may have been exported since the menu was last open.
+        document.files.take();
+    }
+    if let Some((kind, what)) = menu.inner.flatten() {
+        viewport.add(kind, what.as_deref(), document);
+    }
     let reveal = ui
         .add_enabled(document.errors.is_none(), egui::Checkbox::new(&mut document.preview.shows_hidden, "Show hidden"));
     if reveal.on_hover_text("Draws hidden objects outside lenses too").changed() {
         document.show();
     }
+}
+
+/// Gives the kind that was chosen, with its prefab or file if it needs one.
+fn add_menu(ui: &mut Ui, document: &Document) -> Option<(&'static str, Option<String>)> {
+    let mut chosen = None;
+    for kind in kinds().filter(|kind| !["place", "model"].contains(&&*kind.key)) {
+        if ui.button(&kind.key).on_hover_text(&kind.doc).clicked() {
+            chosen = Some((&*kind.key, None));
+        }
+    }
+    ui.separator();
+    let mut submenu = |title: &str, kind: &'static str, rows: Vec<(String, &str)>, if_none: &str| {
+        ui.menu_button(title, |ui| {
+            if rows.is_empty() {
+                ui.colored_label(FAINT, if_none);
+            }
+            ScrollArea::vertical().min_scrolled_height(MENU_HEIGHT).max_height(MENU_HEIGHT).show(ui, |ui| {
+                for (name, hint) in rows {
+                    let row = ui.button(&name);
+                    if if hint.is_empty() { row } else { row.on_hover_text(hint) }.clicked() {
+                        chosen = Some((kind, Some(name)));
+                    }
+                }
+            });
+        });
+    };
+    let own = document.names_in(&["prefab"]);
+    let rows = |names: Vec<String>| names.into_iter().map(|name| (name, "")).collect();
+    submenu("model", "model", rows(document.suggestions("model")), "Put a .glb or .gltf file beside the level.");
+    let mut prefabs = document.suggestions("prefab");
+    prefabs.retain(|name| own.contains(name) || kit_with(name).is_none());
+    submenu("place", "place", rows(prefabs), "The level has no prefabs but those of the kits.");
+    for kit in KIT_PREFABS.iter() {
+        let prefabs = kit.prefabs.iter().filter(|(name, _)| !own.contains(name));
+        submenu(kit.name, "place", prefabs.cloned().collect(), "The level has its own of these.");
+    }
+    chosen
 }
 
 /// An entry's kind, with its name or else the prefab or file that it shows.
@@ -159,8 +206,8 @@ fn heading(ui: &mut Ui, document: &Document, commands: &mut Vec<EditCommand>) {
 fn findings(ui: &mut Ui, session: &mut EditSession, commands: &mut Vec<EditCommand>) {
     ui.horizontal_wrapped(|ui| {
         ui.label(session.title());
-        if let Some(file_error) = &session.file_error {
-            ui.colored_label(ERROR_TEXT, file_error);
+        for message in [&session.file_error, &session.document.notice].into_iter().flatten() {
+            ui.colored_label(ERROR_TEXT, message);
         }
         if session.document.errors.is_some() {
             ui.colored_label(ERROR_TEXT, "The picture is of the last version that loaded. Mend these errors, or undo.");

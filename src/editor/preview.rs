@@ -1,4 +1,4 @@
-//! The level at rest, as its author placed it: what is drawn and what the pointer hits.
+//! The level as its author placed it: what is drawn and what the pointer hits.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -7,16 +7,18 @@ use glam::{DAffine3, Vec3};
 use rapier3d::prelude::{Aabb, BoundingVolume, Collider, Cuboid, Pose, QueryFilter, Ray};
 
 use super::entry::EntryId;
+use super::guides::{Machinery, far_end};
 use super::scope::{EntryCopy, ObjectPath, Scope};
 use crate::game::Game;
 use crate::level::Level;
 use crate::sim::components::LevelIndex;
-use crate::sim::physics::{entity_of, solids};
+use crate::sim::physics::{self, entity_of, solids};
 use crate::sim::trigger::Trigger;
+use crate::sim::{TICK_RATE, mover};
 use crate::view::debug::{Line, Subject, outline};
 
-/// Metres from the camera within which triggers and hidden objects are outlined.
-const OUTLINE_RANGE: f32 = 40.0;
+/// Metres from the camera within which triggers, hidden objects and machines are outlined.
+pub const OUTLINE_RANGE: f32 = 40.0;
 /// Metres between the open placement and the box drawn round it.
 const SCOPE_MARGIN: f32 = 0.1;
 
@@ -25,6 +27,9 @@ pub struct Preview {
     pub game: Game,
     /// Whether `hidden` objects are drawn outside lenses too.
     pub shows_hidden: bool,
+    /// Seconds for which the motions have been running, or None while all is at rest.
+    pub motion_time: Option<f64>,
+    pub machinery: Machinery,
     /// For each of the level's objects.
     origins: Vec<Origin>,
 }
@@ -33,25 +38,51 @@ struct Origin {
     path: ObjectPath,
     /// It is hidden or waits for a switch.
     is_unseen_in_play: bool,
+    far_end: Option<Pose>,
 }
 
 impl Preview {
     pub fn new(level: Arc<Level>) -> Self {
-        Self { game: Game::new(level), shows_hidden: true, origins: Vec::new() }
+        Self {
+            game: Game::new(level),
+            shows_hidden: true,
+            motion_time: None,
+            machinery: Machinery::new(&[], &[]),
+            origins: Vec::new(),
+        }
     }
 
     pub fn show(&mut self, mut level: Level, paths: Vec<ObjectPath>) {
         self.origins.clear();
+        self.machinery = Machinery::new(&level.objects, &paths);
         for (object, path) in level.objects.iter_mut().zip(paths) {
-            self.origins.push(Origin { path, is_unseen_in_play: object.hidden || !object.conditions.is_empty() });
+            let far_end = far_end(&object.motions).filter(|_| self.motion_time.is_none());
+            self.origins.push(Origin {
+                path,
+                is_unseen_in_play: object.hidden || !object.conditions.is_empty(),
+                far_end,
+            });
             (object.fade, object.group, object.hidden) = (false, None, object.hidden && !self.shows_hidden);
             object.conditions.clear();
-            // What moves is drawn, picked and outlined where the file puts it, whatever its `phase`.
-            object.motions.clear();
+            // At rest, what moves is drawn, picked and outlined where the file puts it, whatever its `phase`.
+            object.motions.retain(|_| self.motion_time.is_some());
+            for motion in &mut object.motions {
+                (motion.is_gate, motion.when) = (false, Vec::new());
+            }
         }
         let time = self.game.view.time;
         self.game = Game::new(level.into());
         self.game.view.time = time;
+        self.run_motions(0.0);
+    }
+
+    /// Moves the movers alone, if they are running. No switch holds one back, and nothing is pushed or carried.
+    pub fn run_motions(&mut self, seconds: f64) {
+        let (Some(time), sim) = (&mut self.motion_time, &mut self.game.sim) else { return };
+        *time += seconds;
+        sim.tick = (*time * f64::from(TICK_RATE)).round() as u64;
+        mover::settle(sim);
+        physics::settle(sim);
     }
 
     /// None for the robot.
@@ -80,6 +111,16 @@ impl Preview {
         solids(&self.game.sim.physics).cast_ray(ray, f32::MAX, false).map(|(_, distance)| ray.point_at(distance))
     }
 
+    /// Where a ray meets something solid or the sea, and whether that is level.
+    pub fn surface(&self, ray: &Ray) -> Option<(Vec3, bool)> {
+        let sim = &self.game.sim;
+        let to_sea = sim.level.settings.sea.as_ref().map(|sea| (sea.height - ray.origin.y) / ray.dir.y);
+        let to_sea = to_sea.filter(|distance| (0.0..sim.level.settings.camera.far).contains(distance));
+        let hit = solids(&sim.physics).cast_ray_and_get_normal(ray, to_sea.unwrap_or(f32::MAX), false);
+        let solid = hit.map(|(_, hit)| (hit.time_of_impact, hit.normal.abs_diff_eq(Vec3::Y, 1e-3)));
+        solid.or(to_sea.zip(Some(true))).map(|(distance, is_level)| (ray.point_at(distance), is_level))
+    }
+
     fn colliders(&self) -> impl Iterator<Item = &Collider> {
         self.game.sim.physics.colliders.iter().map(|(_, collider)| collider)
     }
@@ -95,7 +136,26 @@ impl Preview {
     }
 
     pub fn outlines(&self, scope: &Scope, entries: &[EntryId]) -> Vec<Line> {
-        outlines(self.colliders_of(scope, entries))
+        outlines(self.colliders_of(scope, entries).map(unmoved))
+    }
+
+    pub fn far_ends_of(&self, scope: &Scope, entries: &[EntryId]) -> Vec<Line> {
+        self.far_ends(self.colliders_of(scope, entries))
+    }
+
+    pub fn far_ends_near(&self, eye: Vec3) -> Vec<Line> {
+        self.far_ends(self.colliders_near(eye).into_iter())
+    }
+
+    fn far_ends<'a>(&self, colliders: impl Iterator<Item = &'a Collider>) -> Vec<Line> {
+        outlines(colliders.filter_map(|collider| Some((collider, self.origin(collider)?.far_end?))))
+    }
+
+    fn colliders_near(&self, eye: Vec3) -> Vec<&Collider> {
+        let physics = &self.game.sim.physics;
+        let everything = physics.query_pipeline_with_filter(QueryFilter::new());
+        let near = everything.intersect_aabb_conservative(Aabb::from_half_extents(eye, Vec3::splat(OUTLINE_RANGE)));
+        near.map(|(handle, _)| &physics.colliders[handle]).collect()
     }
 
     /// A box round the open placement, along its own axes. `to_world` is [`Scope::to_world`].
@@ -113,23 +173,26 @@ impl Preview {
 
     /// The edges of triggers, and of what is hidden or waits for a switch, near `eye`.
     pub fn unseen_outlines(&self, eye: Vec3) -> Vec<Line> {
-        let sim = &self.game.sim;
-        let everything = sim.physics.query_pipeline_with_filter(QueryFilter::new());
-        let near = everything.intersect_aabb_conservative(Aabb::from_half_extents(eye, Vec3::splat(OUTLINE_RANGE)));
-        outlines(near.map(|(_, collider)| collider).filter(|collider| {
-            sim.has::<Trigger>(entity_of(collider))
+        let is_unseen = |collider: &&Collider| {
+            self.game.sim.has::<Trigger>(entity_of(collider))
                 || self.origin(collider).is_some_and(|origin| origin.is_unseen_in_play)
-        }))
+        };
+        outlines(self.colliders_near(eye).into_iter().filter(is_unseen).map(unmoved))
     }
 }
 
-fn outlines<'a>(colliders: impl Iterator<Item = &'a Collider>) -> Vec<Line> {
+fn unmoved(collider: &Collider) -> (&Collider, Pose) {
+    (collider, Pose::IDENTITY)
+}
+
+/// Each collider is drawn where its pose moves it to.
+fn outlines<'a>(colliders: impl Iterator<Item = (&'a Collider, Pose)>) -> Vec<Line> {
     let mut lines = Vec::new();
-    for collider in colliders {
+    for (collider, moved) in colliders {
         // Every edge of an arch or a model would hide it, so those get a box.
         let (shape, bounds) = (collider.shape(), collider.shape().compute_local_aabb());
         let boxed = Cuboid::new(bounds.half_extents());
-        let pose = collider.position().prepend_translation(bounds.center());
+        let pose = (moved * *collider.position()).prepend_translation(bounds.center());
         outline(if shape.is_convex() { shape } else { &boxed }, &pose, Subject::Collider, &mut lines);
     }
     lines

@@ -13,7 +13,7 @@ use crate::level::source::is_included;
 use crate::level::{Object, Placement};
 
 /// One of the copies that an entry's `repeat` makes, counted from 0.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EntryCopy {
     pub entry: EntryId,
     pub copy: usize,

@@ -114,6 +114,7 @@ impl EditSession {
     }
 
     pub fn frame(&mut self, seconds: f64) -> Frame {
+        self.document.preview.run_motions(seconds.min(MAX_FRAME));
         let (Game { sim, view, .. }, free) = (&mut self.document.preview.game, &mut self.viewport.free_camera);
         (free.camera.fov, free.camera.far) = (sim.level.settings.camera.fov, sim.level.settings.camera.far);
         (view.camera, view.aim.distance) = (free.camera, free.distance);

@@ -112,7 +112,7 @@ fn pairs(table: &Value) -> impl Iterator<Item = String> {
     table.as_object().into_iter().flatten().map(|(key, value)| format!("{} = {}", Key::new(key), write(value)))
 }
 
-fn paragraph(header: String, table: &Value) -> Vec<String> {
+pub fn paragraph(header: String, table: &Value) -> Vec<String> {
     [String::new(), header].into_iter().chain(pairs(table)).collect()
 }
 
@@ -207,24 +207,43 @@ fn remove(splicer: &mut Splicer<'_>, host: &Item, item: &Item) {
     }
 }
 
-/// Adds an object to the level or to a prefab, written as the others there are. It comes last of its kind.
-pub fn add(toml: &Toml, prefab: Option<usize>, table: &'static str, keys: &Value) -> (String, EntryId) {
+/// Adds objects to the level or to a prefab, written as the others there are. They come last of their kind.
+pub fn add(toml: &Toml, prefab: Option<usize>, table: &'static str, objects: &[Value]) -> (String, Vec<EntryId>) {
     let mut splicer = Splicer::new(toml.raw());
     let list = find(toml, EntryId::single(table).within(prefab));
     let host = prefab.and_then(|prefab| find(toml, EntryId::listed("prefab", prefab)));
+    let inline = || objects.iter().map(write).collect::<Vec<_>>();
+    let paragraphs =
+        |header: String| objects.iter().flat_map(|keys| paragraph(header.clone(), keys)).collect::<Vec<_>>();
     match (list, host) {
-        (Some(list), _) if list.is_array() => insert(&mut splicer, list, &write(keys)),
+        (Some(list), _) if list.is_array() && list.get(0).is_some() => {
+            inline().iter().for_each(|object| insert(&mut splicer, list, object));
+        }
+        (Some(list), _) if list.is_array() => insert(&mut splicer, list, &inline().join(", ")),
         (None, Some(host)) if host.is_value() || children(host).any(Item::is_array) => {
-            insert(&mut splicer, host, &format!("{table} = [{}]", write(keys)));
+            insert(&mut splicer, host, &format!("{table} = [{}]", inline().join(", ")));
         }
         (_, Some(host)) => {
             // A `[[prefab.block]]` belongs to the nearest `[[prefab]]` above it.
             let end = sections(host).last().map_or(0, |section| section.end);
-            splicer.add_lines(end, paragraph(format!("[[prefab.{table}]]"), keys));
+            splicer.add_lines(end, paragraphs(format!("[[prefab.{table}]]")));
         }
-        (_, None) => splicer.append_lines(paragraph(format!("[[{table}]]"), keys)),
+        (_, None) => splicer.append_lines(paragraphs(format!("[[{table}]]"))),
     }
-    (splicer.finish(), EntryId::listed(table, list.map_or(0, |list| items(list).count())).within(prefab))
+    let first = list.map_or(0, |list| items(list).count());
+    let added = (first..first + objects.len()).map(|index| EntryId::listed(table, index).within(prefab));
+    (splicer.finish(), added.collect())
+}
+
+/// Adds files to `include`. They come first, so that they replace no colour or prefab of those already there.
+pub fn include(toml: &Toml, files: &[&str]) -> String {
+    let mut splicer = Splicer::new(toml.raw());
+    match toml.get("include").and_then(|list| list.get(0)).map(|first| span(first).start) {
+        _ if files.is_empty() => {}
+        Some(first) => files.iter().for_each(|file| splicer.replace(first..first, write(&json!(file)) + ", ")),
+        None => apply_one(&mut splicer, toml, &["include".into()], Some(&json!(files))),
+    }
+    splicer.finish()
 }
 
 /// Writes a copy below each of `originals`, and gives the copies.

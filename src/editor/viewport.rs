@@ -1,8 +1,8 @@
-//! The 3D view between the panels: what the pointer and the keys do there, and the lines drawn on it.
+//! The 3D view between the panels: what the pointer and the keys do there.
 
 use std::collections::HashMap;
 
-use egui::{Color32, Event, Key, Modifiers, PointerButton, Pos2, Rect, Stroke, Ui};
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Ui};
 use glam::Vec3;
 use rapier3d::prelude::Ray;
 
@@ -10,8 +10,8 @@ use super::camera::FreeCamera;
 use super::document::Document;
 use super::gizmo::{self, GizmoHandle, Tool, snap};
 use super::history::Direction;
+use super::{clipboard, overlay};
 use crate::game::MAX_FRAME;
-use crate::ui::style::{CORAL, GOLD, INK};
 
 /// Points that the pointer may move during a click.
 const CLICK_SLOP: f32 = 4.0;
@@ -22,7 +22,6 @@ const SCROLL_TO_HALVE: f32 = 200.0;
 const FAST_FLYING: f32 = 3.0;
 /// Along and against X, Y and Z.
 const FLY_KEYS: [[Key; 2]; 3] = [[Key::D, Key::A], [Key::E, Key::Q], [Key::S, Key::W]];
-const UNSEEN: Color32 = Color32::from_rgba_unmultiplied_const(0x70, 0x48, 0xe8, 150);
 
 /// What a key or a button asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,7 +31,8 @@ pub enum EditCommand {
     Save,
     History(Direction),
     UseTool(Tool),
-    Add(&'static str),
+    /// Runs the motions, or puts them back at rest.
+    ToggleMotion,
     Duplicate,
     Delete,
     FrameSelection,
@@ -47,7 +47,7 @@ enum Gesture {
     /// A press that is a click unless the pointer moves away.
     Click,
     Camera(PointerButton),
-    Drag(GizmoHandle, Ray),
+    Drag(Box<GizmoHandle>, Ray),
 }
 
 pub struct Viewport {
@@ -98,16 +98,27 @@ impl Viewport {
             EditCommand::SelectFinding(index) => document.select_finding(index),
             EditCommand::Enter => _ = document.enter(),
             EditCommand::LeaveTo(depth) => document.leave_to(depth),
-            EditCommand::Add(kind) => {
-                let to_local = document.scope.to_world(&document.toml).inverse();
-                let ground = to_local.transform_point3(self.ground_at_centre(document).as_dvec3());
-                // The height is not snapped, so that it stands on the floor wherever that is.
-                let height = snap(ground.y, gizmo::FINEST_GRID);
-                document.add(kind, ground.map(|metres| snap(metres, self.grid)).with_y(height));
+            EditCommand::ToggleMotion if document.errors.is_none() => {
+                document.preview.motion_time = document.preview.motion_time.xor(Some(0.0));
+                document.show();
             }
+            EditCommand::ToggleMotion => {}
             EditCommand::Play | EditCommand::PlayFrom(_) | EditCommand::Save => return Some(command),
         }
         None
+    }
+
+    /// Adds an object on the grid, in the middle of the picture.
+    pub fn add(&mut self, kind: &'static str, what: Option<&str>, document: &mut Document) {
+        self.cancel_gesture();
+        document.commit();
+        let to_local = document.scope.to_world(&document.toml).inverse();
+        let ray = self.free_camera.ray(self.free_camera.screen.center());
+        let (ground, is_on_floor) = document.preview.surface(&ray).unwrap_or((self.free_camera.pivot(), false));
+        let ground = to_local.transform_point3(ground.as_dvec3());
+        // On a floor it stands at the floor's height, wherever that is.
+        let height = snap(ground.y, if is_on_floor { gizmo::FINEST_GRID } else { self.grid });
+        document.add(kind, what, ground.map(|metres| snap(metres, self.grid)).with_y(height));
     }
 
     /// What is solid in the middle of the picture, or else the point that the camera orbits.
@@ -134,6 +145,16 @@ impl Viewport {
                     self.press(pos, button, document)
                 }
                 Event::PointerButton { pressed: false, modifiers, .. } => self.release(ui, modifiers, document),
+                Event::Copy | Event::Cut if !was_typing && !document.selected_objects().is_empty() => {
+                    context.copy_text(clipboard::write(&document.toml, &document.selected_objects()));
+                    if *event == Event::Cut {
+                        self.execute(EditCommand::Delete, document);
+                    }
+                }
+                Event::Paste(ref text) if !was_typing => {
+                    self.cancel_gesture();
+                    document.paste(text);
+                }
                 Event::Key { key: Key::Escape, pressed: true, .. } if !was_typing => match self.gesture.take() {
                     Some(_) => document.set_pending(Vec::new()),
                     None if document.scope.is_top_level() => document.selection.clear(),
@@ -178,6 +199,8 @@ impl Viewport {
             (false, Key::Num1) => EditCommand::UseTool(Tool::Move),
             (false, Key::Num2) => EditCommand::UseTool(Tool::Resize),
             (false, Key::Num3) => EditCommand::UseTool(Tool::Rotate),
+            (false, Key::Num4) => EditCommand::UseTool(Tool::Machine),
+            (false, Key::M) => EditCommand::ToggleMotion,
             (false, Key::Enter) => EditCommand::Enter,
             (false, Key::F) => EditCommand::FrameSelection,
             (false, Key::P) => EditCommand::PlayFrom(document.preview.ground(&self.free_camera.ray(self.pointer))?),
@@ -190,7 +213,7 @@ impl Viewport {
         self.pressed_at = at;
         let handles = gizmo::handles(self.tool, document);
         self.gesture = Some(match (button, gizmo::nearest(&handles, &self.free_camera, at)) {
-            (PointerButton::Primary, Some(handle)) => Gesture::Drag(handle.clone(), self.free_camera.ray(at)),
+            (PointerButton::Primary, Some(handle)) => Gesture::Drag(handle.clone().into(), self.free_camera.ray(at)),
             (PointerButton::Primary, None) => Gesture::Click,
             _ => Gesture::Camera(button),
         });
@@ -252,23 +275,10 @@ impl Viewport {
 
     pub fn paint(&self, ui: &Ui, area: Rect, document: &Document) {
         let painter = ui.painter_at(area);
-        let unseen = document.preview.unseen_outlines(self.free_camera.camera.position);
-        let Document { preview, scope, toml, .. } = document;
-        let open = if scope.is_top_level() { Vec::new() } else { preview.scope_outline(scope, scope.to_world(toml)) };
-        let selected = preview.outlines(scope, if document.errors.is_none() { &document.selection } else { &[] });
-        for (lines, width, color) in [
-            (&unseen, 1.0, UNSEEN),
-            (&open, 3.5, INK),
-            (&open, 2.0, CORAL),
-            (&selected, 3.5, INK),
-            (&selected, 2.0, GOLD),
-        ] {
-            for line in lines.iter().filter_map(|&(_, from, to)| self.free_camera.line(from, to)) {
-                painter.line_segment(line, Stroke::new(width, color));
-            }
-        }
+        overlay::paint(&painter, &self.free_camera, document);
         let handles = gizmo::handles(self.tool, document);
         let lit = gizmo::nearest(&handles, &self.free_camera, self.pointer);
-        handles.iter().for_each(|handle| handle.paint(&painter, &self.free_camera, Some(handle) == lit));
+        // A pivot comes before its axis, and must lie over it.
+        handles.iter().rev().for_each(|handle| handle.paint(&painter, &self.free_camera, Some(handle) == lit));
     }
 }

@@ -67,3 +67,19 @@ fn ctrl_c_in_the_terminal_keeps_unsaved_work() {
         (1, LEVEL.into())
     );
 }
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn ctrl_c_and_ctrl_v_go_through_the_desktops_clipboard() {
+    let mut desktop = Desktop::start();
+    desktop.write("level.toml", LEVEL);
+    desktop.launch(&["play", "level.toml"]);
+    desktop.xdotool("key F2");
+    desktop.wait_for("the panels", |desktop| desktop.pixels_near(PAPER, 1) > 60_000);
+    desktop.xdotool("mousemove 240 260 click 1 key ctrl+c");
+    // What is copied reaches the clipboard when its frame ends.
+    desktop.wait_for("a pasted block", |desktop| {
+        desktop.xdotool("key ctrl+v ctrl+s");
+        desktop.read("level.toml").matches("[[block]]").count() > 2
+    });
+}

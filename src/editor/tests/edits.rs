@@ -109,7 +109,7 @@ fn every_kind_can_be_added_and_all_but_a_model_load_at_once() {
     let mut document = document_of(BUILT_IN[0].1);
     for kind in kinds() {
         let count = document.level.objects.len();
-        document.add(&kind.key, DVec3::new(1.0, 50.0, 1.0));
+        document.add(&kind.key, None, DVec3::new(1.0, 50.0, 1.0));
         assert_eq!(document.selection[0].table, kind.key);
         if kind.key == "model" {
             assert_eq!(document.findings[0].message, "error: this needs the path of a model");

@@ -1,7 +1,10 @@
 //! A test harness that drives the editor with egui events, and no window.
 
+mod additions;
 mod edits;
 mod includes;
+mod machines;
+mod names;
 mod pointer;
 mod prefabs;
 mod properties;
@@ -47,6 +50,8 @@ struct Author {
     context: egui::Context,
     /// Each text on the screen, with its middle.
     labels: Vec<(String, Pos2)>,
+    /// What was last put on the clipboard.
+    copied: String,
     path: PathBuf,
     folder: TempDir,
 }
@@ -62,7 +67,15 @@ impl Author {
 
     fn at_f2(mut editor: Editor, mut shell: Shell, path: PathBuf, folder: TempDir) -> Self {
         editor.toggle(&mut shell);
-        let mut author = Self { editor, shell, context: egui::Context::default(), labels: Vec::new(), path, folder };
+        let mut author = Self {
+            editor,
+            shell,
+            context: egui::Context::default(),
+            labels: Vec::new(),
+            copied: String::new(),
+            path,
+            folder,
+        };
         author.send(Vec::new());
         author
     }
@@ -93,6 +106,11 @@ impl Author {
                 }
             });
             output.textures_delta.clear();
+            for command in std::mem::take(&mut output.platform_output.commands) {
+                if let egui::OutputCommand::CopyText(text) = command {
+                    self.copied = text;
+                }
+            }
             self.labels.clear();
             for clipped in &output.shapes {
                 if let egui::Shape::Text(text) = &clipped.shape {

@@ -148,7 +148,7 @@ fn a_new_part_is_written_as_its_prefab_is() {
         ("[[prefab]]\nsign = [\n  {},\n]\n", "[[prefab]]\nsign = [\n  {},\n]\ngoal = [{ a = 1 }]\n"),
         ("prefab = [{ name = 'p' }]", "prefab = [{ name = 'p', goal = [{ a = 1 }] }]"),
     ] {
-        assert_eq!(text::add(&Toml::parse(before.to_owned()).unwrap(), Some(0), "goal", &json!({ "a": 1 })).0, after);
+        assert_eq!(text::add(&Toml::parse(before.to_owned()).unwrap(), Some(0), "goal", &[json!({ "a": 1 })]).0, after);
     }
 }
 
@@ -159,7 +159,7 @@ fn every_kind_can_be_added_to_a_prefab_and_is_then_picked_and_has_a_gizmo() {
     assert!(document.enter());
     // A model needs a file before it loads.
     for kind in kinds().filter(|kind| kind.key != "model") {
-        document.add(&kind.key, DVec3::new(0.0, 30.0, 0.0));
+        document.add(&kind.key, None, DVec3::new(0.0, 30.0, 0.0));
         let bounds = document.preview.bounds(&document.scope, &document.selection).expect(&kind.key);
         let down = rapier3d::prelude::Ray::new(bounds.center() + Vec3::Y * 10.0, Vec3::NEG_Y);
         let picked = document.preview.pick(&document.scope, &down).map(|picked| picked.entry);

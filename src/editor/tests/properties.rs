@@ -56,6 +56,7 @@ fn edit_at_random(document: &mut Document, random: &mut Rng) {
         0 => {
             return document.add(
                 &random.choice(kinds().filter(|kind| kind.key != "model").collect::<Vec<_>>()).unwrap().key,
+                None,
                 place,
             );
         }

@@ -103,7 +103,7 @@ fn text_that_is_not_toml_is_reported_and_never_edited() {
     let broken = format!("{YARD}color = [\n");
     author.save_elsewhere(&broken);
     assert!(author.label("line 13: error").is_some());
-    author.document().add("block", glam::DVec3::ZERO);
+    author.document().add("block", None, glam::DVec3::ZERO);
     assert_eq!(author.text(), broken);
 }
 

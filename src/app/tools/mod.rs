@@ -1,11 +1,14 @@
 //! What the `tools` feature adds to the window: edit mode, and hot reload of the level and the shaders.
 
+mod clipboard;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use winit::event_loop::EventLoopProxy;
 use winit::keyboard::KeyCode;
 
+use self::clipboard::Clipboard;
 use super::display::Display;
 use super::plugin::Plugin;
 use crate::editor::Editor;
@@ -22,12 +25,13 @@ const SHADER_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders");
 pub struct Tools {
     editor: Editor,
     hot_reload: HotReload,
+    clipboard: Clipboard,
 }
 
 impl Tools {
     pub fn start(level_file: Option<&Path>, shell: &Shell, proxy: &EventLoopProxy<()>) -> Self {
         let editor = Editor::new(level_file).with_drafts(Drafts::of_player());
-        Self { editor, hot_reload: HotReload::start(level_file, shell, proxy) }
+        Self { editor, hot_reload: HotReload::start(level_file, shell, proxy), clipboard: Clipboard::default() }
     }
 }
 
@@ -53,7 +57,12 @@ impl Plugin for Tools {
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, shell: &mut Shell) {
-        self.editor.show(ui, shell);
+        if let Err(error) = self.clipboard.serve(&ui.ctx().clone(), || self.editor.show(ui, shell)) {
+            self.editor.announce(match error {
+                arboard::Error::ContentNotAvailable => "Nothing was pasted: the clipboard holds no text.".into(),
+                other => format!("The clipboard cannot be used: {other}"),
+            });
+        }
     }
 
     fn woken(&mut self, shell: &mut Shell, display: &mut Display) {
