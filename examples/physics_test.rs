@@ -29,7 +29,7 @@ const LEVEL: &str = r#"
 "#;
 
 /// Along -Z.
-const FORWARD: Input = Input { direction: Vec2::NEG_Y, jump: false, respawn: false };
+const FORWARD: Input = Input { direction: Vec2::NEG_Y, jump: false, jet: false, respawn: false };
 
 fn start() -> Result<Sim, Report> {
     Ok(Sim::new(Arc::new(Level::parse(Source::new("level.toml", LEVEL))?)))

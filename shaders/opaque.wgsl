@@ -6,6 +6,7 @@ const FINISH_TILES = 1u;
 const FINISH_BRICKS = 2u;
 const FINISH_STRIPES = 3u;
 const FINISH_GLOW = 4u;
+const FINISH_CRACKED = 5u;
 
 // A hazard's stripes, the brightness left to its own colour between them, and the metres in which they repeat.
 const HAZARD_COLOR = vec3f(1.0, 0.24, 0.12);
@@ -92,6 +93,11 @@ fn surface_vertex(vertex: Vertex, instance: Instance) -> SurfaceVarying {
     } else if finish == FINISH_STRIPES && !is_top {
         out.uv.x = along / 0.22;
         out.finish = vec3f(0.0, 0.07, 0.0);
+    } else if finish == FINISH_CRACKED {
+        // Bricks again, but skewed, uneven and with dark joints.
+        let flat = select(vec2f(along, local.y), local.xz, is_top);
+        out.uv = vec4f(mat2x2f(1.3, 0.9, -0.45, 1.35) * flat + 0.3, 0.0, 0.0);
+        out.finish = vec3f(0.37, 0.08, 0.6);
     }
     return out;
 }

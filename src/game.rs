@@ -21,6 +21,7 @@ pub struct Command {
     /// Right and forward, as the camera faces.
     pub stick: Vec2,
     pub jump: bool,
+    pub jet: bool,
     pub respawn: bool,
 }
 
@@ -73,7 +74,8 @@ impl Game {
         let mut events = Vec::new();
         self.lead -= seconds * f64::from(TICK_RATE);
         while self.lead < -ROUNDING {
-            let Some(Command { stick, jump, respawn }) = input_source.command(&self.sim, &mut self.view.aim) else {
+            let Some(Command { stick, jump, jet, respawn }) = input_source.command(&self.sim, &mut self.view.aim)
+            else {
                 self.lead = 0.0;
                 break;
             };
@@ -82,7 +84,7 @@ impl Game {
                 self.view.rig.skip_show();
             }
             let happened = self.sim.step_profiled(
-                Input { direction: self.view.aim.to_world(stick.clamp_length_max(1.0)), jump, respawn },
+                Input { direction: self.view.aim.to_world(stick.clamp_length_max(1.0)), jump, jet, respawn },
                 profile,
             );
             let before = self.view.aim;

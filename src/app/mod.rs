@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use glam::Vec2;
 use winit::application::ApplicationHandler;
-use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseScrollDelta, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 pub use winit::keyboard::KeyCode;
 use winit::keyboard::{Key, PhysicalKey};
@@ -226,9 +226,15 @@ impl ApplicationHandler for App<'_> {
                 None => {}
             },
             _ if self.plugin.is_modal() => {}
-            WindowEvent::MouseInput { state, .. } if state.is_pressed() => {
-                self.shell.regain_focus();
-                window.cursor.retry();
+            WindowEvent::MouseInput { state, button, .. } => {
+                // Before the focus returns, so that the click that brings it back does not spend the pack.
+                if button == MouseButton::Right {
+                    self.shell.input(&InputEvent::RightMouse { is_down: state.is_pressed() });
+                }
+                if state.is_pressed() {
+                    self.shell.regain_focus();
+                    window.cursor.retry();
+                }
             }
             WindowEvent::MouseWheel { delta, .. } => self.shell.input(&InputEvent::Wheel(match delta {
                 MouseScrollDelta::LineDelta(_, notches) => notches,

@@ -49,6 +49,21 @@ pub fn render(cue: Cue, music: Music, rng: &mut Rng) -> StaticSoundData {
                 buffer.add_panned(between(rng, 0.05, 0.55), 0.06, between(rng, -0.6, 0.6), &bubble(rng));
             }
         }
+        Cue::Jet => {
+            // The valve knocks open during the pause, and then the water rushes out.
+            buffer.add(0.0, 0.14, &pluck(0.05).noise(2200.0, 1500.0, 0.3, rng));
+            buffer.add(0.04, 0.22, &pluck(0.22).tone(190.0, 60.0));
+            buffer.add(0.04, 0.26, &Envelope::swell(0.42, 0.08).noise(3000.0, 700.0, 1.0, rng));
+        }
+        Cue::Burst => {
+            buffer.add(0.0, 0.28, &pluck(0.35).tone(130.0, 40.0));
+            buffer.add(0.0, 0.22, &pluck(0.4).noise(1800.0, 300.0, 1.3, rng));
+            for _ in 0..10 {
+                let hz = between(rng, 700.0, 2400.0);
+                let shard = pluck(0.07).noise(hz, hz, 0.2, rng);
+                buffer.add_panned(between(rng, 0.05, 0.7), 0.09, between(rng, -0.7, 0.7), &shard);
+            }
+        }
         Cue::Spark { gathered } => {
             let step = spark_step(gathered);
             // High notes sound louder.

@@ -13,7 +13,9 @@ use crate::scene::sound::{Cue, StreamSound};
 
 const CARD_RATE: usize = 48_000;
 const MOODS: [Mood; 5] = [Mood::Morning, Mood::Flowing, Mood::Airy, Mood::Nocturne, Mood::Rising];
-const CUES: [Cue; 15] = [
+const CUES: [Cue; 17] = [
+    Cue::Jet,
+    Cue::Burst,
     Cue::Step,
     Cue::Jump,
     Cue::Land { hardness: 1.0 },

@@ -9,6 +9,7 @@
 //! - A hazard that moves is waited out, unless it covers a place wherever it is. Riders are not hurt on the way.
 //! - Once a switch or goal has been reached it is on or off as suits. Until then it is off. One that lets go,
 //!   with no crate to hold it, is on only as far as a straight run gets in that time.
+//! - Something brittle is there or gone as suits, once the robot has come to it with a full pack.
 //! - A crate light enough to push is never in the way. Once touched, it can be slid over its floor, along
 //!   ramps and off edges, though not up steps, to press a plate or to be jumped from. It can serve in
 //!   several places at once. It is not stacked, and streams do not carry it.
@@ -23,6 +24,7 @@ mod spots;
 #[cfg(test)]
 mod tests;
 mod timers;
+mod visits;
 mod warnings;
 
 use std::sync::Arc;

@@ -7,7 +7,7 @@ use super::space::{Sample, SearchSpace};
 use super::spots::{Site, Spot};
 use crate::sim::character::TUNING;
 use crate::sim::character::move_and_slide::middle;
-use crate::sim::character::{Character, Influences};
+use crate::sim::character::{Character, Influences, JET};
 use crate::sim::objects::water::mixed_flow;
 use crate::sim::trigger::OnTouch;
 use crate::sim::{DT, Input};
@@ -23,6 +23,9 @@ const ARRIVED_HEIGHT: f32 = 0.4;
 const SWERVE_TICKS: u32 = 8;
 /// Metres that a landing or a touch adds to a jump's range, at the most.
 const SLACK: f32 = 1.0;
+/// Metres that a jet covers, with the braking after it.
+const JET_TRAVEL: f32 = JET.speed * JET.dash_ticks as f32 * DT
+    + JET.exit_speed * JET.exit_speed / (2.0 * TUNING.braking * TUNING.air_control);
 /// A move that has bounced more often than this has failed.
 const MAX_LAUNCHES: u32 = 3;
 
@@ -34,9 +37,18 @@ pub enum Jump {
     Late,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum JetUse {
+    Never,
+    AtOnce,
+    /// Half-way down from the top of the flight, where stopping the fall gains the most, or sooner if that would overshoot.
+    Falling,
+}
+
 #[derive(Clone, Copy)]
 pub struct Move {
     pub jump: Jump,
+    pub jet: JetUse,
     /// The way to go first, to get under or on top of an overhang.
     pub swerve: Option<Vec3>,
 }
@@ -75,7 +87,14 @@ pub fn range(robot: &Character, rise: f32) -> Option<f32> {
     const SPARE_HEIGHT: f32 = 0.1;
     let lift = if robot.ground.is_some() { TUNING.jump_speed() } else { robot.velocity.y.max(0.0) };
     let carried = (robot.velocity - robot.own_velocity).xz().length();
-    Some((flight_time(lift, rise - SPARE_HEIGHT)? + TUNING.coyote_time) * (TUNING.run_speed + carried) + SLACK)
+    let flight = |rise: f32| {
+        Some((flight_time(lift, rise - SPARE_HEIGHT)? + TUNING.coyote_time) * (TUNING.run_speed + carried) + SLACK)
+    };
+    if !(robot.jet.is_full || robot.jet.is_active()) {
+        return flight(rise);
+    }
+    // A fall in two halves takes √2 times as long.
+    Some(flight(rise - JET.ledge_nudge)? * std::f32::consts::SQRT_2 + JET_TRAVEL)
 }
 
 /// The ticks to fall past an edge before jumping, so as to get furthest at `rise`.
@@ -148,6 +167,10 @@ pub fn with_run_up(space: &SearchSpace, pad: usize, mut robot: Character, target
 }
 
 impl Move {
+    pub fn new(jump: Jump) -> Self {
+        Self { jump, jet: JetUse::Never, swerve: None }
+    }
+
     /// `with_optional` leaves on the streams and springs that could be switched off or waited out.
     pub fn run(
         self,
@@ -164,9 +187,9 @@ impl Move {
             robot.own_velocity = velocity_toward(self.swerve.unwrap_or((to.feet - robot.feet).with_y(0.0)), Vec3::ZERO);
         }
         let delay = best_delay(lowest_feet(to) - start.feet.y);
-        let (mut nearest, mut stalled, mut airborne, mut flow) = (f32::MAX, 0, 0, Vec3::ZERO);
+        let (mut nearest, mut stalled, mut airborne) = (f32::MAX, 0, 0);
         let (mut has_jumped, mut is_holding) = (self.jump == Jump::Never, false);
-        let mut unharmed = start;
+        let (mut unharmed, mut is_wet, mut peak, mut has_jetted) = (start, false, start.feet.y, false);
         while trip.ticks < MAX_TICKS && robot.feet.y > space.sim.kill_plane {
             let touched = space.touched(robot.feet);
             if space.is_deadly(robot, &touched) {
@@ -174,8 +197,9 @@ impl Move {
                 break;
             }
             unharmed = *robot;
-            let (streams, others): (Vec<_>, Vec<_>) =
-                touched.into_iter().partition(|&sample| space.samples[sample].flow != Vec3::ZERO);
+            let (streams, mut others): (Vec<_>, Vec<_>) =
+                touched.into_iter().partition(|&sample| space.samples[sample].is_stream);
+            others.retain(|&sample| robot.jet.is_full || !space.samples[sample].is_brittle);
             let feet = robot.feet;
             let is_on = |&&sample: &&usize| {
                 (with_optional || space.movable(sample).is_none()) && space.is_in_time(sample, feet)
@@ -183,10 +207,10 @@ impl Move {
             let is_launched = others.iter().filter(is_on).any(|&sample| touch(space, &space.samples[sample], robot));
             trip.launches += u32::from(is_launched);
             let running = streams.iter().filter(is_on);
-            let was_afloat = flow != Vec3::ZERO;
-            flow = mixed_flow(running.map(|&sample| space.samples[sample].flow));
-            if was_afloat || flow != Vec3::ZERO {
-                trip.afloat.push((*robot, flow == Vec3::ZERO));
+            let was_afloat = std::mem::replace(&mut is_wet, running.clone().next().is_some());
+            let flow = mixed_flow(running.map(|&sample| space.samples[sample].flow));
+            if was_afloat || is_wet {
+                trip.afloat.push((*robot, !is_wet));
             }
             trip.touched.extend(others.iter().filter(|&&sample| space.is_in_time(sample, feet)));
 
@@ -203,6 +227,7 @@ impl Move {
             let swerve = self.swerve.filter(|_| trip.ticks < SWERVE_TICKS);
             let is_gaining = offset.length() < nearest - ARRIVED / 10.0
                 || swerve.is_some()
+                || (robot.jet.is_active() && robot.jet.dash().is_none())
                 || (flow.y > 0.0 && robot.velocity.y > 0.0);
             (nearest, stalled) = if is_gaining { (offset.length(), 0) } else { (nearest, stalled + 1) };
             let is_stuck =
@@ -227,8 +252,16 @@ impl Move {
             has_jumped |= jumps;
             let carried = if is_grounded { flow } else { robot.velocity - robot.own_velocity };
             let velocity = swerve.map_or(velocity_toward(offset, carried), |way| way * TUNING.run_speed);
-            let input = Input { direction: velocity.xz() / TUNING.run_speed, jump: is_holding, respawn: false };
-            robot.step(input, Influences { ride: Vec3::ZERO, flow }, solids);
+            peak = peak.max(robot.feet.y);
+            let is_half_down = robot.velocity.y <= 0.0 && robot.feet.y < peak.midpoint(lowest_feet(to));
+            let is_near = offset.length() < JET_TRAVEL && robot.feet.y > lowest_feet(to);
+            let is_due = !is_grounded && has_jumped && (is_half_down || is_near);
+            let jet = robot.jet.is_full
+                && !has_jetted
+                && (self.jet == JetUse::AtOnce || (self.jet == JetUse::Falling && is_due));
+            has_jetted |= jet;
+            let input = Input { direction: velocity.xz() / TUNING.run_speed, jump: is_holding, jet, respawn: false };
+            robot.step(input, Influences { ride: Vec3::ZERO, flow, fills_pack: space.has_jet && is_wet }, solids);
             trip.ticks += 1;
         }
         trip.touched.dedup();

@@ -10,10 +10,11 @@ use rapier3d::prelude::{Aabb, BoundingVolume};
 
 use super::SearchProgress;
 use super::crates::{Territory, is_pushable};
-use super::moves::{Jump, Move, Trip, is_in_sight, lowest_feet, range, with_run_up};
+use super::moves::{JetUse, Jump, Move, Trip, is_in_sight, lowest_feet, range, with_run_up};
 use super::space::{SearchSpace, samples_within};
 use super::spots::{Cell, OPEN_SPACING, Site, Spot, Survey, footing, tiles_around};
 use super::timers::Hold;
+use super::visits::Visits;
 use crate::level::Level;
 use crate::sim::character::Character;
 use crate::sim::character::TUNING;
@@ -69,15 +70,15 @@ pub struct Search {
     queue: BinaryHeap<Reverse<(u32, Task, usize)>>,
     queued: HashSet<(Task, usize)>,
     beacons: Vec<Vec3>,
-    visited: HashSet<Cell>,
+    visited: Visits,
     /// Buckets in which a move has ended.
-    strayed: HashSet<Cell>,
-    /// Buckets in which the robot has been in a stream, or has left one at some upward speed.
-    afloat: HashSet<(IVec3, Option<i32>)>,
-    /// The shortest leap tried at a spot from a bucket.
-    leaps: HashMap<(Cell, Cell), f32>,
-    /// Stands of movers that have been ridden to.
-    boarded: HashSet<usize>,
+    strayed: Visits,
+    /// Buckets in which the robot has been in a stream, or has left one at some upward speed, with its pack full or not.
+    afloat: HashSet<(IVec3, Option<i32>, bool)>,
+    /// The shortest leap tried at a spot from a bucket, with the pack full or not.
+    leaps: HashMap<(Cell, Cell, bool), f32>,
+    /// Samples of movers that have been ridden to, with the pack full or not.
+    boarded: HashSet<(usize, bool)>,
     /// The entities that have been touched.
     met: BTreeSet<Entity>,
     /// The plates that a crate can be brought to.
@@ -115,8 +116,8 @@ impl Search {
             queue: BinaryHeap::new(),
             queued: HashSet::new(),
             beacons: Vec::new(),
-            visited: HashSet::new(),
-            strayed: HashSet::new(),
+            visited: Visits::default(),
+            strayed: Visits::default(),
             afloat: HashSet::new(),
             leaps: HashMap::new(),
             boarded: HashSet::new(),
@@ -131,7 +132,7 @@ impl Search {
         search.aim();
         // Standing still is a move too: the spawn may be high above anything to steer at.
         let below = Spot { feet: robot.feet.with_y(search.space.sim.kill_plane), site: Site::Open, sample };
-        search.attempt(search.places[0], &below, Move { jump: Jump::Never, swerve: None });
+        search.attempt(search.places[0], &below, Move::new(Jump::Never));
         search
     }
 
@@ -211,7 +212,7 @@ impl Search {
     }
 
     fn add(&mut self, robot: Character, spot: Spot) {
-        if spot.site == Site::Stream || self.visited.insert(spot.cell()) {
+        if spot.site == Site::Stream || self.visited.insert(spot.cell(), robot.jet.is_full) {
             self.places.push(Node { robot, spot });
             self.enqueue_all(self.places.len() - 1);
         }
@@ -236,12 +237,12 @@ impl Search {
                 if distance > radius || !is_wanted(spot, distance) || is_elsewhere() || is_too_late() {
                     return true;
                 }
-                let is_open = match spot.site {
+                let is_open = |is_full: bool| match spot.site {
                     Site::Target { entity } => !self.met.contains(&entity),
-                    _ => !self.visited.contains(&spot.cell()),
+                    _ => !self.visited.contains(spot.cell(), is_full),
                 };
-                found.extend(is_open.then_some((distance, *spot)));
-                is_open
+                found.extend(is_open(from.robot.jet.is_full).then_some((distance, *spot)));
+                is_open(self.space.has_jet)
             });
         }
         found.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -269,7 +270,7 @@ impl Search {
             let jumps =
                 if matches!(spot.site, Site::Target { .. }) { &[Jump::Never, Jump::Late][..] } else { &[Jump::Never] };
             for &jump in jumps {
-                if self.attempt(from, &spot, Move { jump, swerve: None }) {
+                if self.attempt(from, &spot, Move::new(jump)) {
                     break;
                 }
             }
@@ -295,7 +296,7 @@ impl Search {
             // Within streams there is so much room that all of it counts as one bucket.
             let is_swim = from.spot.site == Site::Stream && spot.site == Site::Stream;
             let origin = if is_swim { (IVec3::MAX, None) } else { (bucket(feet), from.spot.sample) };
-            let shortest = self.leaps.entry((spot.cell(), origin)).or_insert(f32::MAX);
+            let shortest = self.leaps.entry((spot.cell(), origin, from.robot.jet.is_full)).or_insert(f32::MAX);
             if length > *shortest - SHORTER {
                 continue;
             }
@@ -310,7 +311,13 @@ impl Search {
                     Some(_) if is_below => &[Jump::Never, Jump::Late],
                     Some(_) => &[Jump::Late, Jump::AtOnce],
                 };
-                moves.extend(jumps.iter().map(|&jump| Move { jump, swerve: None }));
+                moves.extend(jumps.iter().map(|&jump| Move::new(jump)));
+            }
+            // A jet ends with the pack empty, so it gains nothing where the robot has been at all.
+            if from.robot.jet.is_full && !moves.is_empty() && !self.visited.contains(spot.cell(), false) {
+                let jump = if from.robot.ground.is_some() { Jump::Late } else { Jump::Never };
+                let jets = [(jump, JetUse::Falling), (jump, JetUse::AtOnce), (Jump::Never, JetUse::AtOnce)];
+                moves.extend(jets.map(|(jump, jet)| Move { jet, ..Move::new(jump) }));
             }
             if let Site::Rim { outward } = from.spot.site
                 && outward.dot(spot.feet - feet) < TUNING.radius
@@ -318,7 +325,10 @@ impl Search {
                 && (is_below || distance < SHORT_WALK)
                 && is_seen(feet + outward * 2.0 * TUNING.radius - Vec3::Y * if is_below { TUNING.height } else { 0.0 })
             {
-                moves.push(Move { jump: if is_below { Jump::Never } else { Jump::AtOnce }, swerve: Some(outward) });
+                moves.push(Move {
+                    swerve: Some(outward),
+                    ..Move::new(if is_below { Jump::Never } else { Jump::AtOnce })
+                });
             }
             if moves.into_iter().any(|how| self.attempt(from, &spot, how)) {
                 // The spots around it are now a walk away.
@@ -345,27 +355,31 @@ impl Search {
         }
         match to.site {
             Site::Target { entity } => self.met.contains(&entity),
-            _ => self.visited.contains(&to.cell()),
+            _ => self.visited.contains(to.cell(), from.robot.jet.is_full && how.jet == JetUse::Never),
         }
     }
 
     fn record(&mut self, trip: &Trip, to: &Spot) {
         self.space.spend(TICK_COST * (u64::from(trip.ticks) + 1));
         for &(robot, is_leaving) in &trip.afloat {
-            if self.afloat.insert((bucket(robot.feet), is_leaving.then_some(robot.velocity.y.max(0.0) as i32))) {
+            if self.afloat.insert((
+                bucket(robot.feet),
+                is_leaving.then_some(robot.velocity.y.max(0.0) as i32),
+                robot.jet.is_full,
+            )) {
                 self.add(robot, Spot { feet: robot.feet, site: Site::Stream, sample: self.space.sample_under(&robot) });
             }
         }
         let robot = trip.end;
         let is_in_time = self.space.sample_under(&robot).is_none_or(|sample| self.space.is_in_time(sample, robot.feet));
         if trip.has_arrived && to.site == Site::Stream {
-            self.visited.insert(to.cell());
+            self.visited.insert(to.cell(), true);
         } else if trip.has_arrived && !matches!(to.site, Site::Target { .. }) {
-            self.strayed.insert((bucket(robot.feet), to.sample));
+            self.strayed.insert((bucket(robot.feet), to.sample), robot.jet.is_full);
             self.add(robot, *to);
         } else if robot.ground.is_some()
             && is_in_time
-            && self.strayed.insert((bucket(robot.feet), self.space.sample_under(&robot)))
+            && self.strayed.insert((bucket(robot.feet), self.space.sample_under(&robot)), robot.jet.is_full)
         {
             self.add(robot, Spot { feet: robot.feet, site: Site::Open, sample: self.space.sample_under(&robot) });
         }
@@ -376,12 +390,13 @@ impl Search {
         let Some(sample) = self.space.sample_under(&from.robot).or(from.spot.sample) else { return };
         let local = self.space.samples[sample].pose.inverse_transform_point(from.robot.feet);
         for other in self.space.samples_of[&self.space.samples[sample].entity].clone() {
-            if !self.boarded.contains(&other)
+            if !self.boarded.contains(&(other, from.robot.jet.is_full))
                 && self.space.can_carry(sample, other, self.space.samples[other].pose * local)
                 && let Some(feet) = footing(&self.space, self.space.samples[other].pose * local, Some(other))
             {
-                self.boarded.insert(other);
-                let robot = self.space.with_solids(&[other], |solids| Character::standing(feet, 0.0, solids));
+                self.boarded.insert((other, from.robot.jet.is_full));
+                let mut robot = self.space.with_solids(&[other], |solids| Character::standing(feet, 0.0, solids));
+                robot.jet.is_full = from.robot.jet.is_full;
                 self.add(robot, Spot { feet, site: Site::Open, sample: Some(other) });
             }
         }
@@ -412,6 +427,9 @@ impl Search {
         }
         if is_pushable(&self.space.sim, entity) {
             self.push_crate(entity);
+        } else if let Some(bounds) = self.space.burst(entity) {
+            self.survey.forget(bounds, &self.space);
+            self.reopen(bounds);
         } else {
             self.switch_on(entity, self.pressed.contains(&entity));
         }
@@ -442,7 +460,7 @@ impl Search {
     fn reopen(&mut self, bounds: Aabb) {
         self.space.spend((self.places.len() + self.afloat.len() + self.met.len()) as u64 / 4);
         self.leaps = HashMap::new();
-        self.afloat.retain(|(bucket, _)| !bounds.loosened(BUCKET.x).contains_local_point(bucket.as_vec3() * BUCKET));
+        self.afloat.retain(|(bucket, ..)| !bounds.loosened(BUCKET.x).contains_local_point(bucket.as_vec3() * BUCKET));
         for index in 0..self.places.len() {
             let robot = &self.places[index].robot;
             let distance = (robot.feet - robot.feet.clamp(bounds.mins, bounds.maxs)).xz().length();

@@ -15,7 +15,7 @@ use crate::sim::Sim;
 use crate::sim::character::contacts::{Piece, gather};
 use crate::sim::character::move_and_slide::{bounds, contact};
 use crate::sim::character::{Character, TUNING};
-use crate::sim::components::{CollisionShape, Objective, Solid};
+use crate::sim::components::{Brittle, CollisionShape, Objective, Solid};
 use crate::sim::enabled::Enabled;
 use crate::sim::hazard::Hazard;
 use crate::sim::mover::{Clock, Mover};
@@ -42,6 +42,8 @@ pub struct Sample {
     pub collider: Collider,
     /// Zero unless it is a stream.
     pub flow: Vec3,
+    pub is_stream: bool,
+    pub is_brittle: bool,
     pub on_touch: Option<OnTouch>,
     pub is_hazard: bool,
     /// Whether the entity can be elsewhere or gone.
@@ -58,6 +60,9 @@ pub struct SearchSpace {
     pub solids: PhysicsWorld,
     pub sensors: PhysicsWorld,
     pub timers: Timers,
+    pub has_jet: bool,
+    /// The brittle entities that the robot has come to with a full pack.
+    burst: BTreeSet<Entity>,
     /// For each entity, the signals that can be on when the robot gets to it.
     drivers: HashMap<Entity, BTreeSet<Arc<str>>>,
     /// The entities that each signal drives.
@@ -90,6 +95,8 @@ impl SearchSpace {
         let entities = sim.level_entities();
         let mut space = Self {
             timers: Timers::new(&sim),
+            has_jet: sim.level.settings.player.jet,
+            burst: BTreeSet::new(),
             drivers: HashMap::new(),
             patience,
             deadline: patience,
@@ -124,6 +131,16 @@ impl SearchSpace {
         listeners.iter().filter_map(bounds).collect()
     }
 
+    /// Lets a brittle entity be gone, and gives its bounds. None if it is not brittle.
+    pub fn burst(&mut self, entity: Entity) -> Option<Aabb> {
+        let samples = self.samples_of.get(&entity)?.iter().map(|&sample| &self.samples[sample]);
+        let bounds =
+            samples.filter(|sample| sample.is_brittle).map(|sample| sample.bounds).reduce(|a, b| a.merged(&b))?;
+        self.burst.insert(entity);
+        self.sample_entities([entity]);
+        Some(bounds)
+    }
+
     /// Whether the robot can get to `entity` with the switch of `condition` on.
     fn can_change(&self, entity: Entity, condition: &Condition) -> bool {
         self.drivers.get(&entity).is_some_and(|signals| signals.contains(&condition.switch))
@@ -138,8 +155,10 @@ impl SearchSpace {
     fn sample_entities(&mut self, entities: impl IntoIterator<Item = Entity>) {
         for entity in entities {
             let sim = &self.sim;
-            let moves_robot =
-                sim.has::<OnTouch>(entity) || sim.has::<Hazard>(entity) || flow_of(sim, entity) != Vec3::ZERO;
+            let moves_robot = sim.has::<OnTouch>(entity)
+                || sim.has::<Hazard>(entity)
+                || flow_of(sim, entity) != Vec3::ZERO
+                || (self.has_jet && sim.has::<Stream>(entity));
             if !self.can_exist(entity) || !(sim.has::<Solid>(entity) || sim.has::<Objective>(entity) || moves_robot) {
                 continue;
             }
@@ -204,7 +223,8 @@ impl SearchSpace {
             builder.user_data(self.samples.len() as u128).build()
         };
         let collider = build(shape);
-        if crates::is_pushable(&self.sim, entity) {
+        let is_brittle = self.has_jet && self.sim.has::<Brittle>(entity) && !crates::is_pushable(&self.sim, entity);
+        if is_brittle || crates::is_pushable(&self.sim, entity) {
             let half = collider.shape().compute_local_aabb().half_extents() + ARM;
             insert(&mut self.sensors, build(SharedShape::cuboid(half.x, half.y, half.z)));
         }
@@ -220,6 +240,8 @@ impl SearchSpace {
             bounds: collider.compute_aabb(),
             flow: flow_of(&self.sim, entity),
             on_touch: self.sim.component(entity),
+            is_stream: self.sim.has::<Stream>(entity),
+            is_brittle,
             is_hazard,
             is_movable: false,
             is_fleeting: false,
@@ -251,6 +273,7 @@ impl SearchSpace {
 
     fn can_vanish(&self, entity: Entity) -> bool {
         crates::is_pushable(&self.sim, entity)
+            || self.burst.contains(&entity)
             || self.conditions(entity).iter().any(|when| self.can_change(entity, when))
     }
 

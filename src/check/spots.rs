@@ -220,7 +220,7 @@ fn outline(space: &SearchSpace, sample: usize) -> Vec<(Vec3, Site)> {
     if *is_hazard {
         points = beside_hazard(space, collider, bounds);
     }
-    if sim.has::<Objective>(*entity) || is_pushable(sim, *entity) {
+    if sim.has::<Objective>(*entity) || is_pushable(sim, *entity) || space.samples[sample].is_brittle {
         points.push((foot, Site::Target { entity: *entity }));
     }
     if on_touch.is_some() {

@@ -399,7 +399,7 @@ fn whatever_random_play_gets_to_is_reached() {
             let (direction, take_off) = (Vec2::from_angle(between(0.0, 6.3)), between(0.0, 30.0) as u32);
             for tick in 0..70 {
                 robot.step(
-                    Input { direction, jump: tick > take_off, respawn: false },
+                    Input { direction, jump: tick > take_off, jet: false, respawn: false },
                     Default::default(),
                     &solids(&sim.physics),
                 );
@@ -477,4 +477,44 @@ fn a_placeholder_is_warned_of_once_unless_the_game_fills_it_in() {
     let all = Sign::PLACEHOLDERS.map(|word| format!("{{{word}}}")).concat();
     assert_eq!(signs(&all), [""; 0]);
     assert!(!Controls::default().expand_prompts(&all).contains('{'));
+}
+
+fn is_reachable_with_jet(parts: &[String]) -> bool {
+    reach(level([0.0; 3], &format!("jet = true\n{}", parts.concat())), &mut |_| {}).is_empty()
+}
+
+fn fall(position: [f32; 3]) -> String {
+    thing("water", position, "size = [2, 8, 0.5]")
+}
+
+#[test]
+fn a_jet_crosses_the_gaps_of_the_movement_page_but_only_with_water() {
+    let row = include_str!("../../docs/movement.md")
+        .lines()
+        .filter(|line| line.starts_with("| Longest gap") && line.contains("jet"));
+    let longest =
+        row.filter_map(|row| row.split('|').nth(2)?.trim().strip_suffix(" m")?.parse().ok()).fold(0.0, f32::max);
+    let across = |gap: f32| [yard(), island([0.0, 0.0, -8.0 - gap])].concat();
+    assert!(is_reachable_with_jet(&[across(longest - 0.5), fall([2.0, 2.0, 3.0])]));
+    assert!(!is_reachable_with_jet(&[across(longest + 0.5), fall([2.0, 2.0, 3.0])]));
+    assert!(!is_reachable_with_jet(&[across(8.0)]));
+    assert!(!errors(&[across(8.0), fall([2.0, 2.0, 3.0])]).is_empty(), "this level has no jet");
+}
+
+#[test]
+fn a_spent_pack_needs_another_fall_which_may_hang_in_mid_air() {
+    let course =
+        [yard(), fall([2.0, 2.0, 3.0]), slab([0.0, 0.0, -13.0], [2.0, 1.0, 2.0], ""), island([0.0, 0.0, -26.0])]
+            .concat();
+    assert!(!is_reachable_with_jet(std::slice::from_ref(&course)));
+    assert!(is_reachable_with_jet(&[course, fall([0.0, 2.0, -17.0])]));
+}
+
+#[test]
+fn a_brittle_door_opens_to_a_full_pack() {
+    let wall = |keys: &str| slab([0.0, 9.0, -2.0], [40.0, 12.0, 0.5], keys);
+    let room = [slab([0.0, 0.0, -2.0], [8.0, 1.0, 12.0], ""), goal([0.0, 0.0, -6.0])].concat();
+    assert!(is_reachable_with_jet(&[room.clone(), wall("tags = ['brittle']"), fall([2.0, 2.0, 3.0])]));
+    assert!(!is_reachable_with_jet(&[room.clone(), wall("tags = ['brittle']")]));
+    assert!(!is_reachable_with_jet(&[room, wall(""), fall([2.0, 2.0, 3.0])]));
 }

@@ -14,26 +14,29 @@ pub enum Action {
     Left,
     Right,
     Jump,
+    Jet,
     LookLeft,
     LookRight,
     Recenter,
     Respawn,
 }
 
-const DEFAULTS: [(Action, KeyCode, Option<Button>); 9] = [
+const DEFAULTS: [(Action, KeyCode, Option<Button>); 10] = [
     (Action::Forward, KeyCode::KeyW, None),
     (Action::Back, KeyCode::KeyS, None),
     (Action::Left, KeyCode::KeyA, None),
     (Action::Right, KeyCode::KeyD, None),
     (Action::Jump, KeyCode::Space, Some(Button::South)),
+    (Action::Jet, KeyCode::ShiftLeft, Some(Button::West)),
     (Action::LookLeft, KeyCode::KeyQ, None),
     (Action::LookRight, KeyCode::KeyE, None),
     (Action::Recenter, KeyCode::KeyC, Some(Button::LeftTrigger)),
     (Action::Respawn, KeyCode::KeyR, Some(Button::Select)),
 ];
 
-/// These move the robot too, for as long as nothing else is bound to them.
-const ARROWS: [(Action, KeyCode); 4] = [
+/// These work too, for as long as nothing else is bound to them.
+const SECOND_KEYS: [(Action, KeyCode); 5] = [
+    (Action::Jet, KeyCode::ShiftRight),
     (Action::Forward, KeyCode::ArrowUp),
     (Action::Back, KeyCode::ArrowDown),
     (Action::Left, KeyCode::ArrowLeft),
@@ -71,6 +74,7 @@ impl Action {
             Self::Left => "Left",
             Self::Right => "Right",
             Self::Jump => "Jump",
+            Self::Jet => "Jet",
             Self::LookLeft => "Look left",
             Self::LookRight => "Look right",
             Self::Recenter => "Recentre camera",
@@ -81,17 +85,17 @@ impl Action {
 
 impl Bindings {
     pub fn key(&self, action: Action) -> KeyCode {
-        self.keys.get(&action).copied().unwrap_or(DEFAULTS[action as usize].1)
+        control(&self.keys, action, |action| Some(DEFAULTS[action as usize].1)).unwrap_or(DEFAULTS[action as usize].1)
     }
 
     /// None for what the sticks do.
     pub fn button(&self, action: Action) -> Option<Button> {
-        self.buttons.get(&action).copied().or(DEFAULTS[action as usize].2)
+        control(&self.buttons, action, |action| DEFAULTS[action as usize].2)
     }
 
     pub fn action_of_key(&self, key: KeyCode) -> Option<Action> {
-        let arrow = ARROWS.into_iter().find(|&(_, arrow)| arrow == key).map(|(action, _)| action);
-        Action::all().find(|&action| self.key(action) == key).or(arrow)
+        let second = SECOND_KEYS.into_iter().find(|&(_, second)| second == key).map(|(action, _)| action);
+        Action::all().find(|&action| self.key(action) == key).or(second)
     }
 
     pub fn action_of_button(&self, button: Button) -> Option<Action> {
@@ -113,6 +117,17 @@ impl Bindings {
         let displaced = self.action_of_button(button).zip(self.button(action));
         bind_or_swap(&mut self.buttons, (action, button), displaced)
     }
+}
+
+/// The player may have given an action's default away before the action existed. It then takes one that they freed.
+fn control<T: Copy + PartialEq>(
+    chosen: &BTreeMap<Action, T>,
+    action: Action,
+    default: fn(Action) -> Option<T>,
+) -> Option<T> {
+    let is_free = |control: &T| !chosen.values().any(|taken| taken == control);
+    let freed = chosen.keys().filter_map(|&other| default(other));
+    chosen.get(&action).copied().or_else(|| [default(action)?].into_iter().chain(freed).find(is_free))
 }
 
 /// Swapping means that no action is ever left without a control, and no control does two things.

@@ -48,6 +48,10 @@ pub enum InputEvent {
         label: Option<String>,
     },
     MouseMotion(Vec2),
+    /// It always works the jet.
+    RightMouse {
+        is_down: bool,
+    },
     /// Notches away from the player.
     Wheel(f32),
     Button {
@@ -127,7 +131,9 @@ pub struct Controls {
     key_labels: HashMap<KeyCode, String>,
     /// Pressed since the last tick, and perhaps let go again.
     just_pressed: BTreeSet<Action>,
-    last_jump: bool,
+    /// What the last tick was given as held.
+    last_held: BTreeSet<Action>,
+    is_right_mouse_down: bool,
     mouse: Mouse,
     mouse_travel: Vec2,
     wheel: f32,
@@ -159,6 +165,13 @@ impl Controls {
                 self.mouse_travel += self.mouse.motion(reported);
                 if self.mouse_travel.length() > MOUSE_THRESHOLD {
                     self.device = Device::Keyboard;
+                }
+            }
+            InputEvent::RightMouse { is_down } => {
+                self.is_right_mouse_down = is_down;
+                if is_down {
+                    self.device = Device::Keyboard;
+                    self.just_pressed.insert(Action::Jet);
                 }
             }
             InputEvent::Wheel(notches) => self.wheel += notches,
@@ -202,6 +215,7 @@ impl Controls {
         self.keys.clear();
         self.buttons.clear();
         self.just_pressed.clear();
+        self.is_right_mouse_down = false;
         self.assist.release_course();
         (self.mouse_travel, self.wheel, self.recenter_left) = (Vec2::ZERO, 0.0, 0.0);
     }
@@ -214,6 +228,7 @@ impl Controls {
     fn is_held(&self, action: Action) -> bool {
         let bindings = &self.settings.bindings;
         self.keys.iter().any(|&key| bindings.action_of_key(key) == Some(action))
+            || (action == Action::Jet && self.is_right_mouse_down)
             || bindings.button(action).is_some_and(|button| self.buttons.contains(&button))
     }
 
@@ -288,12 +303,15 @@ impl InputSource for Controls {
         let keys = Vec2::new(self.axis(Action::Left, Action::Right), self.axis(Action::Back, Action::Forward));
         let stick = if keys == Vec2::ZERO { self.left_stick() } else { keys.normalize() };
         let respawn = self.just_pressed.contains(&Action::Respawn);
-        // A fresh press while the last tick still had jump down waits a tick, so that both edges are seen.
-        let is_fresh = self.just_pressed.contains(&Action::Jump);
-        let must_wait = is_fresh && self.last_jump;
-        self.last_jump = !must_wait && (is_fresh || self.is_held(Action::Jump));
-        self.just_pressed.retain(|&action| action == Action::Jump && must_wait);
-        Some(Command { stick: self.assist.hold_course(stick, *aim, self.swing), jump: self.last_jump, respawn })
+        // A fresh press while the last tick still had that button down waits a tick, so that both edges are seen.
+        let waiting = &self.just_pressed & &self.last_held;
+        let is_down = |action: &Action| {
+            !waiting.contains(action) && (self.just_pressed.contains(action) || self.is_held(*action))
+        };
+        self.last_held = [Action::Jump, Action::Jet].into_iter().filter(is_down).collect();
+        self.just_pressed = waiting;
+        let [jump, jet] = [Action::Jump, Action::Jet].map(|action| self.last_held.contains(&action));
+        Some(Command { stick: self.assist.hold_course(stick, *aim, self.swing), jump, jet, respawn })
     }
 
     fn after_tick(&mut self, sim: &Sim, events: &[Event], aim: &mut Aim) {

@@ -10,7 +10,10 @@ impl Controls {
     pub fn key_name(&self, key: KeyCode) -> String {
         self.key_labels.get(&key).cloned().unwrap_or_else(|| {
             let code = format!("{key:?}");
-            code.trim_start_matches("Key").trim_start_matches("Digit").replace("Arrow", "")
+            code.trim_start_matches("Key")
+                .trim_start_matches("Digit")
+                .replace("Arrow", "")
+                .replace("ShiftLeft", "Shift")
         })
     }
 
@@ -39,7 +42,12 @@ impl Controls {
         };
         let fixed =
             [("move", run), ("look", look), ("accept", accept.into()), ("back", back.into()), ("pause", pause.into())];
-        let bound = [("jump", Action::Jump), ("recenter", Action::Recenter), ("respawn", Action::Respawn)];
+        let bound = [
+            ("jump", Action::Jump),
+            ("jet", Action::Jet),
+            ("recenter", Action::Recenter),
+            ("respawn", Action::Respawn),
+        ];
         let all = fixed.into_iter().chain(bound.map(|(word, action)| (word, name(action))));
         all.fold(text.to_owned(), |text, (word, control)| text.replace(&format!("{{{word}}}"), &format!("[{control}]")))
     }

@@ -343,3 +343,19 @@ fn no_run_of_rebindings_leaves_an_action_without_a_control_of_its_own() {
         assert_eq!([bindings.action_of_key(Escape), bindings.action_of_button(Button::Start)], [None, None]);
     }
 }
+
+#[test]
+fn shift_and_the_right_mouse_button_work_the_jet_and_it_never_shares_a_control_that_was_taken_before_it_existed() {
+    let sim = Sim::new(crate::sim::fixture::level([0.0; 3], ""));
+    let shift = |code| InputEvent::Key { code, is_down: true, label: None };
+    for press in [shift(KeyCode::ShiftLeft), shift(KeyCode::ShiftRight), InputEvent::RightMouse { is_down: true }] {
+        let mut controls = Controls::default();
+        controls.handle_event(&press);
+        assert!(
+            controls.command(&sim, &mut Aim::at_start(&sim.level)).is_some_and(|command| command.jet && !command.jump)
+        );
+    }
+    let old: Bindings = toml::from_str("keys.respawn = 'ShiftLeft'\nbuttons.jump = 'West'").unwrap();
+    assert_eq!((old.key(Action::Jet), old.button(Action::Jet)), (KeyCode::KeyR, Some(Button::South)));
+    assert_eq!(old.action_of_button(Button::West), Some(Action::Jump));
+}

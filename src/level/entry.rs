@@ -24,7 +24,7 @@ pub struct Common {
     #[schemars(with = "[Angle; 3]")]
     pub rotation: Vec3,
     /// `fade` turns see-through when it hides the robot. `hidden` is seen only through a lens.
-    /// `hazard` has warning stripes, and respawns the robot at a touch.
+    /// `hazard` has warning stripes, and respawns the robot at a touch. `brittle` is cracked, and a jet bursts it.
     pub tags: Vec<Tag>,
     /// Objects with the same group fade as one.
     pub group: Option<String>,
@@ -74,6 +74,7 @@ pub enum Tag {
     Fade,
     Hidden,
     Hazard,
+    Brittle,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]

@@ -68,6 +68,7 @@ struct Inherited {
     fade: bool,
     hidden: bool,
     hazard: bool,
+    brittle: bool,
     group: Option<u32>,
     /// The group for those parts of a placement that are tagged `fade`.
     placement_group: Option<u32>,
@@ -157,6 +158,7 @@ impl<'a> Expansion<'a> {
         inherited.fade |= common.tags.contains(&Tag::Fade);
         inherited.hidden |= common.tags.contains(&Tag::Hidden);
         inherited.hazard |= common.tags.contains(&Tag::Hazard);
+        inherited.brittle |= common.tags.contains(&Tag::Brittle);
         if let Some(name) = &common.group {
             let fresh = self.new_group();
             inherited.group = Some(*self.groups.entry(name.clone()).or_insert(fresh));
@@ -201,6 +203,7 @@ impl<'a> Expansion<'a> {
             fade: inherited.fade,
             hidden: inherited.hidden,
             hazard: inherited.hazard,
+            brittle: inherited.brittle,
             group: inherited.group.or(inherited.placement_group.filter(|_| inherited.fade)),
             conditions: inherited.conditions,
             motions: inherited.motions,

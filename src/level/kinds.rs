@@ -123,6 +123,7 @@ pub enum Finish {
     Bricks,
     Stripes,
     Glow,
+    Cracked,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -367,7 +368,7 @@ pub struct Switch {
 #[serde(default)]
 #[schemars(extend("required" = ["position", "text"]))]
 pub struct Sign {
-    /// What it says. `{move}`, `{look}`, `{jump}`, `{recenter}` and `{respawn}` become the player's controls.
+    /// What it says. `{move}`, `{look}`, `{jump}`, `{jet}`, `{recenter}` and `{respawn}` become the player's controls.
     pub text: String,
     /// How near the robot must come.
     #[schemars(range(min = 0.1, max = 100))]
@@ -376,7 +377,8 @@ pub struct Sign {
 
 impl Sign {
     /// The words that `Controls::expand_prompts` replaces. The last three are meant for menus.
-    pub const PLACEHOLDERS: [&str; 8] = ["move", "look", "jump", "recenter", "respawn", "accept", "back", "pause"];
+    pub const PLACEHOLDERS: [&str; 9] =
+        ["move", "look", "jump", "jet", "recenter", "respawn", "accept", "back", "pause"];
 }
 
 impl Default for Sign {

@@ -107,6 +107,7 @@ pub struct Object {
     pub fade: bool,
     pub hidden: bool,
     pub hazard: bool,
+    pub brittle: bool,
     pub group: Option<u32>,
     /// It exists only while all of these hold.
     pub conditions: Vec<Condition>,

@@ -77,6 +77,8 @@ pub struct Player {
     /// The way it faces: 0 is along -Z, and positive turns left.
     #[schemars(with = "Angle")]
     pub yaw: f32,
+    /// Whether streams fill its pack, which one button then spends on a dash.
+    pub jet: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

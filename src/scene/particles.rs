@@ -62,3 +62,5 @@ pub const SPARKLE: ParticleEffect = ParticleEffect {
 };
 pub const FLARE: ParticleEffect =
     ParticleEffect { count: 22, speed: Vec2::new(3.5, 6.0), gravity: 3.0, size: 0.16, life: 0.9, color: palette::CYAN };
+pub const TRAIL: ParticleEffect =
+    ParticleEffect { count: 3, speed: Vec2::new(0.9, 0.6), gravity: 3.0, size: 0.3, life: 0.5, color: Color(0xb4f6ff) };

@@ -14,6 +14,8 @@ pub enum Cue {
         hardness: f32,
     },
     Splash,
+    Jet,
+    Burst,
     /// `gathered` counts this one, so the first is 1.
     Spark {
         gathered: u32,

@@ -48,6 +48,7 @@ struct Step {
     #[schemars(with = "Pair")]
     to: Option<Vec2>,
     jump: bool,
+    jet: bool,
     land: bool,
     respawn: bool,
     #[schemars(with = "Angle")]
@@ -151,6 +152,7 @@ impl InputSource for Playback {
         Some(Command {
             stick: steered.unwrap_or(held),
             jump: step.jump && !is_spent,
+            jet: step.jet,
             respawn: step.respawn && self.elapsed == 1,
         })
     }

@@ -56,10 +56,11 @@ impl Recording {
             let changed = |now: f32, part: fn(Aim) -> f32| (before.map(part) != Some(now)).then(|| now.to_string());
             // With no `..`, so that a new action does not compile until it is recorded.
             #[deny(unused_variables)]
-            let (Command { stick, jump, respawn }, Aim { yaw, pitch, distance, tilt: _ }) = (command, aim);
+            let (Command { stick, jump, jet, respawn }, Aim { yaw, pitch, distance, tilt: _ }) = (command, aim);
             let keys = [
                 ("move", (stick != Vec2::ZERO).then(|| stick.to_string())),
                 ("jump", jump.then(|| "true".into())),
+                ("jet", jet.then(|| "true".into())),
                 ("respawn", respawn.then(|| "true".into())),
                 ("yaw", changed(yaw, |aim| aim.yaw)),
                 ("pitch", changed(pitch, |aim| aim.pitch)),

@@ -50,7 +50,7 @@ impl MenuControls {
                 }
                 pushed
             }
-            InputEvent::MouseMotion(_) | InputEvent::Wheel(_) => return None,
+            InputEvent::MouseMotion(_) | InputEvent::RightMouse { .. } | InputEvent::Wheel(_) => return None,
             InputEvent::Key { .. } => event.pressed_key().and_then(|key| key_in_menu(key, &controls.settings.bindings)),
             InputEvent::Button { .. } => event.pressed_button().and_then(button_in_menu),
         };

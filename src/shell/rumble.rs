@@ -1,4 +1,4 @@
-//! How hard the pad shakes: a pulse on a hard landing, and a steady hum in water.
+//! How hard the pad shakes: a pulse on a hard landing, a jet or a burst, and a steady hum in water.
 
 use crate::sim::objects::water::is_player_in_water;
 use crate::sim::player::hardness;
@@ -8,6 +8,8 @@ use crate::view::damp;
 /// Landings softer than this, on the scale of `hardness`, are not felt. A full jump is 0.45.
 const HARD_LANDING: f32 = 0.55;
 /// Shares of full strength.
+const JET: f32 = 0.6;
+const BURST: f32 = 1.0;
 const IN_WATER: f32 = 0.18;
 const TOO_FAINT: f32 = 0.05;
 /// Seconds.
@@ -24,9 +26,12 @@ impl Rumble {
     }
 
     pub fn on_event(&mut self, event: &Event) {
-        if event.kind == EventKind::LAND && hardness(event.speed) > HARD_LANDING {
-            self.impact = hardness(event.speed);
-        }
+        self.impact = self.impact.max(match event.kind {
+            EventKind::LAND if hardness(event.speed) > HARD_LANDING => hardness(event.speed),
+            EventKind::JET => JET,
+            EventKind::BURST => BURST,
+            _ => 0.0,
+        });
     }
 
     /// From 0 to 1.

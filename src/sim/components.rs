@@ -145,6 +145,9 @@ pub struct FadeGroup(pub u32);
 /// Seen only through a lens.
 pub struct Hidden;
 
+/// A jet bursts it.
+pub struct Brittle;
+
 /// The player is meant to get here, and `check --reach` shows that they can.
 pub struct Objective;
 
@@ -166,5 +169,6 @@ impl Stateless for BlocksCamera {}
 impl Stateless for Fade {}
 impl Stateless for FadeGroup {}
 impl Stateless for Hidden {}
+impl Stateless for Brittle {}
 impl Stateless for Objective {}
 impl Stateless for Static {}

@@ -9,7 +9,7 @@ use super::{Event, EventKind, Input, Sim, ticks};
 use crate::level::{Level, Source};
 
 pub const FLOOR: &str = "[[block]]\nposition = [0, -0.5, 0]\nsize = [400, 1, 400]\n";
-pub const STILL: Input = Input { direction: Vec2::ZERO, jump: false, respawn: false };
+pub const STILL: Input = Input { direction: Vec2::ZERO, jump: false, jet: false, respawn: false };
 /// Along -Z.
 pub const FORWARD: Input = Input { direction: Vec2::NEG_Y, ..STILL };
 

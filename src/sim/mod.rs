@@ -7,11 +7,13 @@
 pub mod assets;
 pub mod character;
 pub mod components;
+pub mod debris;
 pub mod enabled;
 mod event;
 #[cfg(test)]
 pub mod fixture;
 pub mod hazard;
+pub mod jet;
 pub mod mover;
 pub mod objects;
 pub mod paths;
@@ -58,6 +60,7 @@ pub struct Input {
     /// World x and z, at most 1 long.
     pub direction: Vec2,
     pub jump: bool,
+    pub jet: bool,
     pub respawn: bool,
 }
 

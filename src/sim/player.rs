@@ -9,7 +9,7 @@ use super::components::Transform;
 use super::mover::Mover;
 use super::objects::water;
 use super::physics::{self, entity_of, solids};
-use super::{DT, Event, EventKind, Input, Sim, respawn, riding};
+use super::{DT, Event, EventKind, Input, Sim, jet, respawn, riding};
 use crate::scene::particles::{DUST, FLARE};
 use crate::scene::sound::Cue;
 
@@ -68,6 +68,7 @@ fn kill_plane(sim: &Sim) -> f32 {
 
 pub fn settle(sim: &mut Sim) {
     let mut player = sim.player();
+    player.character.jet.is_full &= sim.level.settings.player.jet;
     player.character.find_footing(&solids(&sim.physics));
     store(sim, player, true);
 }
@@ -77,12 +78,17 @@ pub fn update(sim: &mut Sim, input: Input) {
     let character = &mut player.character;
     let (ride, turn) = riding::ride(sim, character.ground);
     character.heading += yaw(turn);
-    let outcome =
-        character.step(input, Influences { ride, flow: water::flow_around_player(sim) }, &solids(&sim.physics));
+    let fills_pack = sim.level.settings.player.jet && water::has_player_touched_water(sim);
+    let influences = Influences { ride, flow: water::flow_around_player(sim), fills_pack };
+    let outcome = character.step(input, influences, &solids(&sim.physics));
 
     if let Some(body) = character.pushing.and_then(|collider| physics::body_of(&mut sim.physics, collider)) {
         push(body, character.platform_velocity + input.wish() * TUNING.push_speed);
     }
+    if outcome.jetted {
+        sim.emit(sim.player, jet::started(character));
+    }
+    jet::strike(sim, character);
     if outcome.jumped {
         let event = Event::new(EventKind::JUMP).with_sound(Cue::Jump);
         sim.emit(sim.player, event.with_particles(&DUST, character.feet, 0.55));

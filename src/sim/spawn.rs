@@ -14,6 +14,7 @@ use super::save::{Id, Ids, Registry, Saved, Stateless};
 use super::signal::{self, Signal, Signals};
 use super::trigger::{self, Trigger, TriggerEvents};
 use super::{Sim, objects, physics, player};
+use crate::level::kinds::Finish;
 use crate::level::{Kind, Level, Object};
 
 /// With more, they are spawned first. The order changes rapier's rounding, which recordings depend on.
@@ -87,6 +88,13 @@ impl Bundle<'_> {
         }
         if object.hidden {
             self.add(Hidden);
+        }
+        // What has no body, such as a stream or a spark in a brittle placement, cannot be broken.
+        if object.brittle && !self.builder.has::<Trigger>() {
+            self.add(Brittle);
+            if let Some(Model::Meshes { finish, .. }) = self.builder.get_mut::<&mut Model>() {
+                *finish = Finish::Cracked;
+            }
         }
         if object.hazard {
             self.add(Hazard).add(Trigger);

@@ -80,7 +80,7 @@ impl View {
 fn jump_arc(sim: &Sim, lines: &mut Vec<Line>) {
     let mut robot = sim.player().character;
     let ahead = Quat::from_rotation_y(robot.heading) * Vec3::NEG_Z;
-    let leap = Input { direction: ahead.xz(), jump: true, respawn: false };
+    let leap = Input { direction: ahead.xz(), jump: true, jet: false, respawn: false };
     if robot.ground.is_some() {
         (robot.own_velocity, robot.jump_was_held) = (ahead * TUNING.run_speed, false);
     }

@@ -189,7 +189,7 @@ impl View {
         let mut output = Output::default();
         let standing = Affine3A::from_rotation_translation(pose.rotation, pose.translation - Vec3::Y * self.hover);
         frame.subject = pose.translation + Vec3::Y * TUNING.height / 2.0;
-        robot::draw(&self.gait, self.time as f32, output.builder(standing));
+        robot::draw(&self.gait, sim.level.settings.player.jet, self.time as f32, output.builder(standing));
         let to_head = self.camera.position.distance(pose.translation + Vec3::Y * (TUNING.height - TUNING.radius));
         let opacity = ((to_head - ROBOT_FADE[0]) / (ROBOT_FADE[1] - ROBOT_FADE[0])).max(ROBOT_MIN_OPACITY);
         if opacity < 1.0 {

@@ -49,6 +49,9 @@ pub struct Gait {
     pub pushing: f32,
     pub drenched: f32,
     pub cheering: f32,
+    pub jetting: f32,
+    /// How full the pack looks, from 0 to 1.
+    pub pack: f32,
     /// Seconds without moving.
     pub idle: f32,
     /// In y: positive stretches and negative squashes.
@@ -64,6 +67,7 @@ impl Gait {
         match event.kind {
             EventKind::JUMP => self.stretch.velocity.y = 5.0,
             EventKind::LAND => self.stretch.velocity.y = -(1.5 + 0.4 * event.speed).min(9.0),
+            EventKind::JET => self.stretch.velocity.y = -4.0,
             EventKind::PICKUP => self.antenna.velocity += vec3(3.0, 2.0, 0.0),
             _ => {}
         }
@@ -72,12 +76,19 @@ impl Gait {
     /// Gives true when a foot comes down.
     pub fn update(&mut self, character: &Character, wetness: f32, is_finished: bool, dt: f32) -> bool {
         let is_grounded = character.ground.is_some();
-        let velocity = character.own_velocity;
+        // A jet is far faster than the springs and the stride are made for.
+        let velocity = character
+            .own_velocity
+            .with_y(0.0)
+            .clamp_length_max(1.5 * TUNING.run_speed)
+            .with_y(character.own_velocity.y);
         let weigh = |weight: &mut f32, is_on: bool, lag: f32| *weight = damp(*weight, f32::from(is_on), lag, dt);
         weigh(&mut self.airborne, !is_grounded, 0.05);
         weigh(&mut self.falling, !is_grounded && velocity.y < 0.0, 0.12);
         weigh(&mut self.pushing, character.pushing.is_some(), 0.08);
         weigh(&mut self.drenched, wetness > 0.75, 0.12);
+        weigh(&mut self.jetting, character.jet.is_active(), if character.jet.is_active() { 0.025 } else { 0.1 });
+        weigh(&mut self.pack, character.jet.is_full, 0.06);
         weigh(&mut self.cheering, is_finished && self.idle > 0.1, 0.15);
         self.speed = damp(self.speed, velocity.with_y(0.0).length(), 0.03, dt);
         self.idle = if self.speed < 0.1 && is_grounded { self.idle + dt } else { 0.0 };

@@ -35,11 +35,12 @@ use self::fade::Fades;
 use self::gait::Gait;
 use self::particles::Particles;
 use self::wake::Wake;
-use crate::scene::particles::{DRIP, Emission, FOOTFALL};
+use crate::scene::particles::{DRIP, Emission, FOOTFALL, TRAIL};
 use crate::scene::sound::Cue;
 use crate::scene::{Camera, StaticScene};
 use crate::sim::character::TUNING;
 use crate::sim::components::Transform;
+use crate::sim::jet::NOZZLE_HEIGHT;
 use crate::sim::objects::sign;
 use crate::sim::physics::solids;
 use crate::sim::{Event, EventKind, Sim};
@@ -160,6 +161,9 @@ impl View {
             self.particles.emit(Emission { effect: &DRIP, position: feet + Vec3::Y * 1.3, scale: 1.0 });
         }
         self.coming_cues.extend(self.wake.after_tick(sim));
+        if sim.player().character.jet.dash().is_some() {
+            self.particles.emit(Emission { effect: &TRAIL, position: feet + Vec3::Y * NOZZLE_HEIGHT, scale: 1.0 });
+        }
         for event in events {
             self.gait.notice(event);
             event.particles.into_iter().for_each(|emission| self.particles.emit(emission));

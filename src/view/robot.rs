@@ -12,12 +12,17 @@ use crate::scene::parts::{ModelBuilder, Part};
 const HIP_HEIGHT: f32 = 0.6;
 const LEG_BONE: f32 = 0.28;
 const ARM_BONE: f32 = 0.22;
+/// Radians.
+const JET_PITCH: f32 = 0.95;
 
-pub fn draw(gait: &Gait, time: f32, mut model: ModelBuilder<'_>) {
+pub fn draw(gait: &Gait, has_jet: bool, time: f32, mut model: ModelBuilder<'_>) {
     let tall = (1.0 + gait.stretch.value.y).clamp(0.65, 1.25);
     // Wider when squashed, so that it keeps its bulk.
     let scale = Vec3::splat(tall.sqrt().recip()).with_y(tall);
-    model.transform *= Affine3A::from_scale(scale);
+    // It dives into a jet, turning about its hips.
+    let hinge = Affine3A::from_translation(Vec3::Y * HIP_HEIGHT);
+    model.transform *=
+        hinge * Affine3A::from_rotation_x(-JET_PITCH * gait.jetting) * hinge.inverse() * Affine3A::from_scale(scale);
 
     let walking = gait.stride() * (1.0 - gait.airborne);
     let bounce = -0.035 * (2.0 * TAU * (gait.phase - 0.12)).cos() - 0.03;
@@ -31,6 +36,11 @@ pub fn draw(gait: &Gait, time: f32, mut model: ModelBuilder<'_>) {
     let twist = 0.16 * (TAU * gait.phase).cos() * walking * (1.0 - gait.pushing);
     let mut chest = model.at(hips, Quat::from_euler(EulerRot::XZY, lean.z - 0.12 * gait.drenched, -lean.x, twist));
     torso(&mut chest);
+    if has_jet {
+        jet_pack(&mut chest, gait, time)
+    } else {
+        gauge(&mut chest)
+    }
     for side in [-1.0, 1.0] {
         arm(&mut chest, gait, side, time);
     }
@@ -53,8 +63,8 @@ fn leg(model: &mut ModelBuilder<'_>, gait: &Gait, hips: Vec3, side: f32) {
     let step = gait.foot(gait.phase + 0.25 * (1.0 + side));
     let leaping = vec3(0.0, 0.14 + 0.12 * side, -0.2 * side);
     let dangling = vec3(0.06 * side, 0.06, 0.07 * side);
-    let foot =
-        vec3(0.0, step.y, step.x).lerp(leaping.lerp(dangling, gait.falling), gait.airborne) + Vec3::X * side * 0.14;
+    let foot = vec3(0.0, step.y, step.x).lerp(leaping.lerp(dangling, gait.falling), gait.airborne);
+    let foot = foot.lerp(dangling, gait.jetting) + Vec3::X * side * 0.14;
     limb(model, hips + vec3(side * 0.13, 0.02, 0.0), foot + Vec3::Y * 0.1, LEG_BONE, Vec3::NEG_Z);
     let mut boot = model.at(foot, Quat::from_rotation_x(-foot.y * (1.5 + 8.0 * foot.z)));
     boot.part(Part::Box, [0.0, 0.025, -0.04], [0.19, 0.05, 0.31], CREAM);
@@ -69,6 +79,7 @@ fn arm(model: &mut ModelBuilder<'_>, gait: &Gait, side: f32, time: f32) {
         (vec3(0.3 * side, 0.27, 0.06 * (time * 16.0 + side).sin()), gait.falling),
         (vec3(0.0, 0.4, -0.15), gait.drenched),
         (vec3(-0.08 * side, 0.12, -0.33), gait.pushing),
+        (vec3(0.2 * side, -0.33, 0.15), gait.jetting),
         (vec3(side * (0.2 + 0.08 * (time * 7.0).sin()), 0.37, -0.04), gait.cheering),
     ];
     let hanging = vec3(0.07 * side, -0.41 + 0.14 * running, -0.03 - swing);
@@ -86,7 +97,30 @@ fn torso(model: &mut ModelBuilder<'_>) {
     let mut dial = model.at(vec3(0.0, 0.33, -0.21), Quat::from_rotation_x(FRAC_PI_2));
     dial.part(Part::Cylinder, [0.0; 3], [0.22, 0.06, 0.22], CREAM);
     dial.part(Part::Box, [0.0, -0.02, -0.03], [0.025, 0.03, 0.08], NIGHT);
-    // The back is what the player sees most, so the tank and its gauge go there.
+}
+
+/// The back is what the player sees most. Two tanks stand there, dark when empty and shining when full.
+fn jet_pack(model: &mut ModelBuilder<'_>, gait: &Gait, time: f32) {
+    const TANK_HEIGHT: f32 = 0.4;
+    let water = TANK_HEIGHT * gait.pack;
+    for x in [-0.135, 0.135] {
+        let mut tank = model.at(vec3(x, 0.13, 0.33), Quat::IDENTITY);
+        tank.part(Part::Cylinder, [0.0, TANK_HEIGHT / 2.0, 0.0], [0.22, TANK_HEIGHT, 0.22], NIGHT);
+        if gait.pack > 0.02 {
+            tank.unlit(Part::Cylinder, [0.0, water / 2.0, 0.0], [0.25, water, 0.25], CYAN);
+        }
+        tank.part(Part::Ball, [0.0, TANK_HEIGHT, 0.0], [0.26, 0.14, 0.26], GOLD);
+        tank.part(Part::Cylinder, [0.0, -0.02, 0.0], [0.27, 0.06, 0.27], GOLD);
+        tank.part(Part::Cylinder, [0.0, -0.09, 0.0], [0.13, 0.1, 0.13], SLATE);
+        if gait.jetting > 0.3 {
+            let length = gait.jetting * (1.1 + 0.2 * (time * 70.0 + 9.0 * x).sin());
+            tank.unlit(Part::Ball, [0.0, -0.1 - length / 2.0, 0.0], [0.2, length, 0.2], CYAN);
+        }
+    }
+}
+
+/// What the robot wears in a level with no jet.
+fn gauge(model: &mut ModelBuilder<'_>) {
     model.part(Part::Box, [0.0, 0.32, 0.25], [0.38, 0.36, 0.18], GOLD);
     model.unlit(Part::Box, [0.08, 0.32, 0.335], [0.08, 0.22, 0.014], CYAN);
     for y in [0.26, 0.32, 0.38] {

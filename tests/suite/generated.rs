@@ -49,7 +49,7 @@ fn the_reference_is_current_and_short() {
     let page = reference();
     let words = page.split_whitespace().count();
     assert_current("docs/level-reference.md", page);
-    assert!(words < 1900, "{words} words");
+    assert!(words < 2100, "{words} words");
 }
 
 fn reference() -> String {

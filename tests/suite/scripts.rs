@@ -224,7 +224,7 @@ fn a_recording_plays_back_to_the_same_state_bit_for_bit() {
         for _ in 0..60 {
             let [x, y, turn, other] = [(); 4].map(|()| random.f32() * 2.0 - 1.0);
             let stick = random.choice([Vec2::ZERO, -Vec2::ZERO, -Vec2::Y, vec2(x, y), vec2(x * 1e-9, y)]).unwrap();
-            let mut command = Command { stick, jump: random.bool(), respawn: random.u8(..20) == 0 };
+            let mut command = Command { stick, jump: random.bool(), jet: random.bool(), respawn: random.u8(..20) == 0 };
             let aim = &mut live.game.view.aim;
             match random.u8(..12) {
                 0..4 => (aim.yaw, aim.pitch) = (aim.yaw + turn * 90.0, other * 89.0),

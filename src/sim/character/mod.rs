@@ -4,6 +4,7 @@
 
 pub mod contacts;
 mod depenetration;
+pub mod jet;
 pub mod move_and_slide;
 mod tuning;
 
@@ -14,9 +15,10 @@ use rapier3d::prelude::{ColliderHandle, QueryPipeline};
 
 use self::contacts::{Piece, gather, is_within_model};
 use self::depenetration::{Trapped, give_way, nearest_free_place};
+use self::jet::Jet;
 pub use self::move_and_slide::Ground;
 use self::move_and_slide::{Capsule, contact, depth, middle, region};
-pub use self::tuning::TUNING;
+pub use self::tuning::{JET, TUNING};
 use super::{DT, Input};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -40,6 +42,7 @@ pub struct Character {
     pub jump_was_held: bool,
     /// Time since take-off, while letting go would still shorten the jump.
     jump_age: Option<f32>,
+    pub jet: Jet,
 }
 
 /// What the world does to the robot during one tick.
@@ -49,11 +52,14 @@ pub struct Influences {
     pub ride: Vec3,
     /// The velocity of the water around it.
     pub flow: Vec3,
+    /// Whether it has touched water that fills its pack.
+    pub fills_pack: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Outcome {
     pub jumped: bool,
+    pub jetted: bool,
     /// The speed at which it landed.
     pub landed: Option<f32>,
     pub crushed: bool,
@@ -82,6 +88,7 @@ impl Character {
 
     /// Throws it upward at `speed`. This is no jump: letting go does not cut it short.
     pub fn launch(&mut self, speed: f32) {
+        self.end_jet(JET.jump_speed);
         let lift = self.ground.take().map_or(0.0, |_| self.platform_velocity.y.max(0.0));
         (self.own_velocity.y, self.velocity.y) = (speed + lift, speed + lift);
         (self.coyote_left, self.buffer_left, self.jump_age) = (0.0, 0.0, None);
@@ -95,12 +102,17 @@ impl Character {
             self.platform_velocity = influences.ride / DT;
             self.coyote_left = TUNING.coyote_time;
         }
-        self.run(wish);
-        self.follow_current(influences.flow);
+        outcome.jetted = self.update_jet(input.jet, wish, influences.fills_pack);
+        if !self.jet.is_active() {
+            self.run(wish);
+            self.follow_current(influences.flow);
+        }
         outcome.jumped = self.jump(input.jump);
 
         let fastest = self.own_velocity.length() + self.platform_velocity.length() + self.drift.length();
-        let pieces = gather(solids, region(self.feet, (fastest + TUNING.stream_grip * DT) * DT));
+        let nudge = self.jet.dash().filter(|_| self.jet.is_blocked);
+        let lookahead = nudge.map_or(0.0, |_| jet::CLEAR_AHEAD);
+        let pieces = gather(solids, region(self.feet, (fastest + TUNING.stream_grip * DT) * DT + lookahead));
         match give_way(self.feet, influences.ride, &pieces) {
             Ok(feet) if !is_within_model(solids, middle(feet)) => self.feet = feet,
             Err(Trapped::Crushed) => return Outcome { crushed: true, ..outcome },
@@ -110,7 +122,12 @@ impl Character {
             }
         }
         let mut capsule = Capsule { pieces: &pieces, feet: self.feet, ground: self.ground, wish };
+        if let Some(direction) = nudge {
+            jet::nudge_past_corner(&mut capsule, direction);
+        }
         self.move_sideways(&mut capsule, was_grounded);
+        self.jet.is_blocked =
+            self.jet.dash().is_some_and(|direction| self.own_velocity.dot(direction) < JET.speed / 2.0);
         let impact = self.move_vertically(&mut capsule, influences.flow.y, was_grounded && outcome.jumped);
         outcome.landed = impact.filter(|_| !was_grounded);
         (self.feet, self.ground) = (capsule.feet, capsule.ground);
@@ -119,8 +136,9 @@ impl Character {
     }
 
     fn run(&mut self, wish: Vec3) {
+        self.wear_off_boost();
         let velocity = self.own_velocity.with_y(0.0);
-        let target = wish * if self.pushing.is_some() { TUNING.push_speed } else { TUNING.run_speed };
+        let target = wish * if self.pushing.is_some() { TUNING.push_speed } else { TUNING.run_speed + self.jet.boost };
         let is_braking = target.dot(velocity) < 0.0 || target == Vec3::ZERO;
         let rate = if is_braking { TUNING.braking } else { TUNING.acceleration };
         let grip = if self.ground.is_some() { 1.0 } else { TUNING.air_control };
@@ -148,10 +166,15 @@ impl Character {
             self.buffer_left = TUNING.jump_buffer + DT;
         }
         self.jump_was_held = is_held;
+        // A jump that is pressed with the jet waits out its pause.
+        if self.jet.is_active() && self.jet.dash().is_none() {
+            return false;
+        }
         self.buffer_left -= DT;
         let takes_off = self.buffer_left > 0.0 && self.coyote_left > 0.0;
         self.coyote_left -= DT;
         if takes_off {
+            self.end_jet(JET.jump_speed);
             // From a lift that sinks fast, this is still downward. In the air it never slows a rise.
             let speed = TUNING.jump_speed() + self.platform_velocity.y;
             self.own_velocity.y = if self.ground.is_some() { speed } else { self.own_velocity.y.max(speed) };
@@ -192,6 +215,10 @@ impl Character {
         if capsule.ground.is_some() {
             self.own_velocity.y = 0.0;
             self.velocity.y = self.platform_velocity.y;
+            return None;
+        }
+        if self.jet.is_active() {
+            self.velocity.y = 0.0;
             return None;
         }
         let before = self.own_velocity.y;

@@ -74,6 +74,7 @@ pub fn strides(distance: f32) -> u32 {
     (distance / STRIDE).ceil().max(1.0) as u32
 }
 
+#[derive(Clone, Copy)]
 pub struct Capsule<'a> {
     pub pieces: &'a [Piece<'a>],
     pub feet: Vec3,

@@ -73,6 +73,43 @@ pub const TUNING: Tuning = Tuning {
     downpour_weight: 6.0,
 };
 
+pub struct JetTuning {
+    /// The robot hangs still for the first, and then dashes for the second.
+    pub pause_ticks: u32,
+    pub dash_ticks: u32,
+    pub speed: f32,
+    /// What is left of it when the dash ends, and when a jump ends it.
+    pub exit_speed: f32,
+    pub jump_speed: f32,
+    /// How quickly that wears off, in m/s².
+    pub ground_drag: f32,
+    pub air_drag: f32,
+    /// A press this long before the pack is ready still works.
+    pub buffer: f32,
+    /// A dash slips round a corner that overlaps it by no more than this.
+    pub corner_nudge: f32,
+    /// Added to the ledge nudge of a jump.
+    pub ledge_nudge: f32,
+    /// A crate that is hit leaves at this speed, or slower if this impulse, in newton seconds, cannot give it that.
+    pub shove_speed: f32,
+    pub shove_impulse: f32,
+}
+
+pub const JET: JetTuning = JetTuning {
+    pause_ticks: 3,
+    dash_ticks: 11,
+    speed: 22.0,
+    exit_speed: 10.0,
+    jump_speed: 13.0,
+    ground_drag: 25.0,
+    air_drag: 5.0,
+    buffer: 0.12,
+    corner_nudge: 0.6,
+    ledge_nudge: 0.3,
+    shove_speed: 9.0,
+    shove_impulse: 80.0,
+};
+
 impl Tuning {
     pub const fn jump_speed(&self) -> f32 {
         2.0 * self.held_jump_height / self.time_to_apex

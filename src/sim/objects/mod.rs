@@ -14,7 +14,7 @@ pub mod spring;
 pub mod switch;
 pub mod water;
 
-use super::{Sim, hazard, relay};
+use super::{Sim, debris, hazard, relay};
 
 pub type System = fn(&mut Sim);
 
@@ -26,4 +26,5 @@ pub const SYSTEMS: &[(&str, System)] = &[
     ("switches", switch::update),
     ("relays", relay::update),
     ("hazards", hazard::update),
+    ("debris", debris::update),
 ];

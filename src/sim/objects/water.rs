@@ -67,6 +67,11 @@ pub fn is_player_in_water(sim: &Sim) -> bool {
     sim.triggers.inside.iter().any(|&entity| sim.has::<Stream>(entity))
 }
 
+/// Also true of a stream that was crossed within the last tick.
+pub fn has_player_touched_water(sim: &Sim) -> bool {
+    sim.triggers.inside.iter().chain(&sim.triggers.entered).any(|&entity| sim.has::<Stream>(entity))
+}
+
 pub fn flow_around_player(sim: &Sim) -> Vec3 {
     mixed_flow(
         sim.triggers.inside.iter().filter_map(|&entity| sim.component::<Stream>(entity)).map(|stream| stream.flow),

@@ -7,7 +7,8 @@ use hecs::{Entity, EntityBuilder};
 use rapier3d::prelude::*;
 
 use self::contact_rules::ContactRules;
-use super::components::{CollisionShape, Dynamic, Fade, Solid, Transform};
+use super::components::{Brittle, CollisionShape, Dynamic, Fade, Solid, Transform};
+use super::debris::is_debris;
 use super::enabled::Enabled;
 use super::mover::Mover;
 use super::objects::crates::{self, Crate};
@@ -34,8 +35,8 @@ pub fn entity_of(collider: &Collider) -> Entity {
 
 /// Queries all that blocks the robot.
 pub fn solids(physics: &PhysicsWorld) -> QueryPipeline<'_> {
-    let is_not_robot = &|_: ColliderHandle, collider: &Collider| collider.user_data != 0;
-    physics.query_pipeline_with_filter(QueryFilter::new().exclude_sensors().predicate(is_not_robot))
+    let can_block = &|_: ColliderHandle, collider: &Collider| collider.user_data != 0 && !is_debris(collider);
+    physics.query_pipeline_with_filter(QueryFilter::new().exclude_sensors().predicate(can_block))
 }
 
 /// Gives an entity that has a shape its `ColliderHandle` and, if it can move or vanish, its `RigidBodyHandle`.
@@ -48,7 +49,10 @@ pub(super) fn insert(physics: &mut PhysicsWorld, entity: Entity, components: &mu
         collider = collider.sensor(true).collision_groups(InteractionGroups::none());
     }
     // Nothing in play looks for the collider of moving ornament, so it need not keep up.
-    let is_queried = components.has::<Solid>() || components.has::<Trigger>() || components.has::<Fade>();
+    let is_queried = components.has::<Solid>()
+        || components.has::<Trigger>()
+        || components.has::<Brittle>()
+        || components.has::<Fade>();
     let body = if let Some(dynamic) = components.get::<&Dynamic>() {
         collider = collider.active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
         if dynamic.restitution > 0.0 {
@@ -121,7 +125,10 @@ pub fn dynamic_overlaps(physics: &PhysicsWorld, sensor: ColliderHandle, mut foun
     let sensor = &physics.colliders[sensor];
     if sensor.is_enabled() {
         let bodies = physics.query_pipeline_with_filter(QueryFilter::only_dynamic());
-        bodies.intersect_shape(*sensor.position(), sensor.shape()).for_each(|(handle, _)| found(handle));
+        bodies
+            .intersect_shape(*sensor.position(), sensor.shape())
+            .filter(|(_, collider)| !is_debris(collider))
+            .for_each(|(handle, _)| found(handle));
     }
 }
 

@@ -62,7 +62,8 @@ fn random_part(rng: &mut Rng) -> Part {
         }
         _ => part,
     };
-    let part = if rng.u8(..25) == 0 { part.with("tags = ['hazard']") } else { part };
+    let tags = ["hazard", "brittle", "brittle", "brittle"].get(rng.usize(..25));
+    let part = tags.map_or(part.clone(), |tag| part.with(&format!("tags = ['{tag}']")));
     let whens = ["'s0'", "'!s1'", "'s2'", "['zone', '!s0']", "'meter'"];
     whens.get(rng.usize(..20)).map_or(part.clone(), |when| part.with(&format!("when = {when}")))
 }
@@ -77,7 +78,9 @@ fn random_trial(rng: &mut Rng) -> Trial {
     parts.push(sized("switch", place, size * 2.0).with("name = 'zone'\nkind = 'zone'\ndelay = 0.4\nshow = 's0'"));
     parts.push(marker("switch", place).with("name = 'meter'\nkind = 'sparks'\ncount = 1"));
     parts.extend((0..rng.u8(5..35)).map(|_| random_part(rng)));
-    SITES[rng.usize(..SITES.len())].start([0.0, 1.0, 0.0], &parts)
+    // So that the pack is often full.
+    parts.push(stream([0.0, 2.0, 0.0], [3.0, 4.0, 3.0], [0.0; 3]));
+    SITES[rng.usize(..SITES.len())].with_jet().start([0.0, 1.0, 0.0], &parts)
 }
 
 fn random_input(rng: &mut Rng, last: Input) -> Input {
@@ -85,6 +88,7 @@ fn random_input(rng: &mut Rng, last: Input) -> Input {
     Input {
         direction: if rng.u8(..25) == 0 { fresh.direction } else { last.direction },
         jump: last.jump != (rng.u8(..20) == 0),
+        jet: rng.u8(..20) == 0,
         respawn: rng.u16(..1000) == 0,
     }
 }

@@ -149,15 +149,16 @@ pub struct Site {
     pub yaw: f32,
     /// Every block is a glTF model of the same shape.
     pub is_mesh: bool,
+    pub has_jet: bool,
 }
 
-pub const HOME: Site = Site { origin: Vec3::ZERO, yaw: 0.0, is_mesh: false };
+pub const HOME: Site = Site { origin: Vec3::ZERO, yaw: 0.0, is_mesh: false, has_jet: false };
 pub const SITES: [Site; 5] = [
     HOME,
-    Site { origin: vec3(3.3, 7.1, -12.7), yaw: 37.0, is_mesh: false },
-    Site { origin: vec3(2000.0, 300.0, -2000.0), yaw: -112.0, is_mesh: false },
-    Site { origin: vec3(-5.2, -3.4, 0.9), yaw: 163.0, is_mesh: true },
-    Site { origin: vec3(-2000.0, 2000.0, 2100.0), yaw: 90.0, is_mesh: true },
+    Site { origin: vec3(3.3, 7.1, -12.7), yaw: 37.0, is_mesh: false, has_jet: false },
+    Site { origin: vec3(2000.0, 300.0, -2000.0), yaw: -112.0, is_mesh: false, has_jet: false },
+    Site { origin: vec3(-5.2, -3.4, 0.9), yaw: 163.0, is_mesh: true, has_jet: false },
+    Site { origin: vec3(-2000.0, 2000.0, 2100.0), yaw: 90.0, is_mesh: true, has_jet: false },
 ];
 
 /// Every site with every case. Each is printed, so the last line before a failure names it.
@@ -170,6 +171,10 @@ pub fn sites() -> impl Iterator<Item = Site> {
 }
 
 impl Site {
+    pub fn with_jet(self) -> Self {
+        Self { has_jet: true, ..self }
+    }
+
     fn turn(&self) -> Quat {
         Quat::from_rotation_y(self.yaw.to_radians())
     }
@@ -190,7 +195,8 @@ impl Site {
     pub fn level(&self, feet: Vec3, parts: &[Part]) -> Arc<Level> {
         let folder = tempfile::tempdir().unwrap();
         let feet = self.origin + self.turn() * feet;
-        let mut text = format!("version = 1\n[player]\nposition = {feet}\nyaw = {}\n", self.yaw);
+        let mut text =
+            format!("version = 1\n[player]\nposition = {feet}\nyaw = {}\njet = {}\n", self.yaw, self.has_jet);
         for part in parts {
             self.write(part, folder.path(), &mut text).unwrap();
         }

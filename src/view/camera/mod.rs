@@ -75,6 +75,7 @@ pub struct CameraRig {
     collision: Collision,
     look: Look,
     show: Show,
+    kick: fov::Kick,
     /// The aim at the last frame, with what the assistance has added since. None makes the next frame a cut.
     expected: Option<Aim>,
     /// The yaw and tilt that the assistance added at the last tick, to be shown bit by bit as the robot's move is.
@@ -92,6 +93,7 @@ impl CameraRig {
             collision: Collision::default(),
             look: Look::default(),
             show: Show::default(),
+            kick: fov::Kick::default(),
             expected: None,
             last_assist: Vec2::ZERO,
             hands_off: 0.0,
@@ -150,7 +152,8 @@ impl CameraRig {
         let rotation = self.look.update(&subject, Shot { eye, ..shot }, boom.pitch - pitch, fov, dt);
         let camera = Camera { position: eye, rotation, fov, clearance: CLEARANCE, far: sim.level.settings.camera.far };
         let (camera, zoom) = self.show.update(walls, camera, preferences.motion, dt);
-        Camera { fov: fov::widened(fov, [zoom]), ..camera }
+        let kick = self.kick.update(character.jet.dash().is_some(), preferences.motion, dt);
+        Camera { fov: fov::widened(fov, [zoom, kick]), ..camera }
     }
 
     /// Metres by which a player or a script has moved the camera since the last frame. If that is a cut, the stages

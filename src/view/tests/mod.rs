@@ -17,7 +17,7 @@ use crate::sim::{Event, EventKind};
 
 const RATES: [f32; 4] = [20.0, 60.0, 144.0, 240.0];
 
-const STAND: Command = Command { stick: Vec2::ZERO, jump: false, respawn: false };
+const STAND: Command = Command { stick: Vec2::ZERO, jump: false, jet: false, respawn: false };
 const RUN: Command = Command { stick: Vec2::Y, ..STAND };
 const BACK: Command = Command { stick: Vec2::NEG_Y, ..STAND };
 const JUMP: Command = Command { jump: true, ..STAND };

@@ -27,6 +27,37 @@ fn longest_gap(rise: f32) -> f32 {
     limit([1.0, 9.0], |gap| (0..14).any(|late| crosses(gap, rise, -RUN * DT * late as f32)))
 }
 
+/// A robot with a full pack, running at a gap.
+fn before_a_gap(gap: f32) -> Trial {
+    let parts =
+        [slab([-1.0, 0.0], [-9.0, 0.0]), slab([-9.0, 0.0], [gap, 40.0]), stream([0.0, 1.0, 8.0], [1.0; 3], [0.0; 3])];
+    HOME.with_jet().start([0.0, 0.0, 8.0], &parts)
+}
+
+fn dash_length() -> f32 {
+    let mut trial = before_a_gap(1.0);
+    trial.hold(0.1, STILL);
+    let path = trial.until(Input { jet: true, ..STILL }, |robot| !robot.jet.is_active());
+    8.0 - path[path.len() - 2].feet.z
+}
+
+/// Like `crosses`, with a jet so many ticks after the jump.
+fn jets_across(gap: f32, early: f32, jet_at: u32) -> bool {
+    let mut trial = before_a_gap(gap);
+    trial.until(FORWARD, |robot| robot.feet.z < early);
+    (0..110).for_each(|tick| _ = trial.tick(Input { jet: tick >= jet_at, ..LEAP }));
+    is_grounded(&trial.robot()) && trial.feet().z < -gap
+}
+
+/// The jump is taken `late` metres past the edge.
+fn jumps_out_of_a_jet_across(gap: f32, late: f32) -> bool {
+    let mut trial = before_a_gap(gap);
+    trial.until(FORWARD, |robot| robot.feet.z < 0.6);
+    trial.until(Input { jet: true, ..FORWARD }, |robot| robot.feet.z < -late);
+    trial.hold(1.2, LEAP);
+    is_grounded(&trial.robot()) && trial.feet().z < -gap
+}
+
 fn gets_past(obstacle: Part, input: Input) -> bool {
     let mut trial = HOME.on_floor(&[obstacle]);
     trial.hold(2.0, input);
@@ -58,6 +89,16 @@ fn the_figures_on_the_movement_page_are_true() {
         ("Headroom to walk", -limit([-3.0, -1.0], |roof| gets_past(slab([-roof, 5.0], [2.0, 30.0]), FORWARD))),
         ("Largest cube", limit([1.0, 4.0], |side| gets_past(cube([0.0, 0.0, -2.0 - side / 2.0], side), FORWARD))),
         ("Pushing speed", pusher.hold(1.0, FORWARD)[30].feet.distance(pusher.feet()) / (29.0 * DT)),
+        ("Jet, length", dash_length()),
+        ("Comfortable gap with a jet", limit([1.0, 16.0], |gap| jets_across(gap, 1.0, 20))),
+        (
+            "Longest gap, jump then jet",
+            limit([1.0, 16.0], |gap| (26..44).step_by(2).any(|tick| jets_across(gap, -0.7, tick))),
+        ),
+        (
+            "Longest gap, jet then jump",
+            limit([1.0, 16.0], |gap| [2.0, 2.4, 2.8].into_iter().any(|late| jumps_out_of_a_jet_across(gap, late))),
+        ),
         ("Geyser overshoot", peak(&geyser.hold(2.0, STILL)) - 6.0),
     ];
     assert_eq!(PAGE.lines().filter(|line| line.starts_with('|')).count(), measured.len() + 2);

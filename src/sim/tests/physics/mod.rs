@@ -1,4 +1,5 @@
 mod crates;
+mod jet;
 mod jumping;
 mod machines;
 mod manual;
