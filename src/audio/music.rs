@@ -110,7 +110,7 @@ fn notes(written: &str) -> impl Iterator<Item = (usize, i32)> {
 }
 
 /// One instrument of the piece. It synthesises each note once and caches it.
-struct Part<'a> {
+struct Voice<'a> {
     instrument: &'a Instrument,
     scale: [u8; 7],
     key: f32,
@@ -118,7 +118,7 @@ struct Part<'a> {
     notes: HashMap<i32, Vec<f32>>,
 }
 
-impl Part<'_> {
+impl Voice<'_> {
     fn note(&mut self, step: i32) -> &[f32] {
         let semitones = (step.div_euclid(7) * 12 + i32::from(self.scale[step.rem_euclid(7) as usize])) as f32;
         self.notes.entry(step).or_insert_with(|| self.instrument.note(self.key + semitones, self.ring_seconds))
@@ -126,8 +126,8 @@ impl Part<'_> {
 }
 
 impl Style {
-    fn part<'a>(&self, music: Music, instrument: &'a Instrument, octave: f32, ring_seconds: f32) -> Part<'a> {
-        Part { instrument, scale: self.scale, key: music.key + 12.0 * octave, ring_seconds, notes: HashMap::new() }
+    fn part<'a>(&self, music: Music, instrument: &'a Instrument, octave: f32, ring_seconds: f32) -> Voice<'a> {
+        Voice { instrument, scale: self.scale, key: music.key + 12.0 * octave, ring_seconds, notes: HashMap::new() }
     }
 
     /// For each bar of a verse, its line of the tune and its chord's root.

@@ -22,7 +22,7 @@ const NOTICE: f64 = 0.1;
 /// A piece's main loop is its stem 0, and its layers follow.
 type Stem = (Music, usize);
 
-struct Piece {
+struct Performance {
     music: Music,
     /// Ticks once a bar, from the start of the main loop.
     bars: ClockHandle,
@@ -31,7 +31,7 @@ struct Piece {
 
 #[derive(Default)]
 pub struct MusicPlayer {
-    piece: Option<Piece>,
+    piece: Option<Performance>,
     composing: Option<(Stem, JoinHandle<StaticSoundData>)>,
 }
 
@@ -78,13 +78,13 @@ impl MusicPlayer {
         {
             bars.start();
             self.keep_stems(0);
-            self.piece = Some(Piece { music, bars, stems: vec![main] });
+            self.piece = Some(Performance { music, bars, stems: vec![main] });
         }
     }
 
     /// Brings a layer in on the next bar line, at its own place for that bar.
     fn add_layer(&mut self, sound: StaticSoundData, track: &mut TrackHandle) {
-        let Some(Piece { music, bars, stems }) = &mut self.piece else { return };
+        let Some(Performance { music, bars, stems }) = &mut self.piece else { return };
         let bar = (bars.time() + NOTICE).ticks + 1;
         let position = (bar % BARS_IN_A_VERSE as u64) as f64 * f64::from(music::bar_seconds(*music));
         let start = StartTime::from(ClockTime::from_ticks_u64(&*bars, bar));
@@ -95,7 +95,7 @@ impl MusicPlayer {
 
     /// Fades out all but the first `count` stems.
     fn keep_stems(&mut self, count: usize) {
-        if let Some(Piece { stems, .. }) = &mut self.piece {
+        if let Some(Performance { stems, .. }) = &mut self.piece {
             stems.drain(count.min(stems.len())..).for_each(|mut stem| stem.stop(FADE_OUT));
         }
     }

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 use rapier3d::prelude::{QueryPipeline, Ray};
 
 use super::space::{Sample, SearchSpace};
-use super::spots::{Site, Spot};
+use super::spots::{Spot, SpotKind};
 use crate::sim::character::TUNING;
 use crate::sim::character::move_and_slide::middle;
 use crate::sim::character::{Character, Influences, JET};
@@ -67,7 +67,7 @@ pub struct Trip {
 /// The lowest that the feet can be and still get to the spot.
 pub fn lowest_feet(spot: &Spot) -> f32 {
     match spot.site {
-        Site::Target { .. } | Site::Stream => spot.feet.y - TUNING.height,
+        SpotKind::Target { .. } | SpotKind::Stream => spot.feet.y - TUNING.height,
         _ => spot.feet.y - TUNING.ledge_nudge,
     }
 }
@@ -217,11 +217,13 @@ impl Move {
             let offset = (to.feet - robot.feet).with_y(0.0);
             let is_grounded = robot.ground.is_some();
             trip.has_arrived = match to.site {
-                Site::Target { entity } => others.iter().any(|&sample| space.samples[sample].entity == entity),
-                Site::Launch => is_launched && offset.length() < 2.0 * ARRIVED,
+                SpotKind::Target { entity } => others.iter().any(|&sample| space.samples[sample].entity == entity),
+                SpotKind::Launch => is_launched && offset.length() < 2.0 * ARRIVED,
                 // A geyser is ridden to its top.
-                Site::Stream if flow.y > 0.0 => false,
-                Site::Stream => was_afloat && offset.length() < TUNING.radius * 2.0 && robot.feet.y > lowest_feet(to),
+                SpotKind::Stream if flow.y > 0.0 => false,
+                SpotKind::Stream => {
+                    was_afloat && offset.length() < TUNING.radius * 2.0 && robot.feet.y > lowest_feet(to)
+                }
                 _ => is_grounded && offset.length() < ARRIVED && (to.feet.y - robot.feet.y).abs() < ARRIVED_HEIGHT,
             };
             let swerve = self.swerve.filter(|_| trip.ticks < SWERVE_TICKS);

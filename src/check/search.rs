@@ -12,7 +12,7 @@ use super::SearchProgress;
 use super::crates::{Territory, is_pushable};
 use super::moves::{JetUse, Jump, Move, Trip, is_in_sight, lowest_feet, range, with_run_up};
 use super::space::{SearchSpace, samples_within};
-use super::spots::{Cell, OPEN_SPACING, Site, Spot, Survey, footing, tiles_around};
+use super::spots::{Cell, OPEN_SPACING, Spot, SpotKind, Survey, footing, tiles_around};
 use super::timers::Hold;
 use super::visits::Visits;
 use crate::level::Level;
@@ -127,11 +127,11 @@ impl Search {
         };
         let under = samples_within(&search.space.solids, Aabb::new(robot.feet, robot.feet).loosened(TUNING.radius));
         let sample = under.into_iter().find_map(|sample| search.space.movable(sample));
-        search.add(robot, Spot { feet: robot.feet, site: Site::Open, sample });
+        search.add(robot, Spot { feet: robot.feet, site: SpotKind::Open, sample });
         pressed.into_iter().for_each(|entity| search.press(entity));
         search.aim();
         // Standing still is a move too: the spawn may be high above anything to steer at.
-        let below = Spot { feet: robot.feet.with_y(search.space.sim.kill_plane), site: Site::Open, sample };
+        let below = Spot { feet: robot.feet.with_y(search.space.sim.kill_plane), site: SpotKind::Open, sample };
         search.attempt(search.places[0], &below, Move::new(Jump::Never));
         search
     }
@@ -212,7 +212,7 @@ impl Search {
     }
 
     fn add(&mut self, robot: Character, spot: Spot) {
-        if spot.site == Site::Stream || self.visited.insert(spot.cell(), robot.jet.is_full) {
+        if spot.site == SpotKind::Stream || self.visited.insert(spot.cell(), robot.jet.is_full) {
             self.places.push(Node { robot, spot });
             self.enqueue_all(self.places.len() - 1);
         }
@@ -231,14 +231,14 @@ impl Search {
                 let is_elsewhere =
                     || spot.sample != from.spot.sample && entity(spot.sample) == entity(from.spot.sample);
                 let is_too_late = || {
-                    let is_floor = !matches!(spot.site, Site::Target { .. });
+                    let is_floor = !matches!(spot.site, SpotKind::Target { .. });
                     is_floor && spot.sample.is_some_and(|sample| !self.space.is_in_time(sample, spot.feet))
                 };
                 if distance > radius || !is_wanted(spot, distance) || is_elsewhere() || is_too_late() {
                     return true;
                 }
                 let is_open = |is_full: bool| match spot.site {
-                    Site::Target { entity } => !self.met.contains(&entity),
+                    SpotKind::Target { entity } => !self.met.contains(&entity),
                     _ => !self.visited.contains(spot.cell(), is_full),
                 };
                 found.extend(is_open(from.robot.jet.is_full).then_some((distance, *spot)));
@@ -257,18 +257,21 @@ impl Search {
         }
         let is_near = |spot: &Spot, distance: f32| {
             let rise = spot.feet.y - from.robot.feet.y;
-            let is_stride = matches!(spot.site, Site::Open | Site::Target { .. });
+            let is_stride = matches!(spot.site, SpotKind::Open | SpotKind::Target { .. });
             match (from.spot.site, spot.site) {
                 _ if is_stride != (task == Task::Stride) => false,
-                (_, Site::Target { .. }) => range(&from.robot, lowest_feet(spot) - from.robot.feet.y).is_some(),
-                (Site::Stream, Site::Stream) => false,
-                (Site::Open, _) | (_, Site::Open) => rise.abs() < distance + TUNING.step_height,
+                (_, SpotKind::Target { .. }) => range(&from.robot, lowest_feet(spot) - from.robot.feet.y).is_some(),
+                (SpotKind::Stream, SpotKind::Stream) => false,
+                (SpotKind::Open, _) | (_, SpotKind::Open) => rise.abs() < distance + TUNING.step_height,
                 _ => distance < SHORT_WALK && rise.abs() < distance + TUNING.step_height,
             }
         };
         for (_, spot) in self.spots_near(from, LONG_WALK, is_near) {
-            let jumps =
-                if matches!(spot.site, Site::Target { .. }) { &[Jump::Never, Jump::Late][..] } else { &[Jump::Never] };
+            let jumps = if matches!(spot.site, SpotKind::Target { .. }) {
+                &[Jump::Never, Jump::Late][..]
+            } else {
+                &[Jump::Never]
+            };
             for &jump in jumps {
                 if self.attempt(from, &spot, Move::new(jump)) {
                     break;
@@ -281,8 +284,8 @@ impl Search {
         let from = self.places[index];
         let feet = from.robot.feet;
         // From anywhere but a rim there is floor to run over first, and only what is higher needs a leap.
-        let is_inland = matches!(from.spot.site, Site::Open | Site::ByWall) && from.robot.ground.is_some();
-        let run_up = if from.spot.site == Site::Open { LONG_WALK / 2.0 } else { 0.0 };
+        let is_inland = matches!(from.spot.site, SpotKind::Open | SpotKind::ByWall) && from.robot.ground.is_some();
+        let run_up = if from.spot.site == SpotKind::Open { LONG_WALK / 2.0 } else { 0.0 };
         let lowest = if is_inland { feet.y - 2.0 * TUNING.height } else { self.space.sim.kill_plane };
         let radius = range(&from.robot, lowest - feet.y).unwrap_or(0.0).min(LONGEST_LEAP) + run_up;
         let is_in_range = |spot: &Spot, distance: f32| {
@@ -290,11 +293,11 @@ impl Search {
                 && range(&from.robot, lowest_feet(spot) - feet.y).is_some_and(|range| distance < range + run_up)
         };
         for (distance, spot) in self.spots_near(from, radius, is_in_range) {
-            let is_target = matches!(spot.site, Site::Target { .. });
+            let is_target = matches!(spot.site, SpotKind::Target { .. });
             // A metre of height is worth about a metre of distance.
             let length = distance - feet.y;
             // Within streams there is so much room that all of it counts as one bucket.
-            let is_swim = from.spot.site == Site::Stream && spot.site == Site::Stream;
+            let is_swim = from.spot.site == SpotKind::Stream && spot.site == SpotKind::Stream;
             let origin = if is_swim { (IVec3::MAX, None) } else { (bucket(feet), from.spot.sample) };
             let shortest = self.leaps.entry((spot.cell(), origin, from.robot.jet.is_full)).or_insert(f32::MAX);
             if length > *shortest - SHORTER {
@@ -319,7 +322,7 @@ impl Search {
                 let jets = [(jump, JetUse::Falling), (jump, JetUse::AtOnce), (Jump::Never, JetUse::AtOnce)];
                 moves.extend(jets.map(|(jump, jet)| Move { jet, ..Move::new(jump) }));
             }
-            if let Site::Rim { outward } = from.spot.site
+            if let SpotKind::Rim { outward } = from.spot.site
                 && outward.dot(spot.feet - feet) < TUNING.radius
                 && (spot.feet.y - feet.y).abs() > TUNING.height / 2.0
                 && (is_below || distance < SHORT_WALK)
@@ -344,7 +347,7 @@ impl Search {
         }
         let mut chosen: Vec<usize> = from.spot.sample.into_iter().chain(to.sample).collect();
         self.space.clear_the_way(from.robot.feet, to.feet, &mut chosen);
-        let pad = from.spot.sample.filter(|_| from.spot.site == Site::Launch);
+        let pad = from.spot.sample.filter(|_| from.spot.site == SpotKind::Launch);
         let start = pad.map_or(from.robot, |pad| with_run_up(&self.space, pad, from.robot, to.feet));
         for with_optional in [true, false] {
             let trip = self.space.with_solids(&chosen, |solids| how.run(&self.space, solids, start, to, with_optional));
@@ -354,7 +357,7 @@ impl Search {
             }
         }
         match to.site {
-            Site::Target { entity } => self.met.contains(&entity),
+            SpotKind::Target { entity } => self.met.contains(&entity),
             _ => self.visited.contains(to.cell(), from.robot.jet.is_full && how.jet == JetUse::Never),
         }
     }
@@ -367,21 +370,24 @@ impl Search {
                 is_leaving.then_some(robot.velocity.y.max(0.0) as i32),
                 robot.jet.is_full,
             )) {
-                self.add(robot, Spot { feet: robot.feet, site: Site::Stream, sample: self.space.sample_under(&robot) });
+                self.add(
+                    robot,
+                    Spot { feet: robot.feet, site: SpotKind::Stream, sample: self.space.sample_under(&robot) },
+                );
             }
         }
         let robot = trip.end;
         let is_in_time = self.space.sample_under(&robot).is_none_or(|sample| self.space.is_in_time(sample, robot.feet));
-        if trip.has_arrived && to.site == Site::Stream {
+        if trip.has_arrived && to.site == SpotKind::Stream {
             self.visited.insert(to.cell(), true);
-        } else if trip.has_arrived && !matches!(to.site, Site::Target { .. }) {
+        } else if trip.has_arrived && !matches!(to.site, SpotKind::Target { .. }) {
             self.strayed.insert((bucket(robot.feet), to.sample), robot.jet.is_full);
             self.add(robot, *to);
         } else if robot.ground.is_some()
             && is_in_time
             && self.strayed.insert((bucket(robot.feet), self.space.sample_under(&robot)), robot.jet.is_full)
         {
-            self.add(robot, Spot { feet: robot.feet, site: Site::Open, sample: self.space.sample_under(&robot) });
+            self.add(robot, Spot { feet: robot.feet, site: SpotKind::Open, sample: self.space.sample_under(&robot) });
         }
         trip.touched.iter().for_each(|&sample| self.meet(self.space.samples[sample].entity));
     }
@@ -397,7 +403,7 @@ impl Search {
                 self.boarded.insert((other, from.robot.jet.is_full));
                 let mut robot = self.space.with_solids(&[other], |solids| Character::standing(feet, 0.0, solids));
                 robot.jet.is_full = from.robot.jet.is_full;
-                self.add(robot, Spot { feet, site: Site::Open, sample: Some(other) });
+                self.add(robot, Spot { feet, site: SpotKind::Open, sample: Some(other) });
             }
         }
     }

@@ -33,7 +33,7 @@ const CELL: f32 = 0.5;
 const UPRIGHT: f32 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Site {
+pub enum SpotKind {
     Open,
     ByWall,
     Rim {
@@ -50,7 +50,7 @@ pub enum Site {
 #[derive(Clone, Copy)]
 pub struct Spot {
     pub feet: Vec3,
-    pub site: Site,
+    pub site: SpotKind,
     /// The sample that must be there, if it is one that can be elsewhere.
     pub sample: Option<usize>,
 }
@@ -67,7 +67,7 @@ impl Spot {
 pub struct Survey {
     tiles: HashMap<IVec2, Vec<Spot>>,
     /// Spots that came from whole entities and are not yet checked for room, with their samples.
-    outlined: HashMap<IVec2, Vec<(Vec3, Site, usize)>>,
+    outlined: HashMap<IVec2, Vec<(Vec3, SpotKind, usize)>>,
     outlined_samples: HashSet<usize>,
 }
 
@@ -112,7 +112,7 @@ impl Survey {
         for (x, z) in (0..TILE).flat_map(|x| (0..TILE).map(move |z| (x, z))) {
             let is_open = x % OPEN_SPACING == 0 && z % OPEN_SPACING == 0;
             if is_open || may_have_walls {
-                let site = if is_open { Site::Open } else { Site::ByWall };
+                let site = if is_open { SpotKind::Open } else { SpotKind::ByWall };
                 let floors = floors_at(space, corner + vec3(x as f32, 0.0, z as f32));
                 points.extend(floors.into_iter().map(|(point, sample)| (point, site, sample)));
             }
@@ -121,14 +121,14 @@ impl Survey {
 
         let mut cells = HashSet::new();
         let spots = points.into_iter().take_while(|_| !space.is_exhausted()).filter_map(|(point, site, sample)| {
-            if matches!(site, Site::Stream | Site::Launch | Site::Target { .. }) {
+            if matches!(site, SpotKind::Stream | SpotKind::Launch | SpotKind::Target { .. }) {
                 return Some(Spot { feet: point, site, sample: Some(sample) });
             }
             let sample = space.movable(sample);
             let feet = footing(space, point, sample)?;
             let spot = Spot { feet, site, sample };
             let is_new = feet.y > space.sim.kill_plane && !cells.contains(&spot.cell());
-            (is_new && (site != Site::ByWall || is_by_wall(space, feet, sample)) && cells.insert(spot.cell()))
+            (is_new && (site != SpotKind::ByWall || is_by_wall(space, feet, sample)) && cells.insert(spot.cell()))
                 .then_some(spot)
         });
         spots.collect()
@@ -194,11 +194,11 @@ fn is_by_wall(space: &SearchSpace, feet: Vec3, sample: Option<usize>) -> bool {
     })
 }
 
-fn outline(space: &SearchSpace, sample: usize) -> Vec<(Vec3, Site)> {
+fn outline(space: &SearchSpace, sample: usize) -> Vec<(Vec3, SpotKind)> {
     let (sim, Sample { entity, pose, bounds, collider, on_touch, is_hazard, .. }) =
         (&space.sim, &space.samples[sample]);
     let foot = bounds.center().with_y(bounds.mins.y);
-    let mut points: Vec<(Vec3, Site)> = Vec::new();
+    let mut points: Vec<(Vec3, SpotKind)> = Vec::new();
     if sim.has::<Solid>(*entity) {
         points = match sim.component(*entity) {
             Some(Model::Meshes { meshes, scale, .. }) => {
@@ -221,38 +221,38 @@ fn outline(space: &SearchSpace, sample: usize) -> Vec<(Vec3, Site)> {
         points = beside_hazard(space, collider, bounds);
     }
     if sim.has::<Objective>(*entity) || is_pushable(sim, *entity) || space.samples[sample].is_brittle {
-        points.push((foot, Site::Target { entity: *entity }));
+        points.push((foot, SpotKind::Target { entity: *entity }));
     }
     if on_touch.is_some() {
         // Round its edge, since a launch from the far side carries furthest.
         let radius = bounds.half_extents().xz().min_element() + TUNING.radius / 2.0;
         let edge = (0..8).map(|eighth| Quat::from_rotation_y(eighth as f32 * TAU / 8.0) * Vec3::X * radius);
-        points.extend(edge.chain([Vec3::ZERO]).map(|offset| (foot + offset, Site::Launch)));
+        points.extend(edge.chain([Vec3::ZERO]).map(|offset| (foot + offset, SpotKind::Launch)));
     }
     if let Some(Stream { size, .. }) = sim.component(*entity) {
         let counts = (size / STREAM_SPACING).ceil().min(Vec3::splat(MAX_STREAM_SPOTS_A_SIDE));
         let along = |count: f32| (0..count as u32).map(move |index| (index as f32 + 0.5) / count - 0.5);
         let layer = move |y: f32| along(counts.x).flat_map(move |x| along(counts.z).map(move |z| vec3(x, y, z)));
-        points.extend(along(counts.y).flat_map(layer).map(|local| (*pose * (local * size), Site::Stream)));
+        points.extend(along(counts.y).flat_map(layer).map(|local| (*pose * (local * size), SpotKind::Stream)));
     }
     points
 }
 
 /// The floor all round a hazard, which is a rim to jump from as that of a pit is.
-fn beside_hazard(space: &SearchSpace, collider: &Collider, bounds: &Aabb) -> Vec<(Vec3, Site)> {
+fn beside_hazard(space: &SearchSpace, collider: &Collider, bounds: &Aabb) -> Vec<(Vec3, SpotKind)> {
     /// Metres, beyond the nearest that the robot can stand.
     const CLEARANCE: f32 = 0.2;
     let local = collider.shape().compute_local_aabb();
     let edge = rim(&Form::Box.mesh(), |corner| *collider.position() * (local.center() + corner * local.extents()));
-    let beside = |(point, site): (Vec3, Site)| {
-        let away = if let Site::Rim { outward } = site { outward } else { Vec3::ZERO };
+    let beside = |(point, site): (Vec3, SpotKind)| {
+        let away = if let SpotKind::Rim { outward } = site { outward } else { Vec3::ZERO };
         let floors = floors_at(space, point + away * TUNING.radius).into_iter().map(|(floor, _)| floor.y);
         let heights = bounds.mins.y - TUNING.height..bounds.maxs.y + TUNING.step_height;
         floors.filter(move |floor| heights.contains(floor)).map(move |floor| {
             // Its round foot lets it stand closer to what is low.
             let under = (TUNING.radius - (point.y - floor)).clamp(0.0, TUNING.radius);
             let gap = (TUNING.radius.powi(2) - under.powi(2)).sqrt() + CLEARANCE;
-            ((point + away * gap).with_y(floor), Site::Rim { outward: -away })
+            ((point + away * gap).with_y(floor), SpotKind::Rim { outward: -away })
         })
     };
     edge.into_iter().flat_map(beside).collect()
@@ -260,7 +260,7 @@ fn beside_hazard(space: &SearchSpace, collider: &Collider, bounds: &Aabb) -> Vec
 
 /// Points along the edges at which a mesh's walkable surface ends, corners first. The edges of steep
 /// faces count too, since the robot can balance on a ridge.
-fn rim(mesh: &Mesh, place: impl Fn(Vec3) -> Vec3) -> Vec<(Vec3, Site)> {
+fn rim(mesh: &Mesh, place: impl Fn(Vec3) -> Vec3) -> Vec<(Vec3, SpotKind)> {
     let points: Vec<Vec3> = mesh.vertices.iter().map(|vertex| place(vertex.position)).collect();
     let mut edges = BTreeMap::new();
     for &[a, b, c] in &mesh.triangles {
@@ -278,7 +278,7 @@ fn rim(mesh: &Mesh, place: impl Fn(Vec3) -> Vec3) -> Vec<(Vec3, Site)> {
     }
     let (mut corners, mut between) = (Vec::new(), Vec::new());
     for (from, to) in edges.into_values() {
-        let site = Site::Rim { outward: (to - from).cross(Vec3::Y).normalize_or_zero() };
+        let site = SpotKind::Rim { outward: (to - from).cross(Vec3::Y).normalize_or_zero() };
         let count = (from.distance(to) / RIM_SPACING).ceil().min(2.0 * MAX_COORDINATE);
         corners.push((from, site));
         between.extend((1..count as u32).map(|index| (from.lerp(to, index as f32 / count), site)));

@@ -40,7 +40,7 @@ pub fn visible_mesh(form: WaterForm, instance: &Instance, meshes: &Meshes, frust
 }
 
 /// What water's shaders read, at one size of picture.
-struct Bindings {
+struct WaterBindGroup {
     shore_map: wgpu::TextureView,
     group: wgpu::BindGroup,
 }
@@ -56,7 +56,7 @@ pub struct WaterPass {
     size: UVec2,
     /// Both are made when water is first drawn, which keeps them out of a dry level's first frame.
     pattern: OnceCell<wgpu::TextureView>,
-    bindings: OnceCell<Bindings>,
+    bindings: OnceCell<WaterBindGroup>,
 }
 
 impl WaterPass {
@@ -103,7 +103,7 @@ impl WaterPass {
         }
     }
 
-    fn bindings(&self) -> &Bindings {
+    fn bindings(&self) -> &WaterBindGroup {
         let gpu = &self.gpu;
         self.bindings.get_or_init(|| {
             let pattern = self.pattern.get_or_init(|| gpu.texture("foam pattern", &foam_pattern::generate()));
@@ -113,7 +113,7 @@ impl WaterPass {
                 &self.layout,
                 &[pattern, &gpu.sampler(SamplerKind::Repeat), &shore_map, &self.subject],
             );
-            Bindings { shore_map, group }
+            WaterBindGroup { shore_map, group }
         })
     }
 

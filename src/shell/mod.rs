@@ -39,7 +39,7 @@ use self::screen_fade::ScreenFade;
 pub use self::screens::Screen;
 use self::screens::ScreenStack;
 use self::settings::{SLIDERS, TOGGLES, quality_choice};
-pub use self::travel::{Arrival, Travel};
+pub use self::travel::{Arrival, LevelChange};
 use self::user_levels::UserLevel;
 use crate::game::{Command, Game, InputSource, MAX_FRAME};
 use crate::input::{Action, Bindings, Controls, Device, InputEvent, RebindOutcome};
@@ -70,7 +70,7 @@ pub struct Shell {
     pub wants_quit: bool,
     /// For the window to open in the system's file manager.
     pub folder_to_show: Option<PathBuf>,
-    pub travel: Travel,
+    pub travel: LevelChange,
     level_folder: LevelFolder,
     user_levels: Vec<UserLevel>,
     settings: Stored<Settings>,
@@ -112,7 +112,7 @@ impl Shell {
             shows_debug: false,
             wants_quit: false,
             folder_to_show: None,
-            travel: Travel::default(),
+            travel: LevelChange::default(),
             level_folder,
             user_levels: Vec::new(),
             settings,

@@ -22,7 +22,7 @@ pub struct Arrival {
 
 /// What the shell and the tools must agree on when the level changes.
 #[derive(Default)]
-pub struct Travel {
+pub struct LevelChange {
     /// While the tools set this, a change of level waits in `held` for them to ask the author.
     pub has_unsaved_edits: bool,
     pub held: Option<Destination>,

@@ -18,7 +18,7 @@ use crate::scene::{LensMaterial, MeshId, SceneAssets};
 
 /// Where some geometry comes from.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Geometry {
+pub enum GeometrySource {
     Form(Form),
     /// By its path in the level.
     Gltf(String),
@@ -29,9 +29,9 @@ pub struct AssetStore {
     pub scene: Arc<SceneAssets>,
     /// The lowest and highest corner of each mesh.
     pub bounds: Vec<(Vec3, Vec3)>,
-    meshes: HashMap<Geometry, Range<MeshId>>,
-    shapes: HashMap<(Geometry, [u32; 3]), SharedShape>,
-    triangles: HashMap<Geometry, Option<Arc<TriMesh>>>,
+    meshes: HashMap<GeometrySource, Range<MeshId>>,
+    shapes: HashMap<(GeometrySource, [u32; 3]), SharedShape>,
+    triangles: HashMap<GeometrySource, Option<Arc<TriMesh>>>,
 }
 
 impl Default for AssetStore {
@@ -57,10 +57,10 @@ impl AssetStore {
     }
 
     pub fn form(&mut self, form: Form) -> Range<MeshId> {
-        self.meshes(Geometry::Form(form), || vec![Arc::new(form.mesh())])
+        self.meshes(GeometrySource::Form(form), || vec![Arc::new(form.mesh())])
     }
 
-    pub fn meshes(&mut self, geometry: Geometry, make: impl FnOnce() -> Vec<Arc<Mesh>>) -> Range<MeshId> {
+    pub fn meshes(&mut self, geometry: GeometrySource, make: impl FnOnce() -> Vec<Arc<Mesh>>) -> Range<MeshId> {
         let add = || {
             let all = &mut Arc::make_mut(&mut self.scene).meshes;
             let first = all.len() as MeshId;
@@ -71,12 +71,17 @@ impl AssetStore {
         self.meshes.entry(geometry).or_insert_with(add).clone()
     }
 
-    pub fn shape(&mut self, geometry: Geometry, size: Vec3, make: impl FnOnce() -> SharedShape) -> SharedShape {
+    pub fn shape(&mut self, geometry: GeometrySource, size: Vec3, make: impl FnOnce() -> SharedShape) -> SharedShape {
         self.shapes.entry((geometry, size.to_array().map(f32::to_bits))).or_insert_with(make).clone()
     }
 
     /// A shape with the very triangles of `meshes`, which are those of `geometry`. None if they have none.
-    pub fn triangle_shape(&mut self, geometry: Geometry, meshes: &[Arc<Mesh>], scale: Vec3) -> Option<SharedShape> {
+    pub fn triangle_shape(
+        &mut self,
+        geometry: GeometrySource,
+        meshes: &[Arc<Mesh>],
+        scale: Vec3,
+    ) -> Option<SharedShape> {
         let merge = || scaled_mesh::merge(meshes.iter().map(Arc::as_ref)).map(Arc::new);
         let unscaled = self.triangles.entry(geometry.clone()).or_insert_with(merge).clone()?;
         Some(self.shape(geometry, scale, || SharedShape::new(ScaledMesh::new(unscaled, scale))))

@@ -149,13 +149,13 @@ type VisitPart<'a> = dyn FnMut(Option<&Pose>, &dyn Shape, Option<&dyn NormalCons
 mod tests {
     use super::*;
     use crate::level::shape::Form;
-    use crate::sim::assets::{AssetStore, Geometry};
+    use crate::sim::assets::{AssetStore, GeometrySource};
 
     #[test]
     fn copies_at_any_scale_share_one_tree_and_answer_from_it() {
         let (mut assets, cube) = (AssetStore::default(), [Arc::new(Form::Box.mesh())]);
         let shapes = [Vec3::new(2.0, 6.0, 8.0), Vec3::splat(3.0)]
-            .map(|scale| assets.triangle_shape(Geometry::Form(Form::Box), &cube, scale).unwrap());
+            .map(|scale| assets.triangle_shape(GeometrySource::Form(Form::Box), &cube, scale).unwrap());
         let [tall, other] = shapes.each_ref().map(|shape| ScaledMesh::of(&**shape).unwrap());
         let hit =
             tall.cast_local_ray_and_get_normal(&Ray::new(Vec3::new(0.9, 5.0, 3.0), Vec3::NEG_Y), 9.0, true).unwrap();

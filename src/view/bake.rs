@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hecs::{Entity, Satisfies};
 
-use super::extract::{Moment, Output};
+use super::extract::{ModelOutput, Moment};
 use crate::scene::{Despawned, StaticScene};
 use crate::sim::Sim;
 use crate::sim::components::{Hidden, Static};
@@ -30,7 +30,7 @@ impl Baked {
             sim.world.query::<(Entity, Satisfies<&Hidden>)>().with::<&Static>().iter().collect();
         // This is the order of the level file, which so decides between two faces in one plane.
         entities.sort_unstable();
-        let (mut opaque, mut hidden) = (Output::default(), Output::default());
+        let (mut opaque, mut hidden) = (ModelOutput::default(), ModelOutput::default());
         let moment = Moment::still(sim);
         let bake = |(entity, is_hidden): (Entity, bool)| {
             let output = if is_hidden { &mut hidden } else { &mut opaque };

@@ -37,7 +37,7 @@ pub struct Moment<'a> {
 
 /// What models are drawn into.
 #[derive(Default)]
-pub struct Output {
+pub struct ModelOutput {
     pub instances: Vec<MeshInstance>,
     glows: Vec<Glow>,
 }
@@ -68,7 +68,7 @@ impl Shown {
     }
 }
 
-impl Output {
+impl ModelOutput {
     fn builder(&mut self, transform: Affine3A) -> ModelBuilder<'_> {
         ModelBuilder { instances: &mut self.instances, glows: &mut self.glows, transform }
     }
@@ -92,7 +92,7 @@ impl<'a> Moment<'a> {
         (enabled > 0.0).then(|| Shown { pose: transform.interpolated(self.alpha), enabled, opacity: 1.0, is_hazard })
     }
 
-    pub fn draw_entity(&self, entity: Entity, output: &mut Output) {
+    pub fn draw_entity(&self, entity: Entity, output: &mut ModelOutput) {
         if let Ok((model, showable)) = self.sim.world.query_one::<(&Model, Showable<'_>)>(entity).get()
             && let Some(shown) = self.shown(showable)
         {
@@ -100,7 +100,7 @@ impl<'a> Moment<'a> {
         }
     }
 
-    fn draw_model(&self, entity: Entity, model: &Model, shown: Shown, output: &mut Output) {
+    fn draw_model(&self, entity: Entity, model: &Model, shown: Shown, output: &mut ModelOutput) {
         let enlarged = if matches!(model, Model::Meshes { .. }) { None } else { self.sim.component(entity) };
         let (first, scale) = (output.instances.len(), shown.scale() * enlarged.map_or(1.0, |Scale(scale)| scale));
         let mut builder = output.builder(shown.affine() * Affine3A::from_scale(Vec3::splat(scale)));
@@ -172,7 +172,7 @@ impl View {
     ) -> HashMap<Entity, f32> {
         let mut opacities = HashMap::new();
         for (members, opacity) in self.fades.faded(moment.sim) {
-            let mut output = Output::default();
+            let mut output = ModelOutput::default();
             for entity in members.into_iter().filter(|&entity| !moment.sim.has::<Hidden>(entity)) {
                 opacities.insert(entity, opacity);
                 frame.omitted.extend(self.baked.opaque_instances(entity));
@@ -186,7 +186,7 @@ impl View {
 
     fn extract_robot(&self, sim: &Sim, faded: &HashMap<Entity, f32>, frame: &mut Frame, queue: &mut TransparentQueue) {
         let pose = self.player_pose(sim);
-        let mut output = Output::default();
+        let mut output = ModelOutput::default();
         let standing = Affine3A::from_rotation_translation(pose.rotation, pose.translation - Vec3::Y * self.hover);
         frame.subject = pose.translation + Vec3::Y * TUNING.height / 2.0;
         robot::draw(&self.gait, sim.level.settings.player.jet, self.time as f32, output.builder(standing));
@@ -221,7 +221,7 @@ impl View {
 /// Draws every model that is neither baked nor faded.
 fn extract_dynamic(moment: &Moment<'_>, faded: &HashMap<Entity, f32>, frame: &mut Frame, queue: &mut TransparentQueue) {
     type Drawable<'a> = (Entity, &'a Model, Showable<'a>, Satisfies<&'a Hidden>);
-    let (mut opaque, mut hidden) = (Output::default(), Output::default());
+    let (mut opaque, mut hidden) = (ModelOutput::default(), ModelOutput::default());
     for (entity, model, showable, is_hidden) in &mut moment.sim.world.query::<Drawable<'_>>().without::<&Static>() {
         if let Some(shown) = moment.shown(showable).filter(|_| !faded.contains_key(&entity)) {
             moment.draw_model(entity, model, shown, if is_hidden { &mut hidden } else { &mut opaque });

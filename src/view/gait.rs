@@ -19,12 +19,12 @@ const FOOT_LIFT: [f32; 2] = [0.08, 0.26];
 const SHUFFLE_SPEED: f32 = 0.6;
 
 #[derive(Clone, Copy, Default)]
-pub struct Spring {
+pub struct DampedSpring {
     pub value: Vec3,
     velocity: Vec3,
 }
 
-impl Spring {
+impl DampedSpring {
     /// `frequency` is in radians a second; `damping` is 1 for no overshoot.
     fn update(&mut self, target: Vec3, frequency: f32, damping: f32, dt: f32) {
         const LONGEST_STEP: f32 = 1.0 / 120.0;
@@ -55,10 +55,10 @@ pub struct Gait {
     /// Seconds without moving.
     pub idle: f32,
     /// In y: positive stretches and negative squashes.
-    pub stretch: Spring,
+    pub stretch: DampedSpring,
     /// Where the head and the antenna's tip have swung, in the robot's frame.
-    pub lean: Spring,
-    pub antenna: Spring,
+    pub lean: DampedSpring,
+    pub antenna: DampedSpring,
     last_velocity: Vec3,
 }
 

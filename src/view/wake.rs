@@ -50,7 +50,7 @@ enum Mark {
     },
 }
 
-struct Placed {
+struct WaterMark {
     mark: Mark,
     at: Waterline,
     seconds: f32,
@@ -59,7 +59,7 @@ struct Placed {
 
 #[derive(Default)]
 pub struct Wake {
-    marks: Vec<Placed>,
+    marks: Vec<WaterMark>,
     was_in_water: bool,
     /// Downward, at the last tick. A shallow pool's floor may have stopped the robot by the time that it is wet.
     fall_speed: f32,
@@ -95,7 +95,7 @@ impl Wake {
         let found = waterline(sim, feet);
         let goes_in = !std::mem::replace(&mut self.was_in_water, found.is_some());
         let at = found?;
-        let mut add = |mark: Mark| self.marks.push(Placed { mark, at, seconds: 0.0, seed: sim.tick });
+        let mut add = |mark: Mark| self.marks.push(WaterMark { mark, at, seconds: 0.0, seed: sim.tick });
         let through = (velocity - at.flow).with_y(0.0);
         if goes_in && fall_speed > SPLASH_SPEED {
             add(Mark::Splash {
@@ -115,7 +115,7 @@ impl Wake {
 
     /// Seconds since the robot fell into the sea, if the marks of that are still there.
     pub fn since_sea_splash(&self) -> Option<f32> {
-        let is_splash = |placed: &&Placed| placed.at.is_sea && matches!(placed.mark, Mark::Splash { .. });
+        let is_splash = |placed: &&WaterMark| placed.at.is_sea && matches!(placed.mark, Mark::Splash { .. });
         self.marks.iter().rfind(is_splash).map(|placed| placed.seconds)
     }
 
@@ -127,7 +127,7 @@ impl Wake {
     }
 
     pub fn draw(&self, queue: &mut TransparentQueue) {
-        for &Placed { mark, at, seconds, seed } in &self.marks {
+        for &WaterMark { mark, at, seconds, seed } in &self.marks {
             let brush = &mut Brush { queue, tint: at.tint };
             let random = &mut fastrand::Rng::with_seed(seed);
             // A current carries marks only a little way, or they would run out of the end of their pool.

@@ -51,7 +51,7 @@ impl LevelWatcher {
             let is_text = |file: &&PathBuf| **file == path || file.extension().is_some_and(|end| end == "toml");
             let is_blank =
                 assets.files.iter().filter(is_text).any(|file| !file.metadata().is_ok_and(|file| file.len() > 0));
-            Loaded {
+            Watched {
                 value,
                 files: assets.files,
                 debounce: if is_blank { debounce * MISSING_FILE_FACTOR } else { debounce },
@@ -72,7 +72,7 @@ pub struct ShaderWatcher(Reloader<()>);
 impl ShaderWatcher {
     pub fn new(folder: &Path, wake: impl Fn() + Send + 'static) -> Result<Self> {
         let files = BTreeSet::from([folder.join("*.wgsl")]);
-        Reloader::new(files.clone(), move || Loaded { value: (), files: files.clone(), debounce: DEBOUNCE }, wake)
+        Reloader::new(files.clone(), move || Watched { value: (), files: files.clone(), debounce: DEBOUNCE }, wake)
             .map(Self)
     }
 
@@ -82,7 +82,7 @@ impl ShaderWatcher {
     }
 }
 
-struct Loaded<T> {
+struct Watched<T> {
     value: T,
     /// What it was made from. `*.extension` stands for all such files in a folder.
     files: BTreeSet<PathBuf>,
@@ -104,7 +104,7 @@ struct Reloader<T> {
 impl<T: Send + 'static> Reloader<T> {
     fn new(
         files: BTreeSet<PathBuf>,
-        load: impl Fn() -> Loaded<T> + Send + 'static,
+        load: impl Fn() -> Watched<T> + Send + 'static,
         wake: impl Fn() + Send + 'static,
     ) -> Result<Self> {
         let (messages, inbox) = mpsc::channel();
@@ -155,7 +155,7 @@ struct Debouncer {
 
 impl Debouncer {
     /// Loads at the first sign of a save, so that loading and waiting for quiet overlap.
-    fn next_save<T>(&mut self, load: impl Fn() -> Loaded<T>) -> Result<T, Stopped> {
+    fn next_save<T>(&mut self, load: impl Fn() -> Watched<T>) -> Result<T, Stopped> {
         let mut changed = self.wait(None)?.unwrap_or_else(Instant::now);
         loop {
             while let Some(later) = self.wait(Some(Instant::now()))? {

@@ -52,9 +52,9 @@ pub fn run(Options { level, output, size, quality }: Options) -> Result<()> {
     frame.focus = bounds.center();
     // From so far off a pane shows only its backdrop, which would cover the path under it.
     frame.transparent.retain(|layer| !matches!(layer, Transparent::Lens { .. }));
-    for mut prop in game.view.static_scene().hidden.iter().chain(&frame.hidden).copied() {
-        prop.instance.color = HIDDEN_COLOR.extend(1.0);
-        frame.opaque.push(prop);
+    for mut revealed in game.view.static_scene().hidden.iter().chain(&frame.hidden).copied() {
+        revealed.instance.color = HIDDEN_COLOR.extend(1.0);
+        frame.opaque.push(revealed);
     }
 
     let shot = Screenshot::draw(game.view.static_scene(), &frame, size, &quality, Some(SHADOW_MAP))?;

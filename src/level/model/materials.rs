@@ -21,7 +21,7 @@ const GLASS_OPACITY: f32 = 0.25;
 const DEFAULT_CUTOFF: f32 = 0.5;
 
 /// A material, with the parts of it that are baked into vertices.
-pub struct Look {
+pub struct BakedMaterial {
     /// Linear, with alpha.
     pub tint: Vec4,
     /// Of the base texture, and of the emission's.
@@ -40,7 +40,7 @@ pub struct Mapping {
     pub transform: Affine2,
 }
 
-impl Look {
+impl BakedMaterial {
     /// The least that draws these vertices: no alpha if all is solid, and no material if their colours will do.
     pub fn material_for(&self, vertices: &[Vertex]) -> Option<Material> {
         let is_solid = !self.has_clear_texels && vertices.iter().all(|vertex| vertex.color[3] == u8::MAX);
@@ -82,7 +82,7 @@ impl<'a, 'b> Materials<'a, 'b> {
         Ok(self.pixel_count.take().unwrap_or(0))
     }
 
-    pub fn look(&mut self, primitive: &Primitive<'_>, left_out: &mut LeftOut) -> Result<Look> {
+    pub fn look(&mut self, primitive: &Primitive<'_>, left_out: &mut LeftOut) -> Result<BakedMaterial> {
         let source = primitive.material();
         let (factor, base) = match (source.pbr_specular_glossiness(), source.pbr_metallic_roughness()) {
             (Some(glossy), _) => (glossy.diffuse_factor(), glossy.diffuse_texture()),
@@ -111,7 +111,7 @@ impl<'a, 'b> Materials<'a, 'b> {
         let base = self.texture(base, uses_alpha || alpha == AlphaMode::Opaque, left_out)?;
         let emission_texture = self.texture(glow, true, left_out)?.map(|(texture, _)| texture);
         let (base, has_clear_texels) = base.unzip();
-        Ok(Look {
+        Ok(BakedMaterial {
             tint: Vec4::from(factor).with_w(opacity),
             mappings,
             uses_alpha,

@@ -77,7 +77,7 @@ pub fn load(path: &Path, assets: &mut Assets) -> Result<ModelData> {
 /// A small file can place a large mesh many times, so this comes before any is read.
 /// Gives the number of triangles.
 fn check_size(nodes: &Nodes<'_>, primitives: &[Vec<Primitive<'_>>]) -> Result<usize> {
-    let total = |count: fn(&Primitive<'_>) -> usize, passes: fn(&nodes::Placed<'_>) -> usize| {
+    let total = |count: fn(&Primitive<'_>) -> usize, passes: fn(&nodes::MeshNode<'_>) -> usize| {
         let by_mesh: Vec<usize> = primitives.iter().map(|mesh| mesh.iter().map(count).sum()).collect();
         let by_node = nodes.placed.iter().map(|placed| by_mesh[placed.mesh].saturating_mul(passes(placed)));
         by_node.fold(0, usize::saturating_add)

@@ -14,13 +14,13 @@ use super::left_out::LeftOut;
 type Morphs = Rc<[(usize, f32)]>;
 
 pub struct Nodes<'a> {
-    pub placed: Vec<Placed<'a>>,
+    pub placed: Vec<MeshNode<'a>>,
     /// The transform of each joint, by the index of its skin.
     pub rest_poses: HashMap<usize, Vec<Mat4>>,
 }
 
 /// A node that draws a mesh.
-pub struct Placed<'a> {
+pub struct MeshNode<'a> {
     pub node: Node<'a>,
     pub mesh: usize,
     pub morphs: Morphs,
@@ -56,7 +56,7 @@ impl<'a> Nodes<'a> {
                 nodes.rest_poses.insert(skin.index(), rest_pose(&skin, &standings, buffers)?);
             }
             let instancing = instancing(document, &node)?;
-            nodes.placed.push(Placed {
+            nodes.placed.push(MeshNode {
                 mesh,
                 morphs: node.weights().map_or_else(|| mesh_morphs[mesh].clone(), morphs),
                 instance_count: instancing.iter().flatten().map(Accessor::count).max().unwrap_or(1),
@@ -71,7 +71,7 @@ impl<'a> Nodes<'a> {
     }
 }
 
-impl Placed<'_> {
+impl MeshNode<'_> {
     pub fn instances(&self, buffers: &Buffers) -> Result<Vec<Mat4>> {
         let ([translations, rotations, scales], count) = (self.instancing.clone(), self.instance_count);
         let translations = buffers.floats(translations, count, [0.0; 3])?;

@@ -7,12 +7,12 @@ use gltf::mesh::Mode;
 use gltf::{Primitive, Semantic};
 
 use super::buffers::Buffers;
-use super::materials::{Look, Mapping};
+use super::materials::{BakedMaterial, Mapping};
 use crate::level::mesh::{Mesh, Vertex};
 use crate::level::values::MAX_COORDINATE;
 
 /// A primitive, before its node places it.
-pub struct Surface {
+pub struct LocalPrimitive {
     pub vertices: Vec<Vertex>,
     triangles: Vec<[u32; 3]>,
     /// For a skinned one, each vertex's transform, which replaces its node's.
@@ -36,11 +36,11 @@ pub fn triangle_count(primitive: &Primitive<'_>) -> usize {
 /// `morphs` are the indices and weights of targets, and `joints` the transforms of its skin's joints.
 pub fn read(
     primitive: &Primitive<'_>,
-    look: &Look,
+    look: &BakedMaterial,
     morphs: &[(usize, f32)],
     joints: Option<&[Mat4]>,
     buffers: &Buffers,
-) -> Result<Surface> {
+) -> Result<LocalPrimitive> {
     let mut vertices = read_vertices(primitive, look, buffers)?;
     for &(target, weight) in morphs {
         let Some(target) = primitive.morph_targets().nth(target) else { break };
@@ -53,7 +53,7 @@ pub fn read(
     }
     let joints = joints
         .filter(|_| primitive.get(&Semantic::Joints(0)).is_some() && primitive.get(&Semantic::Weights(0)).is_some());
-    Ok(Surface {
+    Ok(LocalPrimitive {
         vertices,
         triangles: read_triangles(primitive, buffers)?,
         skinning: joints.map(|joints| read_skinning(primitive, joints, buffers)).transpose()?,
@@ -61,7 +61,7 @@ pub fn read(
     })
 }
 
-fn read_vertices(primitive: &Primitive<'_>, look: &Look, buffers: &Buffers) -> Result<Vec<Vertex>> {
+fn read_vertices(primitive: &Primitive<'_>, look: &BakedMaterial, buffers: &Buffers) -> Result<Vec<Vertex>> {
     let count = vertex_count(primitive);
     let positions = buffers.floats(primitive.get(&Semantic::Positions), count, [0.0; 3])?;
     let normals = buffers.floats(primitive.get(&Semantic::Normals), count, [0.0; 3])?;
@@ -132,7 +132,7 @@ fn read_skinning(primitive: &Primitive<'_>, joints: &[Mat4], buffers: &Buffers) 
         .collect())
 }
 
-impl Surface {
+impl LocalPrimitive {
     pub fn add_to(&self, mesh: &mut Mesh, node: Mat4) -> Result<()> {
         let transforms = self.skinning.as_deref().unwrap_or(std::slice::from_ref(&node));
         let place = |(vertex, transform): (&Vertex, &Mat4)| {

@@ -5,7 +5,7 @@ use rapier3d::prelude::{Aabb, Pose, SharedShape};
 
 use crate::level::kinds;
 use crate::level::shape::Form;
-use crate::sim::assets::{AssetStore, Geometry};
+use crate::sim::assets::{AssetStore, GeometrySource};
 use crate::sim::components::CollisionShape;
 use crate::sim::spawn::Bundle;
 
@@ -20,7 +20,7 @@ pub fn bundle(keys: &kinds::Block, bundle: &mut Bundle<'_>) {
         Form::Box => CollisionShape::cuboid(size),
         form => CollisionShape::new(
             triangles_if_needed(bundle.assets, form, size)
-                .unwrap_or_else(|| bundle.assets.shape(Geometry::Form(form), size, || shape_of(form, size))),
+                .unwrap_or_else(|| bundle.assets.shape(GeometrySource::Form(form), size, || shape_of(form, size))),
         ),
     };
     let model = bundle.assets.primitive(keys.shape, size, keys.color, keys.finish);
@@ -36,7 +36,7 @@ fn triangles_if_needed(assets: &mut AssetStore, form: Form, size: Vec3) -> Optio
         return None;
     }
     let mesh = assets.form(form).start as usize;
-    assets.triangle_shape(Geometry::Form(form), &[assets.scene.meshes[mesh].clone()], size)
+    assets.triangle_shape(GeometrySource::Form(form), &[assets.scene.meshes[mesh].clone()], size)
 }
 
 fn shape_of(form: Form, size: Vec3) -> SharedShape {

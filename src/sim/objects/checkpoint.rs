@@ -38,7 +38,7 @@ pub struct Checkpoint {
 
 /// On the robot: whether it is in a long fall, or just out of one.
 #[derive(Clone, Copy)]
-struct Fall {
+struct LongFall {
     /// The height at which it last stood.
     from: f32,
     ticks_left: u32,
@@ -68,10 +68,10 @@ pub fn update(sim: &mut Sim) {
     }
 }
 
-fn follow_fall(sim: &mut Sim) -> Fall {
+fn follow_fall(sim: &mut Sim) -> LongFall {
     let character = sim.player().character;
     let height = character.feet.y;
-    let mut fall = sim.component(sim.player).unwrap_or(Fall { from: height, ticks_left: 0 });
+    let mut fall = sim.component(sim.player).unwrap_or(LongFall { from: height, ticks_left: 0 });
     // So it is after a respawn, which is no fall.
     if sim.component(sim.player).is_some_and(|moved: Transform| moved.previous == moved.current) {
         fall.from = height;

@@ -3,13 +3,13 @@
 use glam::Vec3;
 
 use crate::level::kinds::{self, Finish};
-use crate::sim::assets::Geometry;
+use crate::sim::assets::GeometrySource;
 use crate::sim::components::{BlendedMeshes, CollisionShape, Model};
 use crate::sim::spawn::Bundle;
 
 pub fn bundle(keys: &kinds::Model, bundle: &mut Bundle<'_>) {
     let (data, scale) = (&bundle.level.assets.models[&keys.file], bundle.object.size);
-    let geometry = Geometry::Gltf(keys.file.clone());
+    let geometry = GeometrySource::Gltf(keys.file.clone());
     let meshes = bundle.assets.meshes(geometry.clone(), || data.meshes.clone());
     let blended: Vec<_> =
         meshes.clone().zip(&data.meshes).filter(|(_, mesh)| mesh.is_blended()).map(|(id, _)| id).collect();
