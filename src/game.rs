@@ -79,8 +79,9 @@ impl Game {
                 self.lead = 0.0;
                 break;
             };
-            // A player skips with any button. This is the one that a script has.
-            if jump && !self.sim.player().character.jump_was_held {
+            // A player skips with any button. These are the ones that a script has.
+            let robot = self.sim.player().character;
+            if (jump && !robot.jump_was_held) || (jet && !robot.jet.was_held) {
                 self.view.rig.skip_show();
             }
             let happened = self.sim.step_profiled(

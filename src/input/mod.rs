@@ -171,6 +171,7 @@ impl Controls {
                 self.is_right_mouse_down = is_down;
                 if is_down {
                     self.device = Device::Keyboard;
+                    self.has_pressed = true;
                     self.just_pressed.insert(Action::Jet);
                 }
             }

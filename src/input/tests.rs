@@ -245,7 +245,8 @@ fn a_switch_shows_its_object_while_the_robot_runs_on_and_any_fresh_press_skips_t
     let level = "[[switch]]\nname = 'step'\nkind = 'zone'\nposition = [0, 1, -2]\nsize = [4, 2, 1]\nshow = 'bridge'\n\
         [[block]]\nname = 'bridge'\nposition = [30, 3, 0]\nsize = [2, 2, 2]";
     let looks_aside = |shell: &Shell| (shell.game.view.camera.rotation * glam::Vec3::NEG_Z).x > 0.01;
-    for press in [None, Some(key(KeyX, true)), Some(button(Button::North, true))] {
+    let click = InputEvent::RightMouse { is_down: true };
+    for press in [None, Some(key(KeyX, true)), Some(button(Button::North, true)), Some(click)] {
         let mut shell = on_floor(level);
         shell.input(&key(KeyW, true));
         shell.pass(0.8);
