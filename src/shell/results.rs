@@ -25,7 +25,7 @@ impl Results {
         let praise = if found == sparks_in_level && found > 0 { "   Every one!" } else { "" };
         let lines = [
             [sim.level.settings.name.as_str(), &byline(&sim.level.settings.author)].join(" ").trim().into(),
-            format!("Sparks  {found} of {sparks_in_level}{praise}"),
+            if sparks_in_level > 0 { format!("Sparks  {found} of {sparks_in_level}{praise}") } else { String::new() },
             format!("Time  {}{comparison}", format_time(seconds)),
         ];
         Self { lines: lines.into_iter().filter(|line| !line.is_empty()).collect(), opens_in: Some(DELAY) }

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use egui::{Align2, Color32, Painter, Pos2, Rect, pos2, vec2};
-use glam::{Vec2, Vec3};
+use egui::{Align2, Color32, Painter, Pos2, StrokeKind, pos2, vec2};
+use glam::{UVec2, Vec2, Vec3};
 
 use super::style::{self, CORAL, GOLD, LINE, PAPER, TEAL, Text};
 use crate::scene::Camera;
@@ -22,9 +22,19 @@ const KEY: [(&str, Color32); 5] = [
 const MAX_LABELS: usize = 80;
 /// Pixels. Of the marks of one kind in a square this wide, only one is drawn.
 const MARK_SPACING: f32 = 6.0;
+/// Points: the strip that holds the key, along the top.
+pub const KEY_HEIGHT: f32 = 36.0;
+/// Points: the least room for the key and the level.
+const DESIGN_SIZE: Vec2 = Vec2::new(720.0, 360.0);
+
+/// In a small picture the marks and the key shrink with the level.
+pub fn pixels_per_point(size: UVec2) -> f32 {
+    (size.as_vec2() / DESIGN_SIZE).min_element().clamp(0.25, 1.0)
+}
 
 pub fn draw(ui: &mut egui::Ui, sim: &Sim, camera: &Camera) {
     let (painter, screen) = (ui.painter(), ui.ctx().content_rect());
+    super::smooth_text(ui);
     let project =
         |point: Vec3| camera.project(point, Vec2::new(screen.width(), screen.height())).map(|at| pos2(at.x, at.y));
     let level = &sim.level;
@@ -46,17 +56,17 @@ pub fn draw(ui: &mut egui::Ui, sim: &Sim, camera: &Camera) {
         }
     }
 
-    let panel = Rect::from_min_size(pos2(16.0, 16.0), vec2(210.0, 56.0 + 28.0 * KEY.len() as f32));
-    style::card(painter, panel, PAPER);
-    for (row, (kind, _)) in KEY.iter().enumerate() {
-        let at = panel.min + vec2(26.0, 26.0 + 28.0 * row as f32);
+    let strip = screen.with_max_y(KEY_HEIGHT);
+    painter.rect(strip, 0.0, PAPER, LINE, StrokeKind::Outside);
+    let mut at = strip.left_center() + vec2(22.0, 0.0);
+    for (kind, _) in KEY {
         mark(painter, kind, at);
-        Text::new(kind, 18.0).paint(painter, Align2::LEFT_CENTER, at + vec2(22.0, 0.0));
+        at.x = Text::new(kind, 16.0).paint(painter, Align2::LEFT_CENTER, at + vec2(17.0, 0.0)).right() + 28.0;
     }
     Text::new("-Z is up, +X is right", 16.0).paint(
         painter,
-        Align2::LEFT_BOTTOM,
-        panel.left_bottom() + vec2(16.0, -12.0),
+        Align2::RIGHT_CENTER,
+        strip.right_center() - vec2(12.0, 0.0),
     );
 }
 

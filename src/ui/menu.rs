@@ -19,14 +19,17 @@ const TRACK_WIDTH: f32 = 150.0;
 const VALUE_WIDTH: f32 = 224.0;
 /// A longer menu scrolls.
 const MAX_ROWS: usize = 12;
+const MAX_TALL_ROWS: usize = 9;
 
 pub fn draw(ui: &mut egui::Ui, screen: Rect, shell: &Shell, menu: &Menu) -> Option<MenuInput> {
     let painter = ui.painter().clone();
     let is_title = shell.screen() == Screen::Title;
     shade_left(&painter, screen);
 
-    let row = if menu.items.len() > 8 { 46.0 } else { 58.0 };
-    let shown = shown_rows(ui, shell.selected(), menu.items.len());
+    let has_byline = |item: &MenuItem| matches!(&item.widget, Widget::Score { byline, .. } if !byline.is_empty());
+    let is_tall = menu.items.len() < MAX_TALL_ROWS || menu.items.iter().any(has_byline);
+    let (row, max_rows) = if is_tall { (58.0, MAX_TALL_ROWS) } else { (46.0, MAX_ROWS) };
+    let shown = shown_rows(ui, shell.selected(), menu.items.len(), max_rows);
     let title = Text::outlined(&menu.title, if is_title { 132.0 } else { 52.0 }, PAPER);
     let height = title.extent(&painter).y + 24.0 + 34.0 * menu.notes.len() as f32 + row * shown.len() as f32;
     // A report needs all the room below the menu.
@@ -67,8 +70,8 @@ pub fn draw(ui: &mut egui::Ui, screen: Rect, shell: &Shell, menu: &Menu) -> Opti
 }
 
 /// Scrolls no further than it must to show the selected item, so that a row never moves from under the pointer.
-fn shown_rows(ui: &egui::Ui, selected: usize, count: usize) -> Range<usize> {
-    let rows = count.min(MAX_ROWS);
+fn shown_rows(ui: &egui::Ui, selected: usize, count: usize, max_rows: usize) -> Range<usize> {
+    let rows = count.min(max_rows);
     ui.data_mut(|data| {
         let first: &mut usize = data.get_temp_mut_or_default(ui.scope_id().with("first row"));
         *first = (*first).clamp((selected + 1).saturating_sub(rows), selected).min(count - rows);
@@ -142,8 +145,8 @@ fn draw_label(painter: &Painter, rect: Rect, item: &MenuItem) {
     };
     match &item.widget {
         Widget::Score { byline, .. } if !byline.is_empty() => {
-            write(&item.label, 18.0, -6.0);
-            write(byline, 12.0, 9.5)
+            write(&item.label, 21.0, -9.5);
+            write(byline, 17.0, 11.5)
         }
         _ => write(&item.label, 23.0, 0.0),
     };
@@ -177,6 +180,9 @@ fn draw_item(painter: &Painter, rect: Rect, item: &MenuItem, is_selected: bool) 
             painter.rect(slot, 12.0, if *is_on { TEAL } else { SAND }, LINE, StrokeKind::Middle);
             painter.circle(slot.center() + vec2(if *is_on { 14.0 } else { -14.0 }, 0.0), 9.0, PAPER, LINE);
             value(if *is_on { "On" } else { "Off" }, right);
+        }
+        Widget::Score { of: 0, note, .. } => {
+            value(note, right);
         }
         Widget::Score { sparks, of, note, .. } => {
             value(note, right);

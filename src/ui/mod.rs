@@ -32,11 +32,15 @@ pub fn input_for(size: UVec2, pixels_per_point: f32) -> egui::RawInput {
     input
 }
 
+/// Snapped to whole pixels, the copies that thicken small letters would make them ragged.
+fn smooth_text(ui: &egui::Ui) {
+    ui.ctx().tessellation_options_mut(|options| options.round_text_to_pixels = false);
+}
+
 /// Gives what the pointer did to the menu.
 pub fn draw(ui: &mut egui::Ui, shell: &Shell, times: &FrameTimes) -> Option<MenuInput> {
     let (painter, screen) = (ui.painter().clone(), ui.ctx().content_rect());
-    // Snapped to whole pixels, the copies that thicken small letters would make them ragged.
-    ui.ctx().tessellation_options_mut(|options| options.round_text_to_pixels = false);
+    smooth_text(ui);
     if shell.shows_debug {
         debug::draw(&painter, screen, &shell.game, times);
     }

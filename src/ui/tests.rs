@@ -174,3 +174,18 @@ fn the_author_is_shown_under_the_title_and_a_failure_under_its_menu() {
     window.assert_all_fit();
     assert!(window.frame(vec![]).iter().any(|(text, _)| text.starts_with("error: cannot read gone.toml")));
 }
+
+#[test]
+fn a_level_with_no_sparks_counts_none_and_its_author_can_be_read_in_a_small_window() {
+    let home = sharing::home_with(&[("mill.toml", "version = 1\nname = 'Mill'\nauthor = 'Ada'\n[player]")]);
+    let mut window = Window { shell: sharing::start(&home), ..Window::at_title(uvec2(960, 540)) };
+    window.click("Levels");
+    window.assert_all_fit();
+    let mut texts = window.frame(vec![]);
+    let byline = texts.iter().find(|(text, _)| text == "by Ada").unwrap().1;
+    assert!(byline.height() * super::pixels_per_point(window.size) > 13.0, "{byline}");
+    window.shell.choose(&["Mill"]);
+    window.shell.skip_to_results();
+    texts.extend(window.frame(vec![]));
+    assert!(texts.iter().all(|(text, _)| text != "0 / 0" && !text.contains("0 of 0")), "{texts:?}");
+}

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
-use glam::{Quat, UVec2, Vec3};
+use glam::{Quat, UVec2, Vec2, Vec3};
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::Aabb;
 
@@ -19,6 +19,7 @@ use crate::sim::Sim;
 use crate::sim::components::{Dynamic, Model};
 use crate::sim::objects::water::Stream;
 use crate::sim::physics::entity_of;
+use crate::ui::map;
 
 /// Degrees. A long lens keeps the scale nearly even, and a slant shows heights.
 const FOV: f32 = 20.0;
@@ -47,7 +48,7 @@ pub fn run(Options { level, output, size, quality }: Options) -> Result<()> {
     level.objects.iter_mut().for_each(|object| object.conditions.clear());
     let mut game = Game::new(Arc::new(level));
     let bounds = played_area(&game.sim);
-    game.view.camera = camera_over(bounds, size.x as f32 / size.y as f32);
+    game.view.camera = camera_over(bounds, size);
     let mut frame = game.view.frame(&game.sim);
     frame.focus = bounds.center();
     // From so far off a pane shows only its backdrop, which would cover the path under it.
@@ -59,8 +60,8 @@ pub fn run(Options { level, output, size, quality }: Options) -> Result<()> {
 
     let shot = Screenshot::draw(game.view.static_scene(), &frame, size, &quality, Some(SHADOW_MAP))?;
     let context = crate::ui::context();
-    let marks =
-        context.run_ui(crate::ui::input_for(size, 1.0), |ui| crate::ui::map::draw(ui, &game.sim, &frame.camera));
+    let input = crate::ui::input_for(size, map::pixels_per_point(size));
+    let marks = context.run_ui(input, |ui| map::draw(ui, &game.sim, &frame.camera));
     Overlay::new(&shot.gpu, Offscreen::FORMAT).draw(&shot.gpu, &context, marks, &shot.target.view);
     shot.save_png(&output)
 }
@@ -85,11 +86,14 @@ fn played_area(sim: &Sim) -> Aabb {
     }
 }
 
-fn camera_over(bounds: Aabb, aspect: f32) -> Camera {
+/// Keeps `bounds` clear of the key, with as much room below for labels.
+fn camera_over(bounds: Aabb, size: UVec2) -> Camera {
+    let aspect = size.x as f32 / size.y as f32;
+    let clear = Vec2::new(1.0, (1.0 - 2.0 * map::KEY_HEIGHT * map::pixels_per_point(size) / size.y as f32).max(0.5));
     let camera = Camera { rotation: Quat::from_rotation_x(-PITCH.to_radians()), fov: FOV, ..Camera::default() };
     let distance_to_fit = |corner: Vec3| {
         let seen = camera.rotation.inverse() * (corner - bounds.center());
-        seen.z + (seen.truncate().abs() / camera.spread(aspect)).max_element()
+        seen.z + (seen.truncate().abs() / (camera.spread(aspect) * clear)).max_element()
     };
     let distance = bounds.vertices().into_iter().map(distance_to_fit).fold(0.0, f32::max);
     Camera {
@@ -97,5 +101,20 @@ fn camera_over(bounds: Aabb, aspect: f32) -> Camera {
         clearance: distance / 4.0,
         far: distance * 1.6,
         ..camera
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_key_covers_none_of_the_level() {
+        let bounds = Aabb::new(Vec3::new(-4.0, 0.0, -50.0), Vec3::new(4.0, 8.0, 5.0));
+        for size in [UVec2::new(480, 300), UVec2::new(600, 200), UVec2::new(1600, 1200)] {
+            let (camera, key) = (camera_over(bounds, size), map::KEY_HEIGHT * map::pixels_per_point(size));
+            let rows = bounds.vertices().map(|corner| camera.project(corner, size.as_vec2()).unwrap().y);
+            assert!(rows.iter().all(|&y| y > key - 0.1) && key < size.y as f32 / 9.0, "{size}: {rows:?}");
+        }
     }
 }
