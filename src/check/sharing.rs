@@ -16,7 +16,10 @@ pub fn warnings(level: &Level) -> Vec<Problem> {
     // Copies share a line, and a warning.
     let mut seen = BTreeSet::new();
     let signs = level.objects.iter().filter_map(|object| match &object.kind {
-        Kind::Sign(sign) if seen.insert(object.span.start) => Some(object.warning(unbundled_letters(&sign.text)?)),
+        Kind::Sign(sign) if seen.insert(object.span.start) => {
+            let warning = object.warning(unbundled_letters(&sign.text)?);
+            Some(Problem { span: level.source.span_of_key(&object.span, "text"), ..warning })
+        }
         _ => None,
     });
     titles.chain(signs).chain(missing_next(level)).collect()
@@ -32,8 +35,10 @@ fn unbundled_letters(text: &str) -> Option<String> {
     let bundled = FontRef::new(UBUNTU_LIGHT).ok()?.charmap();
     let is_drawn = |letter: &char| !letter.is_whitespace() && !letter.is_control();
     let mut seen = BTreeSet::new();
-    let lacking = text.chars().filter(is_drawn).filter(|&letter| bundled.map(letter).is_none() && seen.insert(letter));
-    let shown: String = lacking.take(MAX_LETTERS_SHOWN).collect();
+    let mut lacking =
+        text.chars().filter(is_drawn).filter(|&letter| bundled.map(letter).is_none() && seen.insert(letter));
+    let mut shown: String = lacking.by_ref().take(MAX_LETTERS_SHOWN).collect();
+    shown.extend(lacking.next().map(|_| '…'));
     (!shown.is_empty())
         .then(|| format!("the bundled fonts lack `{shown}`: a player whose system has no font for them will see boxes"))
 }

@@ -40,6 +40,7 @@ pub fn warnings(sim: &Sim) -> Vec<Problem> {
     misplaced(sim)
         .into_iter()
         .chain(hungry_meters(sim))
+        .chain(bare_names(&sim.level))
         .chain(backward_fog(&sim.level))
         .chain(unknown_placeholders(sim))
         .chain(undrawn(&sim.level))
@@ -53,6 +54,25 @@ fn hungry_meters(sim: &Sim) -> Vec<Problem> {
         Some(object.warning(format!("{} needs {count} sparks, but the level has {total}", title(object))))
     };
     sim.world.query::<(Entity, &Switch)>().iter().filter_map(warning).collect()
+}
+
+/// Events call the first copy `p`, so `["p", "p#2"]` looks like both, though the second alone will do.
+fn bare_names(level: &Level) -> Vec<Problem> {
+    let (mut problems, mut seen) = (Vec::new(), BTreeSet::new());
+    for object in &level.objects {
+        for list in object.motions.iter().map(|motion| &motion.when).chain([&object.conditions]) {
+            let names: BTreeSet<&str> = list.iter().map(|condition| &*condition.written).collect();
+            for (copy, (name, _)) in names.iter().filter_map(|&copy| Some((copy, copy.split_once('#')?))) {
+                // The parts of a placement share its `when`, and a warning.
+                if names.contains(name) && seen.insert((object.top_level_span().start, name)) {
+                    let message =
+                        format!("`{name}` means any copy, `{copy}` included: for the first, write `{name}#1`");
+                    problems.push(object.warning(message));
+                }
+            }
+        }
+    }
+    problems
 }
 
 /// What each model's file holds that is not drawn, at the first object that uses it.

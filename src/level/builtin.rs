@@ -36,6 +36,13 @@ pub(super) fn kit_hint(file: &str) -> String {
     if let Some(Ok(_)) = kit(&name) { format!(". For the built-in kit, write `{name}`") } else { String::new() }
 }
 
+/// The kit that has a prefab of this name.
+pub(super) fn kit_with(prefab: &str) -> Option<&'static str> {
+    let line = format!("name = \"{prefab}\"");
+    let has_it = |text: &str| text.split("[[prefab]]").skip(1).any(|table| table.trim_start().starts_with(&line));
+    KITS.iter().find(|(_, text)| has_it(text)).map(|(name, _)| *name)
+}
+
 /// The level file at `path`, or else the built-in level or kit of that name.
 pub fn find(path: &Path) -> Result<Source, Report> {
     if let Some(kit) = path.to_str().and_then(kit) {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::motion::{Motion, any_of};
-use super::values::{Angle, Point, direction};
+use super::values::{Angle, Point, direction, is_vertical};
 use super::wiring::When;
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -30,12 +30,14 @@ pub struct Common {
     pub group: Option<String>,
     /// A switch or goal, `!name` for the opposite, or a list that must all hold. It drives the object's `motion`;
     /// a stream, or an object with no motion, exists only while it is on. In a prefab it means that placement's own
-    /// switch; outside, any copy, or `name#2` for one.
+    /// switch; outside, any copy. `name#1` is the first copy alone, and `name#2` the second.
     pub when: When,
     /// Moves the object, with whatever stands on it. Its keys are in the frame that `position` is in.
     pub motion: Option<Motion>,
     /// Makes a row, ring or spiral of copies.
     pub repeat: Option<Repeat>,
+    /// No `repeat` or `motion` tips it, its own or a placement's. It hangs from its `position`, like a wheel's cradle.
+    pub upright: bool,
 }
 
 impl Common {
@@ -45,7 +47,9 @@ impl Common {
 
     /// Where one of its copies is in the space of the level or prefab that lists it, and how `repeat` has turned it.
     pub fn locate_copy(&self, copy: usize) -> (Vec3, Quat) {
-        self.repeat.unwrap_or_default().locate(self.position, copy)
+        let repeat = self.repeat.unwrap_or_default();
+        let (position, turn) = repeat.locate(self.position, copy);
+        (position, if self.upright && !is_vertical(repeat.axis) { Quat::IDENTITY } else { turn })
     }
 
     /// Where that copy's `pivot` is. It goes along with the copy.

@@ -8,8 +8,8 @@ use glam::{Quat, Vec3};
 use super::entry::{Common, Entry, Tag};
 use super::kinds::{Contents, Kind, Place};
 use super::problem::Problem;
-use super::values::MAX_COORDINATE;
-use super::wiring::Wiring;
+use super::values::{MAX_COORDINATE, is_vertical};
+use super::wiring::{Input, Wiring};
 use super::{Condition, Object, PlacedMotion, Placement, SWITCH_TABLES, limits};
 
 /// By name.
@@ -20,11 +20,13 @@ pub type Prefabs = BTreeMap<Arc<str>, EntryList>;
 pub struct EntryList {
     pub objects: Vec<Entry<Kind>>,
     pub placements: Vec<Entry<Place>>,
+    /// A prefab's `input`.
+    pub input: Option<String>,
 }
 
 impl From<Contents> for EntryList {
     fn from(mut contents: Contents) -> Self {
-        Self { objects: contents.take_objects(), placements: contents.place.take().collect() }
+        Self { objects: contents.take_objects(), placements: contents.place.take().collect(), input: None }
     }
 }
 
@@ -36,6 +38,26 @@ impl EntryList {
         }
         self.objects.extend(shift(chunk.objects, offset));
         self.placements.extend(shift(chunk.placements, offset));
+    }
+
+    /// Its own switch for its `input`, if it has one.
+    fn input_switch(&self) -> Option<&Entry<Kind>> {
+        let input = self.input.as_ref()?;
+        self.objects
+            .iter()
+            .find(|entry| matches!(entry.kind, Kind::Switch(_)) && entry.common.name.as_ref() == Some(input))
+    }
+
+    pub fn input_mistake(&self) -> Option<String> {
+        let input = self.input.as_deref()?;
+        let parts =
+            self.objects.iter().map(|entry| &entry.common).chain(self.placements.iter().map(|entry| &entry.common));
+        let used: Vec<&str> = parts.flat_map(|part| part.when.names()).collect();
+        if input.starts_with('!') || used.iter().any(|name| name.strip_prefix('!') == Some(input)) {
+            return Some("an `input` cannot be used with `!`: put that in the placement's `when`".into());
+        }
+        (self.input_switch().is_none() && !used.contains(&input))
+            .then(|| format!("this prefab has no switch `{input}`, and no part with `when = \"{input}\"`"))
     }
 
     /// Keys that are each in range, but make no sense as they stand.
@@ -65,6 +87,8 @@ struct Inherited {
     scale: f32,
     /// The rotation for flows and motions, which an object's own `rotation` does not turn.
     flow_rotation: Quat,
+    /// What `rotation` would be had no `repeat` tipped it.
+    untipped: Quat,
     fade: bool,
     hidden: bool,
     hazard: bool,
@@ -76,6 +100,8 @@ struct Inherited {
     conditions: Vec<Condition>,
     motions: Vec<PlacedMotion>,
     placement: Option<Arc<Placement>>,
+    /// Of the innermost placement.
+    input: Option<Arc<Input>>,
     /// The number of placements round it.
     depth: usize,
 }
@@ -83,6 +109,13 @@ struct Inherited {
 impl Inherited {
     fn world() -> Self {
         Self { scale: 1.0, ..Self::default() }
+    }
+
+    /// The `when` of one of its parts.
+    fn conditions_of(&self, part: &Common) -> Vec<Condition> {
+        let mut when = part.when.conditions(self.depth);
+        self.input.iter().for_each(|input| input.substitute(&mut when));
+        when
     }
 }
 
@@ -111,16 +144,30 @@ impl<'a> Expansion<'a> {
 
     fn listing(&mut self, listing: &EntryList, parent: &Inherited) {
         let first = self.objects.len();
-        for entry in &listing.objects {
+        let replaced = parent.input.as_ref().and(listing.input_switch()).map(|switch| &switch.span);
+        for entry in listing.objects.iter().filter(|entry| Some(&entry.span) != replaced) {
+            let when = parent.conditions_of(&entry.common);
             for copy in 0..entry.common.copies() {
-                let inherited = self.inherit(entry, copy, parent);
+                let inherited = self.inherit(&entry.common, copy, &when, parent);
                 self.object(entry, copy, inherited);
             }
         }
         for entry in &listing.placements {
             let Some((name, prefab)) = self.prefabs.get_key_value(&*entry.kind.prefab) else { continue };
+            let mut when = parent.conditions_of(&entry.common);
+            let mut input = None;
+            if let Some(name) = &prefab.input {
+                if when.is_empty() && prefab.input_switch().is_some() {
+                    when.push(Condition::new(name, parent.depth + 1));
+                } else {
+                    input = Some(Arc::new(Input { name: name.clone(), conditions: when.clone() }));
+                }
+                // It drives the prefab, and does not hide it.
+                when.retain(|_| entry.common.motion.is_some());
+            }
             for copy in 0..entry.common.copies() {
-                let mut inherited = self.inherit(entry, copy, parent);
+                let mut inherited = self.inherit(&entry.common, copy, &when, parent);
+                inherited.input = input.clone();
                 inherited.scale *= entry.kind.scale;
                 inherited.depth += 1;
                 inherited.placement_name = self.unique_name(&entry.common).or(inherited.placement_name);
@@ -148,12 +195,17 @@ impl<'a> Expansion<'a> {
         (first..self.objects.len()).rev().max_by(|a, b| size(a).total_cmp(&size(b)))
     }
 
-    fn inherit<K>(&mut self, entry: &Entry<K>, copy: usize, parent: &Inherited) -> Inherited {
-        let common = &entry.common;
+    fn inherit(&mut self, common: &Common, copy: usize, when: &[Condition], parent: &Inherited) -> Inherited {
         let (local, turn) = common.locate_copy(copy);
         let mut inherited = parent.clone();
         inherited.position = parent.position + parent.rotation * local * parent.scale;
-        inherited.flow_rotation = parent.rotation * turn;
+        let untipped = if common.repeat.is_some_and(|repeat| is_vertical(repeat.axis)) {
+            parent.untipped * turn
+        } else {
+            parent.untipped
+        };
+        inherited.flow_rotation = if common.upright { untipped } else { parent.rotation * turn };
+        inherited.untipped = (untipped * common.orientation()).normalize();
         inherited.rotation = (inherited.flow_rotation * common.orientation()).normalize();
         inherited.fade |= common.tags.contains(&Tag::Fade);
         inherited.hidden |= common.tags.contains(&Tag::Hidden);
@@ -163,14 +215,16 @@ impl<'a> Expansion<'a> {
             let fresh = self.new_group();
             inherited.group = Some(*self.groups.entry(name.clone()).or_insert(fresh));
         }
-        let when = common.when.conditions(parent.depth);
         match &common.motion {
             Some(motion) => {
                 let pivot = parent.position + parent.rotation * common.locate_pivot(copy) * parent.scale;
                 // A part moves within its prefab first, and then with it.
-                inherited.motions.splice(..0, motion.place(inherited.flow_rotation, parent.scale, pivot, &when));
+                inherited.motions.splice(..0, motion.place(inherited.flow_rotation, parent.scale, pivot, when));
             }
-            None => inherited.conditions.extend(when),
+            None => inherited.conditions.extend_from_slice(when),
+        }
+        if common.upright {
+            inherited.motions.iter_mut().for_each(|motion| _ = motion.hanger.get_or_insert(inherited.position));
         }
         inherited
     }
@@ -182,7 +236,7 @@ impl<'a> Expansion<'a> {
                 water.flow = inherited.flow_rotation * water.flow;
                 // Unlike other things that move, a stream also stops.
                 if entry.common.motion.is_some() {
-                    inherited.conditions.extend(entry.common.when.conditions(inherited.depth));
+                    inherited.conditions.extend(inherited.conditions_of(&entry.common));
                 }
             }
             // A crate in a moving prefab rides on it like any other.

@@ -3,18 +3,47 @@
 use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use toml::de::DeTable;
 
 use super::assets::{Assets, resolve_path};
 use super::source::{FIRST_INCLUDED_OFFSET, IncludedFile, MAX_TEXT_BYTES};
 use super::validate::ParsedToml;
-use super::{Problem, RULES, Source, builtin, chunks};
+use super::{Level, Problem, RULES, Report, Source, builtin, chunks, load};
 
 /// Files that a level includes, directly or not.
 pub const MAX_INCLUDES: usize = 100;
 /// The top-level keys that mean something in an included file, or only describe it.
 const KIT_KEYS: [&str; 6] = ["version", "name", "author", "include", "palette", "prefab"];
+
+impl Source {
+    /// Whether it is a file to be included: one with colours or prefabs, and nothing that only a level has.
+    pub fn is_parts_file(&self) -> bool {
+        let (rest, chunks) = chunks::split(&self.text);
+        let root = ParsedToml::parse(&rest).root;
+        let has_parts = ["palette", "prefab", "include"].iter().any(|key| root.contains_key(*key));
+        has_parts && chunks.is_empty() && !root.keys().any(|key| is_only_for_levels(key.get_ref()))
+    }
+}
+
+impl Level {
+    /// The prefabs that a level would get from this parts file, or the file's mistakes.
+    pub fn prefabs_from(parts: &Path) -> Result<Vec<Arc<str>>, Report> {
+        let name = toml::Value::from(&*parts.file_name().unwrap_or_default().to_string_lossy());
+        let text = format!("version = 1\ninclude = [{name}]\n[player]");
+        let mut source = Source::new(parts.with_file_name("(any level)"), text);
+        load::read(&mut source, &mut Assets::default()).map(|loaded| loaded.prefabs).map_err(|problems| {
+            // It comes after all that it includes. No note should lead to a level that nobody wrote.
+            source.included.last_mut().into_iter().for_each(|file| file.included_at = 0..0);
+            source.report(problems)
+        })
+    }
+}
+
+fn is_only_for_levels(key: &str) -> bool {
+    !KIT_KEYS.contains(&key) && RULES.table().is_some_and(|table| table.field(key).is_some())
+}
 
 /// Fills `level.included`, given the level's parsed text. Each file comes once, after all that it includes, so that
 /// a later file's colours and prefabs replace an earlier one's.
@@ -38,10 +67,8 @@ pub fn gather(level: &mut Source, root: &DeTable<'_>, assets: &mut Assets) -> Ve
 /// expected. In any other file it was meant to do something, and so is a mistake. `chunks` were never parsed.
 pub fn strip(root: &mut DeTable<'_>, chunks: &[Range<usize>]) -> Vec<Problem> {
     let is_level = root.contains_key("player");
-    let is_known = |key: &str| RULES.table().is_some_and(|table| table.field(key).is_some());
-    let (kept, rest): (Vec<_>, Vec<_>) = std::mem::take(root)
-        .into_iter()
-        .partition(|(key, _)| KIT_KEYS.contains(&key.get_ref().as_ref()) || !is_known(key.get_ref()));
+    let (rest, kept): (Vec<_>, Vec<_>) =
+        std::mem::take(root).into_iter().partition(|(key, _)| is_only_for_levels(key.get_ref()));
     *root = DeTable::from_iter(kept);
     let message = "an included file gives only `[palette]` and `[[prefab]]`: move this into a prefab, or to the level";
     let strays = rest.iter().map(|(key, _)| key.span()).chain(chunks.first().cloned());

@@ -29,7 +29,7 @@ macro_rules! kinds {
         pub struct Contents {
             $($(#[$doc])* #[serde(rename = $table)] $field: Entries<$keys>,)*
             /// One copy of a prefab, in the level or in another prefab. Its `tags`, `motion` and `when` apply
-            /// to all the parts, on top of their own.
+            /// to all the parts, on top of their own: nested motions add.
             pub place: Entries<Place>,
         }
 
@@ -359,7 +359,7 @@ pub struct Switch {
     /// What it drives follows this much later, on and off.
     #[schemars(range(min = 0, max = 3600))]
     pub delay: f32,
-    /// The name of an object or placement that the camera looks at, the first time it acts.
+    /// The name of an object or placement that the camera looks at, the first time it acts. It waits for the rest of that object's `when`.
     #[schemars(extend("format" = "object"))]
     pub show: Option<String>,
 }

@@ -9,7 +9,7 @@ use toml::de::{DeTable, DeValue};
 use super::assets::Assets;
 use super::expand::{self, EntryList, Prefabs};
 use super::kinds::Contents;
-use super::references::References;
+use super::references::{References, text_of};
 use super::settings::Settings;
 use super::validate::{ParsedToml, deserialize};
 use super::{Object, Problem, RULES, Source, chunks, include, limits, wiring};
@@ -104,9 +104,14 @@ fn list_prefabs(tables: DeValue<'_>, offset: usize, problems: &mut Vec<Problem>)
     let DeValue::Array(tables) = tables else { return prefabs };
     for table in tables {
         if let DeValue::Table(table) = table.into_inner() {
-            let name = table.get("name").and_then(|name| name.get_ref().as_str()).unwrap_or_default().into();
-            let mut parts = EntryList::default();
+            let name = text_of(&table, "name").unwrap_or_default().into();
+            let mut parts = EntryList { input: text_of(&table, "input"), ..EntryList::default() };
+            let input = table.get("input").map(|input| input.span());
             parts.append(list(table, offset, problems), offset);
+            // A part that has a mistake of its own is left out, and may be the one that uses it.
+            if let Some((span, mistake)) = input.zip(parts.input_mistake()).filter(|_| problems.is_empty()) {
+                problems.push(Problem::error(span, mistake).shifted(offset));
+            }
             prefabs.entry(name).or_insert(parts);
         }
     }

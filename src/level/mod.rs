@@ -68,6 +68,10 @@ pub struct Prefab {
     /// What a `[[place]]` calls it.
     #[schemars(extend("format" = "prefab name"))]
     pub name: String,
+    /// A switch name that its parts use. A placement's `when` takes its place, and hides nothing. With no `when` it is
+    /// the prefab's own switch of that name, which also drives the placement's `motion`, or else always on.
+    #[schemars(extend("format" = "switch"))]
+    pub input: Option<String>,
     #[serde(flatten)]
     pub contents: Contents,
 }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::path::{Path, PlacedPath};
-use super::values::{Point, direction};
+use super::values::{Point, direction, is_vertical};
 use super::wiring::Condition;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -54,7 +54,7 @@ pub struct Motion {
     /// Time to go one way.
     #[schemars(range(min = 0.05, max = 3600))]
     pub seconds: f32,
-    /// Time that it rests on reaching either end.
+    /// Time that it rests on reaching either end, though not before it first leaves.
     #[schemars(range(min = 0, max = 3600))]
     pub pause: f32,
     /// Share of the round trip already done at the start.
@@ -100,6 +100,8 @@ pub struct PlacedMotion {
     /// A unit vector.
     pub axis: Vec3,
     pub pivot: Vec3,
+    /// Of something `upright`: the point, at rest, that goes round the axis while all else follows it untipped.
+    pub hanger: Option<Vec3>,
     pub path: Option<PlacedPath>,
     /// To go one way, or once round a loop.
     pub seconds: f32,
@@ -131,6 +133,7 @@ impl Motion {
             spin,
             axis: turned(self.axis),
             pivot,
+            hanger: None,
             path: None,
             seconds,
             pause,
@@ -157,6 +160,11 @@ impl Motion {
 }
 
 impl PlacedMotion {
+    /// From the pivot to the point that sets how far something at `position` swings.
+    pub fn lever(&self, position: Vec3) -> Vec3 {
+        self.hanger.filter(|_| !is_vertical(self.axis)).unwrap_or(position) - self.pivot
+    }
+
     pub fn is_loop(&self) -> bool {
         self.path.as_ref().is_some_and(|path| path.is_loop)
     }

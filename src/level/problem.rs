@@ -113,7 +113,9 @@ impl Source {
         lines.extend(notes(problem).iter().map(|(span, note)| self.message_at(span, "note", note)));
         // Placements already lead back to the level.
         let mut span = Some(&problem.span).filter(|_| problem.placement.is_none());
-        while let Some(file) = span.and_then(|span| self.included_file(span.start)) {
+        while let Some(file) = span.and_then(|span| self.included_file(span.start))
+            && !file.included_at.is_empty()
+        {
             lines.push(self.message_at(&file.included_at, "note", "included here"));
             span = Some(&file.included_at);
         }

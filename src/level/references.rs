@@ -7,6 +7,7 @@ use std::ops::Range;
 use toml::de::DeTable;
 
 use super::assets::{Assets, resolve_path};
+use super::builtin;
 use super::source::{Source, is_included};
 use super::validate::unknown;
 use super::values::Color;
@@ -38,8 +39,8 @@ fn listed<'a, 'b>(table: &'a DeTable<'b>, key: &str) -> impl Iterator<Item = &'a
     list.into_iter().flatten().filter_map(|item| item.get_ref().as_table())
 }
 
-fn name(table: &DeTable<'_>) -> Option<String> {
-    Some(table.get("name")?.get_ref().as_str()?.to_owned())
+pub(super) fn text_of(table: &DeTable<'_>, key: &str) -> Option<String> {
+    Some(table.get(key)?.get_ref().as_str()?.to_owned())
 }
 
 fn guess<'a>(what: &str, word: &str, known: impl ExactSizeIterator<Item = &'a String>, spent: &mut usize) -> String {
@@ -67,12 +68,13 @@ impl<'a> References<'a> {
             .clone()
             .chain(roots.clone().next_back())
             .flat_map(|table| SWITCH_TABLES.iter().flat_map(move |key| listed(table, key)));
+        let inputs = prefabs.clone().filter_map(|prefab| text_of(prefab, "input"));
         Self {
             source,
             assets,
             palette: palette.collect(),
-            switches: switches.filter_map(name).collect(),
-            prefabs: prefabs.filter_map(name).collect(),
+            switches: switches.filter_map(|switch| text_of(switch, "name")).chain(inputs).collect(),
+            prefabs: prefabs.filter_map(|prefab| text_of(prefab, "name")).collect(),
             is_incomplete,
             declared: HashMap::new(),
             bad_files: HashSet::new(),
@@ -94,7 +96,10 @@ impl<'a> References<'a> {
             // It may name a switch of the level that places it, so it is checked once it has been placed.
             "switch" if is_included(&span) => Ok(()),
             "switch" => among(&self.switches, text.strip_prefix('!').unwrap_or(text).split('#').next().unwrap_or(text)),
-            "prefab" => among(&self.prefabs, text),
+            "prefab" => among(&self.prefabs, text).map_err(|message| match builtin::kit_with(text) {
+                Some(kit) => format!("unknown prefab `{text}`: for the kit's, add `include = [\"{kit}\"]` at the top"),
+                None => message,
+            }),
             "picture" | "model" if text.is_empty() => Err(format!("this needs the path of a {format}")),
             "picture" | "model" => self.load_file(format == "model", text, span.start),
             _ => Ok(()),

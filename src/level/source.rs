@@ -6,6 +6,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
 use super::{Problem, Report, foreign};
 
 pub const MAX_TEXT_BYTES: u64 = 64 << 20;
@@ -93,6 +96,20 @@ impl Source {
     pub(super) fn locate(&self, span: &Range<usize>) -> (&Self, Range<usize>) {
         let (source, offset) = self.included_file(span.start).map_or((self, 0), |file| (&file.source, file.offset));
         (source, span.start - offset..span.end - offset)
+    }
+
+    /// Where the value of `key` stands in the table at `span`, which is a `[[header]]` or an inline table.
+    pub fn span_of_key(&self, span: &Range<usize>, key: &str) -> Range<usize> {
+        let (file, within) = self.locate(span);
+        let (start, table) = match DeValue::parse(&file.text[within.clone()]).map(Spanned::into_inner) {
+            Ok(DeValue::Table(inline)) => (span.start, inline),
+            _ => {
+                let rest = &file.text[within.end..];
+                let lines = rest.split_inclusive('\n').take_while(|line| !line.trim_start().starts_with("[["));
+                (span.end, DeTable::parse_recoverable(&rest[..lines.map(str::len).sum()]).0.into_inner())
+            }
+        };
+        table.get(key).map_or(span.clone(), |value| start + value.span().start..start + value.span().end)
     }
 
     /// The line, counted from 1, that holds this byte, in whichever file that is.

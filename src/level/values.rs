@@ -94,3 +94,8 @@ impl From<Color> for String {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(extend("format" = "picture"))]
 pub struct TexturePath(pub String);
+
+/// Whether turning about `axis` leaves a floor level.
+pub fn is_vertical(axis: Vec3) -> bool {
+    axis.with_y(0.0).length() < 1e-3 * axis.y.abs()
+}

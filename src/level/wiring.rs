@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use super::source::is_included;
 use super::validate::unknown;
-use super::{Kind, Object, Problem, SWITCH_TABLES};
+use super::{Kind, Level, Object, Problem, SWITCH_TABLES};
 
 /// Each hint compares every name in the level, so only this many unknown names are reported.
 const MAX_HINTS: usize = 20;
@@ -45,12 +45,7 @@ impl When {
 
     /// `depth` is the number of placements round it.
     pub(super) fn conditions(&self, depth: usize) -> Vec<Condition> {
-        let parse = |text: &str| Condition {
-            switch: text.strip_prefix('!').unwrap_or(text).into(),
-            wants_on: !text.starts_with('!'),
-            unresolved_depth: Some(depth),
-        };
-        self.names().map(parse).collect()
+        self.names().map(|text| Condition::new(text, depth)).collect()
     }
 }
 
@@ -58,9 +53,32 @@ impl When {
 pub struct Condition {
     /// Until it is connected, the name that the file gives. Then one of the [`Object::signals`] of each copy it means.
     pub switch: Arc<str>,
+    /// The name that the file gives, without its `!`.
+    pub written: Arc<str>,
     pub wants_on: bool,
     /// The depth of the placement in which the name is yet to be looked for. None once it is connected.
     unresolved_depth: Option<usize>,
+}
+
+impl Condition {
+    pub(super) fn new(text: &str, depth: usize) -> Self {
+        let written: Arc<str> = text.strip_prefix('!').unwrap_or(text).into();
+        Self { switch: written.clone(), written, wants_on: !text.starts_with('!'), unresolved_depth: Some(depth) }
+    }
+}
+
+/// What a prefab's `input` stands for in one placement, where it is not the prefab's own switch.
+pub(super) struct Input {
+    pub name: String,
+    pub conditions: Vec<Condition>,
+}
+
+impl Input {
+    pub fn substitute(&self, when: &mut Vec<Condition>) {
+        if when.extract_if(.., |condition| *condition.written == self.name).count() > 0 {
+            when.extend_from_slice(&self.conditions);
+        }
+    }
 }
 
 /// For each name, the index of each copy so far: those of the level's own table, and those of included ones.
@@ -133,6 +151,17 @@ impl Wiring {
     }
 }
 
+impl Level {
+    /// The rest of the `when` by which `switch` drives the object at `index`.
+    pub fn conditions_beside(&self, switch: &Object, index: usize) -> Vec<Condition> {
+        let (object, is_own) =
+            (&self.objects[index], |condition: &Condition| switch.signals.contains(&condition.switch));
+        let mut lists = object.motions.iter().map(|motion| &motion.when).chain([&object.conditions]);
+        let driven = lists.find(|list| list.iter().any(is_own)).into_iter().flatten();
+        driven.filter(|condition| !is_own(condition)).cloned().collect()
+    }
+}
+
 fn unresolved_show(object: &Object) -> Option<&str> {
     match &object.kind {
         Kind::Switch(switch) if object.show.is_none() => switch.show.as_deref(),
@@ -150,7 +179,9 @@ pub fn loose_ends(objects: &[Object]) -> Vec<Problem> {
     let explain = |object: &Object, is_switch: bool, name: &str| {
         // A switch that the level's own text names has been looked for in that text already.
         if is_switch && !is_included(&object.span) {
-            return format!("`{name}` is in a prefab that is never placed, so this would never change");
+            return format!(
+                "`{name}` is in a prefab that is never placed, or is only an `input`, so this would never change"
+            );
         }
         let candidates = objects.iter().filter(|other| !is_switch || SWITCH_TABLES.contains(&other.kind.table()));
         let names = candidates.flat_map(|other| [&other.name, if is_switch { &None } else { &other.placement_name }]);

@@ -38,7 +38,8 @@ pub fn list(folder: &LevelFolder) -> Vec<UserLevel> {
 fn describe(folder: &LevelFolder, path: PathBuf) -> Option<UserLevel> {
     let source = Source::read(&path).ok();
     let has_player = |line: &str| line.trim_start_matches([' ', '\t', '[']).starts_with("player");
-    let may_be_level = source.as_ref().is_none_or(|source| source.text.lines().any(has_player));
+    let may_be_level =
+        source.as_ref().is_none_or(|source| source.text.lines().any(has_player) && !source.is_parts_file());
     let level = source.and_then(|source| Level::parse_with(source, &mut Assets::dry_run()).ok());
     let name = level.as_ref().map(|level| level.settings.name.clone()).filter(|name| !name.trim().is_empty());
     (level.is_some() || may_be_level).then_some(UserLevel {

@@ -9,6 +9,7 @@ use super::components::Transform;
 use super::save::Saved;
 use super::{Sim, TICK_RATE, riding, ticks};
 use crate::level::PlacedMotion;
+use crate::level::values::is_vertical;
 
 #[derive(Clone)]
 pub struct Mover {
@@ -45,13 +46,23 @@ impl Mover {
 
     /// The pose with each of the motions this far along.
     pub fn pose_at(&self, travels: impl IntoIterator<Item = Travel>) -> Pose {
+        // Where a hanger rests, and where the motions so far have taken it.
+        let mut carried: Option<(Vec3, Vec3)> = None;
         self.motions.iter().zip(travels).fold(self.rest, |pose, ((placed, _), travel)| {
             let (offset, angle) = match &placed.path {
                 Some(path) => path.at(travel.along),
                 None => (placed.offset * travel.along, (travel.spun + placed.turn * travel.along).to_radians()),
             };
             let turn = Quat::from_axis_angle(placed.axis, angle);
-            Pose::from_parts(placed.pivot + turn * (pose.translation - placed.pivot) + offset, turn * pose.rotation)
+            let moved = |point: Vec3| placed.pivot + turn * (point - placed.pivot) + offset;
+            if let Some(rest) = placed.hanger {
+                let from = carried.filter(|(hanger, _)| *hanger == rest).map_or(rest, |(_, now)| now);
+                carried = Some((rest, moved(from)));
+                if !is_vertical(placed.axis) {
+                    return Pose::from_parts(pose.translation + moved(from) - from, pose.rotation);
+                }
+            }
+            Pose::from_parts(moved(pose.translation), turn * pose.rotation)
         })
     }
 
@@ -63,12 +74,13 @@ impl Mover {
     pub fn descent(&self, bounds: &Aabb) -> f32 {
         let (mut descent, mut radius) = (0.0, bounds.half_extents().length());
         for (placed, _) in &self.motions {
-            let arm = radius + bounds.center().distance(placed.pivot);
+            let lever = placed.lever(bounds.center());
+            let arm = radius + lever.length();
             let turns = placed.turn != 0.0 || placed.spin != 0.0 || placed.path.is_some();
             let (lowest, furthest) =
                 placed.path.as_ref().map_or((placed.offset.y.min(0.0), placed.offset.length()), |path| path.extent());
             descent += if turns { 2.0 * arm * placed.axis.cross(Vec3::Y).length() } else { 0.0 } - lowest;
-            radius += furthest + if turns { 2.0 * bounds.center().distance(placed.pivot) } else { 0.0 };
+            radius += furthest + if turns { 2.0 * lever.length() } else { 0.0 };
         }
         descent
     }

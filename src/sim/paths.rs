@@ -34,7 +34,7 @@ pub fn poses(sim: &Sim, entity: Entity, can_change: impl Fn(&Condition) -> bool)
         let can_run = placed.when.iter().all(|when| !when.wants_on || can_change(when));
         let is_free = can_run && (!placed.is_gate || placed.when.iter().any(&can_change));
         let off_axis = |vector: Vec3| vector.reject_from_normalized(placed.axis).length();
-        let radius = off_axis(half_extents) + off_axis(mover.rest.translation - placed.pivot);
+        let radius = off_axis(half_extents) + off_axis(placed.lever(mover.rest.translation));
         let shares: Vec<f32> = match stops(stroke(placed, radius)) {
             count if is_free && count > 0 => {
                 // A boat is most likely boarded at a corner.

@@ -1,6 +1,6 @@
 //! What lies between a switch and its signal: its `delay`, and its `show`.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::components::LevelIndex;
 use super::save::Saved;
 use super::{Event, EventKind, Sim, signal};
+use crate::level::Condition;
 
 impl EventKind {
     /// Its entity is the thing for the camera to look at.
@@ -17,9 +18,15 @@ impl EventKind {
 pub struct Relay {
     /// Ticks.
     delay: u32,
-    /// The [`LevelIndex`] of what it shows.
-    show: Option<usize>,
+    show: Option<Show>,
     state: State,
+}
+
+pub struct Show {
+    /// The [`LevelIndex`] of what it shows.
+    pub index: usize,
+    /// What else that waits for. Until these hold there is nothing to see.
+    pub others: Vec<Condition>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -32,7 +39,7 @@ pub struct State {
 }
 
 impl Relay {
-    pub fn new(delay: u32, show: Option<usize>) -> Self {
+    pub fn new(delay: u32, show: Option<Show>) -> Self {
         Self { delay, show, state: State::default() }
     }
 
@@ -53,17 +60,29 @@ pub fn send(sim: &mut Sim, entity: Entity, is_on: bool) {
 
 pub fn update(sim: &mut Sim) {
     let mut arrived = Vec::new();
-    for (entity, Relay { show, state, .. }) in sim.world.query_mut::<(Entity, &mut Relay)>() {
+    for (entity, Relay { state, .. }) in sim.world.query_mut::<(Entity, &mut Relay)>() {
         while let Some((_, is_on)) = state.pending.pop_front_if(|(due, _)| *due <= sim.tick) {
-            arrived.push((entity, is_on, show.filter(|_| is_on && !state.has_shown)));
+            arrived.push((entity, is_on));
             state.is_on = is_on;
-            state.has_shown |= is_on && show.is_some();
         }
     }
-    for (entity, is_on, show) in arrived {
+    for (entity, is_on) in arrived {
         signal::set(sim, entity, is_on);
+    }
+
+    // Switches that open one door together show it once.
+    let mut due = BTreeSet::new();
+    for Relay { show, state, .. } in sim.world.query_mut::<&mut Relay>() {
+        if let Some(show) =
+            show.as_ref().filter(|show| state.is_on && !state.has_shown && sim.signals.allow(&show.others))
+        {
+            state.has_shown = true;
+            due.insert(show.index);
+        }
+    }
+    for show in due {
         let mut objects = sim.world.query_mut::<(Entity, &LevelIndex)>().into_iter();
-        if let Some((shown, _)) = show.and_then(|show| objects.find(|(_, index)| index.0 == show)) {
+        if let Some((shown, _)) = objects.find(|(_, index)| index.0 == show) {
             sim.emit(shown, Event::new(EventKind::SHOW));
         }
     }

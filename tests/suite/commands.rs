@@ -353,3 +353,37 @@ fn check_names_what_is_left_out_of_a_model_once() {
     );
     assert_eq!(messages.matches("is drawn without").count(), 1);
 }
+
+#[test]
+fn check_always_ends_with_a_verdict() {
+    let warned = format!("author = '水'\n{FLOOR}[[goal]]\nposition = [0, 0, -3]");
+    let folder = Folder::with(&[("warned.toml", &warned), ("endless.toml", FLOOR), ("torn.toml", "[player")]);
+    folder.expect(1, "check --reach warned.toml endless.toml torn.toml").says(&[
+        "warned.toml: ok, 2 objects, 1 warning, and all of it can be reached",
+        "endless.toml: failed",
+        "torn.toml: failed",
+    ]);
+}
+
+#[test]
+fn check_takes_a_parts_file_for_what_it_is_and_follows_next() {
+    let parts = "[[prefab]]\nname = 'post'\nblock = [{ position = [0, 0, 0], size = [1, 1, 1] }]\n";
+    let folder = Folder::with(&[
+        ("parts.toml", parts),
+        ("bad.toml", &parts.replace("size", "sise")),
+        ("unfinished.toml", &format!("version = 1\n{parts}[[place]]\nprefab = 'post'")),
+        ("to-parts.toml", &format!("next = 'parts.toml'\n{FLOOR}")),
+        ("to-broken.toml", &format!("next = 'unfinished.toml'\n{FLOOR}")),
+        ("to-itself.toml", &format!("next = 'to-itself.toml'\n{FLOOR}")),
+    ]);
+    folder.expect(0, "check --reach parts.toml").says(&["parts.toml: ok, a file to include, with 1 prefab\n"]);
+    let bad = folder.expect(1, "check bad.toml");
+    bad.says(&["bad.toml:3:34: error: unknown key `sise`"]);
+    assert!(!bad.messages.contains("player") && !bad.messages.contains("included here"), "{}", bad.messages);
+    folder.expect(1, "check unfinished.toml").says(&["player"]);
+    folder.expect(0, "check to-parts.toml to-broken.toml to-itself.toml").says(&[
+        "to-parts.toml:1:8: warning: parts.toml holds only colours and prefabs",
+        "to-broken.toml:1:8: warning: the next level does not load: unfinished.toml:1:1: error",
+        "to-itself.toml: ok, 1 object\n",
+    ]);
+}

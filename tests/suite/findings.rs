@@ -67,7 +67,27 @@ fn letters_that_the_bundled_fonts_lack_and_a_missing_next_level_are_warnings() {
         "test.toml:1:8: warning: the bundled fonts lack `水車`",
         "test.toml:2:10: warning: the bundled fonts lack `אב`",
         "test.toml:3:8: warning: there is no file two.toml",
-        "test.toml:6:1: warning: the bundled fonts lack `上`",
+        "test.toml:8:8: warning: the bundled fonts lack `上`",
     ];
     assert!(found.len() == 4 && found.iter().zip(expected).all(|(line, start)| line.starts_with(start)), "{found:#?}");
+}
+
+#[test]
+fn a_long_list_of_lacking_letters_is_cut_and_points_at_the_text() {
+    let sign = "{ position = [2, 0, 0], text = '一二三四五六七八九' }";
+    let found = findings(&format!("sign = [{sign}]\nSTART"));
+    assert!(found[0].starts_with("1:40: warning: the bundled fonts lack `一二三四五六七八…`"), "{found:#?}");
+}
+
+#[test]
+fn a_bare_name_beside_one_of_its_copies_is_a_warning() {
+    let warnings = |when: &str| {
+        let plates = "[[switch]]\nname = 'p'\nposition = [2, 0, 0]\nrepeat = { count = 2, turn = 180 }";
+        let floor = "[[block]]\nposition = [0, -2, 0]\nsize = [20, 4, 20]";
+        findings(&format!("START{plates}\n{floor}\n[[block]]\nposition = [0, 9, 0]\nsize = [1, 1, 1]\nwhen = {when}"))
+    };
+    for when in ["['p', 'p#2']", "['p#2', '!p']\nmotion = { spin = 9 }"] {
+        assert_eq!(warnings(when), ["10:1: warning: `p` means any copy, `p#2` included: for the first, write `p#1`"]);
+    }
+    assert_eq!(warnings("['p#1', 'p#2']"), [""; 0]);
 }

@@ -219,6 +219,8 @@ fn each_kit_can_be_included_by_itself_and_shows_all_its_prefabs() {
         let level = Folder::with(&[]).load(&format!("['{name}']"), &all).unwrap_or_else(|report| panic!("{report}"));
         assert!(level.assets.files.is_empty());
         for prefab in &level.prefabs {
+            let errors = Folder::with(&[]).load("[]", &place(prefab)).err().unwrap().to_string();
+            assert!(errors.contains(&format!("add `include = [\"{name}\"]`")), "{errors}");
             let mut placed = showroom.objects.iter().flat_map(|object| object.placements());
             assert!(placed.any(|placement| placement.prefab == *prefab), "{name} does not show `{prefab}`");
         }

@@ -12,6 +12,7 @@ mod findings;
 mod generated;
 mod identities;
 mod includes;
+mod kits;
 mod layout;
 mod level_files;
 mod models;

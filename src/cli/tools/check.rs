@@ -1,12 +1,15 @@
 //! `inkfall check`: reports what is wrong with levels, with no GPU.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{load, print_message};
+use super::print_message;
 use crate::check::{self, SearchProgress};
+use crate::level::settings::NextLevel;
+use crate::level::{self, Level, Problem, Source};
 use crate::sim::Sim;
 
 /// Seconds before a search shows its progress.
@@ -28,15 +31,37 @@ pub fn run(options: Options) -> Result<()> {
     Ok(())
 }
 
+/// Prints the file's problems, and then a verdict.
 fn passes(path: &Path, reach: bool) -> bool {
-    let level = match load(path) {
-        Ok(level) => level,
-        Err(report) => {
+    let verdict = level::find(path)
+        .and_then(|source| {
+            if source.is_parts_file() {
+                return Ok(Ok(format!(
+                    "a file to include, with {}",
+                    count(Level::prefabs_from(path)?.len(), "prefab")
+                )));
+            }
+            Ok(examine(Arc::new(Level::parse(source)?), reach))
+        })
+        .unwrap_or_else(|report| {
             print_message(format_args!("{report}\n"));
-            return false;
-        }
-    };
+            Err("it does not load")
+        });
+    match &verdict {
+        Ok(summary) => print_message(format_args!("{}: ok, {summary}", path.display())),
+        Err(reason) => print_message(format_args!("{}: failed: {reason}", path.display())),
+    }
+    verdict.is_ok()
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Prints the problems of a level that loads, and sums it up or says why it fails.
+fn examine(level: Arc<Level>, reach: bool) -> Result<String, &'static str> {
     let mut problems = check::warnings(&Sim::new(level.clone()));
+    problems.extend(broken_next(&level));
     if reach {
         let style = ProgressStyle::with_template("{bar:30} {pos} of {len} places explored, {msg}");
         let bar = ProgressBar::no_length().with_style(style.expect("the template is well formed"));
@@ -50,17 +75,30 @@ fn passes(path: &Path, reach: bool) -> bool {
         bar.finish_and_clear();
         problems.extend(check::missing_goal(&level));
     }
-    let passes = !problems.iter().any(|problem| problem.is_error);
-    if problems.is_empty() {
-        let reached = if reach { ", and all of it can be reached" } else { "" };
-        let count = level.objects.len();
-        print_message(format_args!(
-            "{}: ok, {count} object{}{reached}",
-            path.display(),
-            if count == 1 { "" } else { "s" }
-        ));
-    } else {
-        print_message(format_args!("{}\n", level.source.report(problems)));
+    let has_errors = problems.iter().any(|problem| problem.is_error);
+    let mut summary = count(level.objects.len(), "object");
+    if !problems.is_empty() {
+        let report = level.source.report(problems);
+        summary += &format!(", {}", count(report.problems.len(), "warning"));
+        print_message(format_args!("{report}\n"));
     }
-    passes
+    if has_errors {
+        return Err("the search did not reach a goal and everything else");
+    }
+    Ok(summary + if reach { ", and all of it can be reached" } else { "" })
+}
+
+/// A warning if `next` names a file that cannot be played. It loads that level, which edit mode cannot afford at each edit.
+fn broken_next(level: &Level) -> Option<Problem> {
+    let NextLevel::At(path) = level.next()? else { return None };
+    let message = match path.is_file().then(|| Source::read(&path))? {
+        Ok(source) if source.is_parts_file() => {
+            format!("{} holds only colours and prefabs, so it cannot be played", path.display())
+        }
+        source => {
+            let report = source.and_then(Level::parse).err()?;
+            format!("the next level does not load: {}", report.paragraphs.first()?.lines().next()?)
+        }
+    };
+    Some(Problem::warning(level.span_of("next"), message))
 }

@@ -52,7 +52,7 @@ fn the_menu_lists_the_levels_in_the_folder_and_nothing_else() {
         ("one.toml", &level("name = 'Twin'")),
         ("gift/two.toml", &level("name = 'Twin'")),
         ("broken.toml", &level("name = 3")),
-        ("gift/kit.toml", "[palette]\nred = '#f00'"),
+        ("gift/kit.toml", "[palette]\nplayer-red = '#f00'"),
         ("route.toml", "steps = [{ seconds = 1 }]"),
         ("._z.toml", &level("")),
         ("notes.txt", &level("")),

@@ -15,7 +15,7 @@ use crate::scene::parts::{ModelBuilder, Part};
 use crate::scene::sound::Cue;
 use crate::sim::components::{Animation, CollisionShape, Model, Objective};
 use crate::sim::enabled::Enabled;
-use crate::sim::relay::{self, Relay};
+use crate::sim::relay::{self, Relay, Show};
 use crate::sim::save::Saved;
 use crate::sim::spawn::Bundle;
 use crate::sim::trigger::Trigger;
@@ -65,7 +65,11 @@ pub fn bundle(keys: &kinds::Switch, bundle: &mut Bundle<'_>) {
     };
     if keys.delay > 0.0 || keys.show.is_some() {
         let delay = if keys.delay > 0.0 { ticks(keys.delay) } else { 0 };
-        bundle.add_saved(Relay::new(delay, bundle.object.show));
+        let show = bundle
+            .object
+            .show
+            .map(|index| Show { index, others: bundle.level.conditions_beside(bundle.object, index) });
+        bundle.add_saved(Relay::new(delay, show));
     }
 }
 

@@ -111,6 +111,18 @@ fn show_names_its_object_when_the_switch_first_acts_and_never_again() {
     assert_eq!(Vec::from_iter(shown.map(|event| event.entity)), [game.sim.find("lamp")]);
 }
 
+#[test]
+fn show_waits_for_the_rest_of_its_objects_conditions() {
+    for motion in ["", "motion = { offset = [0, 5, 0] }"] {
+        let valves = switch("a", 0.0, "kind = 'valve'\nshow = 'door'\nrepeat = { count = 2, step = [5, 0, 0] }");
+        let mut game = Fixture::on_floor(&(valves + &lamp("door", "['a#1', 'a#2']") + motion));
+        for (x, shown) in [(0.0, 0), (5.0, 1), (0.0, 1)] {
+            visit(&mut game, x);
+            assert_eq!(game.count(EventKind::SHOW), shown);
+        }
+    }
+}
+
 const TRAPS: &str = "
     [[prefab]]
     name = 'lever'
