@@ -149,7 +149,7 @@ fn a_bad_or_missing_file_gives_exit_1_and_no_data() {
     for (arguments, words) in [
         ("run yard.toml --script script.toml", "script.toml:1:12: error: "),
         ("run yard.toml --script gone.toml", "gone.toml"),
-        ("run script.toml", "script.toml:1:1: error: "),
+        ("run script.toml", "script.toml is a script, not a level"),
         ("run galery", "gallery"),
         ("check gone.toml", "gone.toml"),
         ("check .", "cannot read ."),
