@@ -57,6 +57,8 @@ fn wires_join_each_switch_to_what_it_drives_and_shows_and_follow_a_drag() {
     let all = [(Meaning::Show, plate, cube), (Meaning::On, [5.0, 0.0, 0.0], cube), (Meaning::Off, plate, cube)];
     assert_eq!(guides_of(&document, block(1)), all);
     assert_eq!(guides_of(&document, block(0)), []);
+    // What a switch shows is loaded with a drag anyway.
+    document.replace(document.source.text.replace("show = 'cube'\n", ""));
     document.set_pending(vec![tap.set(&["position"], json!([3, 0, 2]))]);
     assert_eq!(guides_of(&document, tap), [(Meaning::On, [5.0, 0.0, 2.0], cube)]);
 }
