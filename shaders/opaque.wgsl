@@ -15,6 +15,8 @@ const HAZARD_PERIOD = 0.8;
 
 // How far from its centre a cascade is used, as a share of its size.
 const CASCADE_REACH = 0.466;
+// In texels, to one of the taps round a shadow's edge.
+const EDGE_RADIUS = vec2f(0.9, 0.45);
 
 @group(0) @binding(1) var shadow_maps: texture_depth_2d_array;
 @group(0) @binding(2) var shadow_sampler: sampler_comparison;
@@ -117,8 +119,21 @@ fn sun_visibility(fine: vec3f, near: vec3f, far: vec3f) -> f32 {
     var at = vec4f(far, 2.0) + vec4f(frame.cascades[2].centre, 0.5, 0.0);
     at = select(at, vec4f(near, 1.0) + vec4f(frame.cascades[1].centre, 0.5, 0.0), is_in_cascade(near));
     at = select(at, vec4f(fine, 0.0) + vec4f(frame.cascades[0].centre, 0.5, 0.0), is_in_cascade(fine));
-    let lit = textureSampleCompare(shadow_maps, shadow_sampler, at.xy, i32(at.w), at.z);
-    return select(1.0, smoothstep(0.1, 0.9, lit), at.w < 2.0 || is_in_cascade(far));
+    let radius = EDGE_RADIUS / f32(textureDimensions(shadow_maps).x);
+    var offset = vec2f(0.0);
+    var sum = 0.0;
+    var taps = 0.0;
+    // One tap, and on a shadow's edge four more round it, which smooth its teeth away.
+    // A software adapter takes both sides of a branch, but it does leave a loop.
+    loop {
+        sum += textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy + offset, i32(at.w), at.z);
+        offset = select(vec2f(-offset.y, offset.x), radius, taps == 0.0);
+        taps += 1.0;
+        continuing {
+            break if taps == 5.0 || sum == 0.0 || sum == taps;
+        }
+    }
+    return select(1.0, smoothstep(0.3, 0.7, sum / taps), at.w < 2.0 || is_in_cascade(far));
 }
 
 // How much the finish darkens this pixel.
