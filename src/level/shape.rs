@@ -159,10 +159,14 @@ fn arch_outlines(curve: &[Vec2]) -> Vec<[Vec2; 4]> {
 }
 
 fn arch(mesh: &mut Mesh, curve: &[Vec2]) {
-    for outline in arch_outlines(curve) {
-        ends(mesh, &outline, along_z);
-    }
     let inner = ARCH_OPENING / 2.0;
+    // A leg has a corner where the curve leaves it. Without one the seam above has pinholes, which get inked.
+    let leg = |spring: Vec2| [vec2(-0.5, -0.5), vec2(-inner, -0.5), spring, vec2(-inner, 0.5), vec2(-0.5, 0.5)];
+    ends(mesh, &leg(curve[0]), along_z);
+    ends(mesh, &leg(-curve[curve.len() - 1]).map(|corner| -corner), along_z);
+    for outline in &arch_outlines(curve)[2..] {
+        ends(mesh, outline, along_z);
+    }
     let mut profile = vec![vec2(-0.5, -0.5), vec2(-inner, -0.5)];
     profile.extend(curve);
     profile.extend([vec2(inner, -0.5), vec2(0.5, -0.5), vec2(0.5, 0.5), vec2(-0.5, 0.5)]);
