@@ -3,11 +3,14 @@
 @group(2) @binding(0) var scene_depth: texture_2d<f32>;
 // The object's own depth, from the pre-pass.
 @group(2) @binding(1) var faded_depth: texture_2d<f32>;
+@group(2) @binding(2) var hidden_depth: texture_2d<f32>;
 
 // Allows for rounding between the two passes.
 const SAME_DEPTH = 0.99995;
 // How much more opaque its ink is than its colour.
 const INK_GAIN = 3.2;
+// The opacity of what is drawn again over a lens, where a hidden object stands before it.
+const BEHIND_HIDDEN = 0.3;
 
 // The depth pre-pass, with an alpha test.
 @fragment
@@ -27,7 +30,8 @@ fn faded_color(in: SurfaceVarying, ink: f32, is_drawn: bool) -> vec4f {
     let inked = mix(vec4f(color, 1.0) * in.opacity, vec4f(outline.color, 1.0) * saturate(in.opacity * INK_GAIN), ink);
     // A faded face gives way to an opaque one in its plane. What is drawn again over a lens meets only itself.
     let bias = select(SAME_DEPTH, 1.0 / SAME_DEPTH, in.opacity >= 1.0);
-    return inked * step(load_depth(scene_depth, pixel), in.clip.z * bias);
+    let is_covered = in.opacity >= 1.0 && in.clip.z < load_depth(hidden_depth, pixel);
+    return inked * select(1.0, BEHIND_HIDDEN, is_covered) * step(load_depth(scene_depth, pixel), in.clip.z * bias);
 }
 
 // These two share the pixels between them. The first masks off its own, which spares them the outline's long shader.

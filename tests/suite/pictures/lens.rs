@@ -189,6 +189,19 @@ fn the_robot_keeps_its_own_colours_behind_a_pane() {
 }
 
 #[test]
+fn the_robot_shows_only_faintly_through_a_hidden_wall_in_a_pane() {
+    let robot = "player = { position = [0, -0.9, -3] }\n";
+    let lens = pane(Vec3::NEG_Z, [0.0; 3], 9.0, "show = 'depth'; range = 100");
+    let wall = Block([0.0, 0.0, -2.0], [9.0, 9.0, 0.1]).with("tags = ['hidden']");
+    let reddest = |level: String| {
+        let picture = Shot::of(&level).take();
+        picture.pixels().map(|pixel| picture.at(pixel).x).fold(0.0, f32::max)
+    };
+    let share = reddest(format!("{robot}{lens}{wall}")) / reddest(format!("{robot}{lens}"));
+    assert!((0.2..0.45).contains(&share), "{share}");
+}
+
+#[test]
 fn dot_planes_and_water_show_through_a_pane() {
     let dots = "[[dots]]\nposition = [0, 0, -5]\nsize = [30, 30]\nrotation = [90, 0, 0]\n";
     let water = "[[water]]\nposition = [0, 0, -5]\nsize = [30, 30, 1]\nflow = [1, 0, 0]\n";
