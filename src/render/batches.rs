@@ -13,6 +13,8 @@ use crate::scene::{Instance, MeshInstance};
 const CHUNK_SIZE: f32 = 32.0;
 /// Metres. Nothing as wide as this is ever drawn as a stroke.
 const ROD_WIDTH: f32 = 0.4;
+/// Metres. Nearer than this, what moves is mostly the robot, whose fine marks lie too flush to show as strokes.
+const NEAREST_MOVING_STROKE: f32 = 10.0;
 
 /// One instanced draw call.
 #[derive(Clone, Debug)]
@@ -21,6 +23,12 @@ pub struct Draw {
     /// Whether `instances` are in the static instance buffer, or in the dynamic one.
     pub is_static: bool,
     pub instances: Range<u32>,
+}
+
+/// Its width, if it is thin enough to be drawn as a stroke from afar.
+fn rod_width(meshes: &Meshes, &MeshInstance { mesh, instance }: &MeshInstance) -> Option<f32> {
+    let mesh = meshes.handle(mesh);
+    Some(meshes.extent(mesh, &instance).width).filter(|&width| width < ROD_WIDTH && meshes.is_unit_shape(mesh))
 }
 
 /// The instances of one mesh in one chunk of the world, which are culled together.
@@ -58,9 +66,7 @@ impl StaticBatches {
             (is_large, chunk.to_array(), mesh(index), size_class)
         };
         let mut order: Vec<usize> = (0..baked.len()).collect();
-        let rod_width = |index: usize| {
-            Some(extent(index).width).filter(|&width| width < ROD_WIDTH && meshes.is_unit_shape(mesh(index)))
-        };
+        let rod_width = |index: usize| rod_width(meshes, &baked[index]);
         order.sort_by_cached_key(|&index| (key(index), rod_width(index).unwrap_or(ROD_WIDTH).to_bits()));
 
         let (mut batches, mut slots) = (Vec::new(), vec![0; baked.len()]);
@@ -114,6 +120,14 @@ impl StaticBatches {
         let mut draws = Vec::new();
         self.add_all_but(omitted, self.batches.iter().filter_map(far_rods), &mut draws);
         draws
+    }
+
+    /// Metres along the view axis within which `draw` shows nothing, if its rods show from `distance` widths away.
+    pub fn nearest_depth(&self, draw: &Draw, frustum: &Frustum, distance: f32) -> f32 {
+        let first = draw.instances.start;
+        let batch = &self.batches[self.batches.partition_point(|batch| batch.instances.end <= first)];
+        let thinnest = batch.rod_widths.get((first - batch.instances.start) as usize);
+        frustum.nearest_depth(batch.bounds).max(thinnest.map_or(0.0, |width| width * distance))
     }
 
     fn add_all_but(&self, omitted: &[u32], all: impl Iterator<Item = (MeshHandle, Range<u32>)>, draws: &mut Vec<Draw>) {
@@ -171,6 +185,32 @@ impl DynamicInstances {
             self.instances.extend(batch.iter().map(|&(_, instance)| instance));
             draws.push(Draw { mesh: batch[0].0, is_static: false, instances: first..self.instances.len() as u32 });
         }
+    }
+
+    /// As [`Self::add_visible`], but rods that are `distance` times their own width away are left to be drawn as
+    /// strokes. Gives the draws for those, and the depth of the nearest.
+    pub fn add_opaque(
+        &mut self,
+        all: &[MeshInstance],
+        meshes: &Meshes,
+        frustum: &Frustum,
+        distance: f32,
+        draws: &mut Vec<Draw>,
+    ) -> (f32, Vec<Draw>) {
+        let (mut all, mut rods, mut nearest) = (all.to_vec(), Vec::new(), f32::MAX);
+        for part in &mut all {
+            let Some(width) = rod_width(meshes, part) else { continue };
+            let depth = frustum.nearest_depth(meshes.bounds(meshes.handle(part.mesh), &part.instance));
+            if depth > (width * distance).max(NEAREST_MOVING_STROKE) {
+                part.instance.params.w = width.recip();
+                rods.push(*part);
+                nearest = nearest.min(depth);
+            }
+        }
+        self.add_visible(&all, meshes, frustum, draws);
+        let mut strokes = Vec::new();
+        self.add_visible(&rods, meshes, frustum, &mut strokes);
+        (nearest, strokes)
     }
 
     pub fn upload(&mut self, gpu: &Gpu) {

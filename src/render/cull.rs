@@ -115,6 +115,11 @@ impl Frustum {
         bounds.reach(self.side_planes[0].midpoint(self.side_planes[1]))
     }
 
+    /// The same, to the nearest corner.
+    pub fn nearest_depth(&self, bounds: Aabb) -> f32 {
+        -bounds.reach(-self.side_planes[0].midpoint(self.side_planes[1]))
+    }
+
     pub fn intersects(&self, bounds: Aabb) -> bool {
         self.side_planes.iter().all(|&plane| bounds.reach(plane) >= 0.0) && bounds.distance(self.eye) <= self.range
     }

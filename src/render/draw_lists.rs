@@ -63,15 +63,28 @@ impl DrawLists {
             has_distortion: frame.distortion > 0.0,
             ..Self::default()
         };
-        dynamic.add_visible(&frame.opaque, meshes, frustum, &mut lists.opaque);
+        let moving_rods = dynamic.add_opaque(&frame.opaque, meshes, frustum, stroke_distance, &mut lists.opaque);
         scene.opaque.add_visible(meshes, frustum, &frame.omitted, &mut lists.opaque);
-        for item in &frame.transparent {
-            if let Some(draw) = lists.cull_transparent(item, frame, meshes, frustum, dynamic) {
-                lists.push_transparent(draw);
-            }
-        }
+
+        // What the opaque pass leaves out as finer than a pixel: rods, and the far parts of cut-outs.
+        let nearest = |draw: &Draw| {
+            if draw.is_static { scene.opaque.nearest_depth(draw, frustum, stroke_distance) } else { 0.0 }
+        };
+        let rods = scene.opaque.strokes(meshes, frustum, &frame.omitted, stroke_distance);
+        let rods = rods.into_iter().map(|draw| (nearest(&draw), vec![draw])).chain([moving_rods]);
+        let is_cut_out = |draw: &&Draw| meshes.get(draw.mesh).material.as_ref().is_some_and(|it| it.is_cut_out);
+        let cut_outs = lists.opaque.iter().rev().filter(is_cut_out);
+        let fine_detail = (rods.map(|(depth, draws)| (depth, TransparentDraw::Strokes(draws))))
+            .chain(cut_outs.map(|draw| (nearest(draw), TransparentDraw::Blended(draw.clone()))))
+            .collect();
+
+        let if_visible = |item: &Transparent| {
+            let draw = lists.cull_transparent(item, frame, meshes, frustum, dynamic)?;
+            Some((furthest_depth(item, frame, meshes, frustum), draw))
+        };
+        let sorted = frame.transparent.iter().filter_map(if_visible).collect();
+        lists.interleave(sorted, fine_detail);
         dynamic.add_visible(&frame.silhouette, meshes, frustum, &mut lists.silhouette);
-        lists.add_fine_detail(meshes, scene.opaque.strokes(meshes, frustum, &frame.omitted, stroke_distance));
         if !lists.panes.is_empty() {
             dynamic.add_visible(&frame.hidden, meshes, frustum, &mut lists.hidden);
             scene.hidden.add_visible(meshes, frustum, &[], &mut lists.hidden);
@@ -79,14 +92,18 @@ impl DrawLists {
         lists
     }
 
-    /// What the opaque pass leaves out as finer than a pixel: rods, and the far parts of cut-outs. These are not sorted
-    /// and write no depth. They go last, so that water behind them does not paint them out, unless a lens must hide them.
-    fn add_fine_detail(&mut self, meshes: &Meshes, strokes: Vec<Draw>) {
-        let is_cut_out = |draw: &&Draw| meshes.get(draw.mesh).material.as_ref().is_some_and(|it| it.is_cut_out);
-        let cut_outs = self.opaque.iter().rev().filter(is_cut_out).cloned().map(TransparentDraw::Blended);
-        let lens = self.transparent.iter().position(|draw| matches!(draw, TransparentDraw::Lens { .. }));
-        let place = lens.unwrap_or(self.transparent.len());
-        self.transparent.splice(place..place, [TransparentDraw::Strokes(strokes)].into_iter().chain(cut_outs));
+    /// Fine detail writes no depth and is drawn in bulk, so it cannot be sorted exactly. Each draw of it, which comes
+    /// with its nearest depth, follows the last of `sorted` that reaches further, since that might paint it out.
+    /// A lens must hide it, so it all goes first if there is one.
+    fn interleave(&mut self, mut sorted: Vec<(f32, TransparentDraw)>, mut fine_detail: Vec<(f32, TransparentDraw)>) {
+        let mut furthest = f32::MIN;
+        for (depth, _) in sorted.iter_mut().rev() {
+            furthest = furthest.max(*depth);
+            *depth = if self.panes.is_empty() { furthest } else { f32::MIN };
+        }
+        fine_detail.append(&mut sorted);
+        fine_detail.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        fine_detail.into_iter().for_each(|(_, draw)| self.push_transparent(draw));
     }
 
     /// One invisible draw with each pipeline that the scene may come to need.
@@ -158,16 +175,33 @@ impl DrawLists {
 
     /// Instances are drawn in order, so neighbours with one pipeline can share a draw call.
     fn push_transparent(&mut self, next: TransparentDraw) {
-        use TransparentDraw::{Blended, Dots, Sprites, Water};
+        use TransparentDraw::{Blended, Dots, Sprites, Strokes, Water};
+        let follows = |last: &Draw, next: &Draw| {
+            (last.mesh, last.is_static, last.instances.end) == (next.mesh, next.is_static, next.instances.start)
+        };
         match (self.transparent.last_mut(), next) {
             (Some(Dots(last)), Dots(next)) | (Some(Sprites(last)), Sprites(next)) => {
                 last.instances.end = next.instances.end;
             }
-            (Some(Blended(last)), Blended(next)) if last.mesh == next.mesh => last.instances.end = next.instances.end,
-            (Some(Water(form, last)), Water(next_form, next)) if (*form, last.mesh) == (next_form, next.mesh) => {
+            (Some(Blended(last)), Blended(next)) if follows(last, &next) => last.instances.end = next.instances.end,
+            (Some(Strokes(last)), Strokes(next)) => last.extend(next),
+            (Some(Water(form, last)), Water(next_form, next)) if *form == next_form && follows(last, &next) => {
                 last.instances.end = next.instances.end;
             }
             (_, next) => self.transparent.push(next),
         }
+    }
+}
+
+/// Metres along the view axis to its furthest corner.
+fn furthest_depth(item: &Transparent, frame: &Frame, meshes: &Meshes, frustum: &Frustum) -> f32 {
+    let of_part = |part: &MeshInstance| frustum.furthest_depth(meshes.bounds(meshes.handle(part.mesh), &part.instance));
+    match item {
+        Transparent::Blended(part) => of_part(part),
+        Transparent::Faded(parts) => frame.faded[parts.clone()].iter().map(of_part).fold(0.0, f32::max),
+        Transparent::Dots(instance)
+        | Transparent::Water(_, instance)
+        | Transparent::Sprite(instance)
+        | Transparent::Lens { instance, .. } => frustum.furthest_depth(meshes.bounds(MeshHandle::CUBE, instance)),
     }
 }

@@ -99,8 +99,8 @@ fn the_ink_on_trim_thins_evenly_with_distance_and_does_not_crawl() {
 }
 
 /// The ink of a black pole, or what is left of it, as the camera slides one pixel sideways.
-fn pole_in_passing(outline: &str, distance: f32, quality: Quality) -> Vec<f32> {
-    let pole = Block([0.0, 0.0, -distance], [POLE_WIDTH, 40.0, POLE_WIDTH]).flat("#000", "");
+fn pole_in_passing(outline: &str, keys: &str, distance: f32, quality: Quality) -> Vec<f32> {
+    let pole = Block([0.0, 0.0, -distance], [POLE_WIDTH, 40.0, POLE_WIDTH]).flat("#000", keys);
     let mut shot = Shot::of(&format!("{WHITE_SKY}{outline}\n{pole}")).sized(16, 720).at_quality(quality);
     let frames = (0..7).map(|frame| {
         shot.camera.position.x = frame as f32 / 7.0 * distance / shot.focal_length();
@@ -111,10 +111,10 @@ fn pole_in_passing(outline: &str, distance: f32, quality: Quality) -> Vec<f32> {
 
 #[test]
 fn a_far_pole_covers_its_own_width_in_every_frame() {
-    for quality in [Standard, High] {
+    for (quality, keys) in [(Standard, ""), (High, ""), (Standard, "motion = { offset = [0, 1, 0] }")] {
         for distance in [20.0, 45.0, 150.0] {
             let width = POLE_WIDTH / distance * 360.0 / 30.0_f32.to_radians().tan();
-            for found in pole_in_passing("", distance, quality) {
+            for found in pole_in_passing("", keys, distance, quality) {
                 assert!((found / width - 1.0).abs() < 0.15, "{found} for {width} at {distance} m, {quality:?}");
             }
         }
@@ -126,7 +126,7 @@ fn an_inked_pole_thins_with_no_jump_and_never_blinks() {
     for quality in [Standard, High] {
         // It becomes a stroke between the first two.
         let distances = [15.0, 16.0, 19.0, 23.0, 28.0, 36.0, 50.0, 75.0];
-        let inks = distances.map(|distance| pole_in_passing("outline = { color = '#000' }", distance, quality));
+        let inks = distances.map(|distance| pole_in_passing("outline = { color = '#000' }", "", distance, quality));
         for (pair, distance) in inks.windows(2).zip(&distances[1..]) {
             let (nearer, ink) = (mean(&pair[0]), mean(&pair[1]));
             assert!((0.6 * nearer..nearer).contains(&ink), "{ink} after {nearer} at {distance} m, {quality:?}");
@@ -143,4 +143,15 @@ fn a_wall_or_a_lens_hides_a_far_pole() {
     let ink = |cover: &str| mean(&rows(&strip(&(pole.clone() + cover), 720, Standard).take(), 2));
     assert!(ink("") > 0.4);
     assert_eq!([ink(&wall), ink(lens)], [0.0; 2]);
+}
+
+#[test]
+fn water_veils_a_far_pole_behind_it_but_not_one_before_it() {
+    let pole = Block([0.0, 0.0, -60.0], [POLE_WIDTH, 40.0, POLE_WIDTH]).flat("#000", "");
+    for (z, shown) in [(-20, 0.0..0.3), (-80, 0.7..1.3)] {
+        let water = format!("[[water]]\nposition = [0, 0, {z}]\nsize = [9, 9, 1]\nflow = [1, 0, 0]\ncolor = '#fff'\n");
+        let ink = |level: &str| mean(&rows(&strip(level, 720, Standard).take(), 2));
+        let share = (ink(&(pole.clone() + &water)) - ink(&water)) / ink(&pole);
+        assert!(shown.contains(&share), "{share} with the water at {z}");
+    }
 }
