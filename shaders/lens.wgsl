@@ -69,9 +69,10 @@ fn position_derivative(pixel: vec2i, depth: f32, beside: vec2f, axis: vec2i) -> 
     return (reconstruct(pixel + axis * direction, select(beside.x, beside.y, uses_after)) - reconstruct(pixel, depth)) * f32(direction);
 }
 
-fn silhouette(depth: f32, across: vec2f, down: vec2f) -> f32 {
+// How sharply the surface turns at this pixel, in tangents.
+fn bend_at(depth: f32, across: vec2f, down: vec2f) -> f32 {
     let bend = max(abs(across.x + across.y - 2.0 * depth), abs(down.x + down.y - 2.0 * depth));
-    return smoothstep(6.0, 14.0, bend / max(depth, 1e-9) * frame.focal_length);
+    return bend / max(depth, 1e-9) * frame.focal_length;
 }
 
 // Share of a repeat that a line takes, and the brightness between lines.
@@ -127,7 +128,10 @@ fn fs_main(in: LensVarying) -> @location(0) vec4f {
     let normal = abs(normalize(cross(normalize(dx), normalize(dy))));
 
     // Triplanar mapping: each axis counts by how squarely the surface faces it.
-    let weight = pow(max(normal, vec3f(1e-6)), vec3f(lens.sharpness));
+    var weight = pow(max(normal, vec3f(1e-6)), vec3f(lens.sharpness));
+    // A normal that is taken across a crease faces no axis, and would draw the crease in dark dashes.
+    let bend = bend_at(depth, across, down);
+    weight /= mix(1.0, clamp(weight.x + weight.y + weight.z, 1e-6, 1.0), smoothstep(0.3, 0.5, bend));
     let x = sample_axis(lens.axes[0], texture_x, emission_x, weight.x, p.yz, dx.yz, dy.yz);
     let y = sample_axis(lens.axes[1], texture_y, emission_y, weight.y, p.zx, dx.zx, dy.zx);
     let z = sample_axis(lens.axes[2], texture_z, emission_z, weight.z, p.xy, dx.xy, dy.xy);
@@ -135,14 +139,15 @@ fn fs_main(in: LensVarying) -> @location(0) vec4f {
     var color = (saturate(x.base + y.base + z.base) + x.emission + y.emission + z.emission) * tint;
 
     // The grid alone loses small things such as the robot, so it gets silhouettes too.
-    if !HAS_TEXTURES {
-        color = max(color, tint * silhouette(depth, across, down));
-    }
+    let silhouette = select(smoothstep(6.0, 14.0, bend), 0.0, HAS_TEXTURES || lens.show != 0u);
+    color = max(color, tint * silhouette);
 
     let share_of_range = linear_depth(depth) / lens.range;
     color = select(color, vec3f(share_of_range), lens.show == SHOW_DEPTH);
     color = select(color, fract(p), lens.show == SHOW_POSITION);
     color = select(color, normal, lens.show == SHOW_NORMAL);
-    color = select(saturate(color), lens.backdrop, share_of_range > 1.0);
+    // A silhouette spills on to the backdrop, since the robot is drawn over the inner half of its own.
+    let is_beside = linear_depth(max(max(across.x, across.y), max(down.x, down.y))) < lens.range;
+    color = select(saturate(color), mix(lens.backdrop, lens.color, silhouette * f32(is_beside)), share_of_range > 1.0);
     return vec4f(apply_fog(color, in.world - frame.eye), 1.0) * in.opacity;
 }
