@@ -15,6 +15,8 @@ const CHUNK_SIZE: f32 = 32.0;
 const ROD_WIDTH: f32 = 0.4;
 /// Metres. Nearer than this, what moves is mostly the robot, whose fine marks lie too flush to show as strokes.
 const NEAREST_MOVING_STROKE: f32 = 10.0;
+/// What moves keeps its finer mesh this many times as far. On the robot's small balls, inked facets would flicker.
+const MOVING_DETAIL: f32 = 2.0;
 
 /// One instanced draw call.
 #[derive(Clone, Debug)]
@@ -175,7 +177,9 @@ impl DynamicInstances {
     pub fn add_visible(&mut self, all: &[MeshInstance], meshes: &Meshes, frustum: &Frustum, draws: &mut Vec<Draw>) {
         let if_visible = |&MeshInstance { mesh, instance }: &MeshInstance| {
             let mesh = meshes.handle(mesh);
-            let lod = frustum.select_lod(meshes.bounds(mesh, &instance), meshes.extent(mesh, &instance))?;
+            let extent = meshes.extent(mesh, &instance);
+            let extent = Extent { width: extent.width * MOVING_DETAIL, ..extent };
+            let lod = frustum.select_lod(meshes.bounds(mesh, &instance), extent)?;
             Some((meshes.at_lod(mesh, lod), instance))
         };
         let mut visible: Vec<(MeshHandle, Instance)> = all.iter().filter_map(if_visible).collect();
