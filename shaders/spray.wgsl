@@ -1,6 +1,7 @@
 // The small things that water makes, each on a unit square: puffs of spray, and ripples.
 // params: the age from 0 to 1, a random number, how lumpy a puff or how wide a ripple is, and whether it is a hazard.
 // A ripple with a negative width is part of a wake, and shows only to the left and right.
+// A ripple is all foam. Its colour holds its pool's nearest corner instead: see `nearest_corner` in `spray.rs`.
 
 @group(2) @binding(0) var scene_depth: texture_2d<f32>;
 
@@ -12,6 +13,8 @@ struct SprayVarying {
     @location(3) @interpolate(flat) params: vec4f,
     // From a puff's centre to one of its lobes.
     @location(4) @interpolate(flat) lobe: vec2f,
+    // Metres from a ripple to the two nearest edges of its pool.
+    @location(5) to_edges: vec2f,
 }
 
 @vertex
@@ -19,7 +22,10 @@ fn vs_main(vertex: Vertex, instance: Instance) -> SprayVarying {
     let world = to_world(instance, vec4f(vertex.position, 1.0));
     let turn = instance.params.y * TAU + instance.params.x * (instance.params.y - 0.5) * 2.0;
     let lobe = vec2f(cos(turn), sin(turn)) * (0.42 + 0.25 * instance.params.x) * instance.params.z;
-    return SprayVarying(to_clip(world), world, vertex.position.xy * 2.0, instance.color, instance.params, lobe);
+    let from_corner = to_world(instance, vec4f(vertex.position, 0.0)).xz - instance.color.xy;
+    let edge = vec2f(cos(instance.color.z), sin(instance.color.z));
+    let to_edges = from_corner * mat2x2f(edge, vec2f(-edge.y, edge.x));
+    return SprayVarying(to_clip(world), world, vertex.position.xy * 2.0, instance.color, instance.params, lobe, to_edges);
 }
 
 // Positive inside. Five lobes make a cloud, and part into drops as they shrink. With no lumps they are one drop.
@@ -52,7 +58,8 @@ fn fs_ripple(in: SprayVarying) -> @location(0) vec4f {
     let radius = length(in.from_centre);
     let grain = noise(in.from_centre / (radius + 1e-4) * 1.9 + in.params.y * 90.0);
     let sides = select(1.0, saturate(abs(in.from_centre.x) / (radius + 1e-4) * 3.0 - 1.9), in.params.z < 0.0);
-    let width = abs(in.params.z) * saturate(grain + 0.6 - in.params.x * 1.6) * sides;
+    let in_pool = saturate(min(in.to_edges.x, in.to_edges.y) * 8.0);
+    let width = abs(in.params.z) * saturate(grain + 0.6 - in.params.x * 1.6) * sides * in_pool;
     let ring = thread(abs(radius + abs(in.params.z) + 0.07 * grain - 0.97), width, fwidth(radius) + 1e-4);
     if in.clip.z < load_depth(scene_depth, vec2i(in.clip.xy)) {
         discard;

@@ -1,7 +1,8 @@
 //! The pieces that all moving water is drawn with: columns, puffs, drops and ripples.
 
-use glam::{Affine3A, Quat, Vec2, Vec3, Vec4, vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles, Vec4, vec3};
 
+use super::streams::Upright;
 use super::transparent::TransparentQueue;
 use crate::scene::water::WaterForm;
 use crate::scene::{Instance, Transparent};
@@ -12,6 +13,8 @@ const GRAVITY: f32 = 13.0;
 const RIPPLE_LIFT: f32 = 0.03;
 /// Metres.
 const RIPPLE_WIDTH: f32 = 0.07;
+/// A pool's corner that is too far off to cut any ripple.
+const NO_CORNER: Vec3 = vec3(-1e4, -1e4, 0.0);
 
 #[derive(Clone, Copy)]
 pub enum Column {
@@ -32,12 +35,19 @@ pub struct Tint {
 pub struct Brush<'a> {
     pub queue: &'a mut TransparentQueue,
     pub tint: Tint,
+    /// The pool at whose edges ripples stop.
+    pub within: Option<Upright>,
 }
 
 impl Brush<'_> {
     fn add(&mut self, form: WaterForm, transform: Affine3A, params: Vec3) {
         let params = params.extend(self.tint.is_hazard.into());
-        self.queue.add(Transparent::Water(form, Instance::new(transform, self.tint.color, params)));
+        let mut color = self.tint.color;
+        if form == WaterForm::Ripple {
+            let corner = self.within.map_or(NO_CORNER, |pool| nearest_corner(pool, transform.translation.into()));
+            color = corner.extend(color.w);
+        }
+        self.queue.add(Transparent::Water(form, Instance::new(transform, color, params)));
     }
 
     /// `velocity` is in the box's own frame.
@@ -91,6 +101,14 @@ impl Brush<'_> {
             Affine3A::from_scale_rotation_translation(size.extend(1.0), flat, centre + Vec3::Y * RIPPLE_LIFT);
         self.add(WaterForm::Ripple, transform, params);
     }
+}
+
+/// Seen from above: the way from `point` to the corner, and the angle from which a quarter turn sweeps over the pool.
+fn nearest_corner(pool: Upright, point: Vec3) -> Vec3 {
+    let local = pool.rotation.inverse() * (point - pool.centre);
+    let to_corner = pool.rotation * (local.signum() * pool.size / 2.0 - local).with_y(0.0);
+    let [a, b] = [Vec3::X, Vec3::Z].map(|axis| (pool.rotation * (axis * -local.signum())).xz());
+    to_corner.xz().extend(if a.perp_dot(b) > 0.0 { a } else { b }.to_angle())
 }
 
 /// As a share of the ripple's radius.

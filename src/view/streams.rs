@@ -98,7 +98,7 @@ pub fn draw(sim: &Sim, stream: &Stream, shown: Shown, time: f64, queue: &mut Tra
     let shape = Upright::new(shown.pose, stream.size);
     let flow = shape.rotation.inverse() * stream.flow;
     let speed = if flow == Vec3::ZERO { APPARENT_FALL } else { flow.length().clamp(COLUMN_SPEED[0], COLUMN_SPEED[1]) };
-    let mut brush = Brush { queue, tint: tint(stream, shown.opacity, shown.is_hazard) };
+    let mut brush = Brush { queue, tint: tint(stream, shown.opacity, shown.is_hazard), within: None };
     if shape.is_pool(stream.flow) {
         brush.tint.color.w *= shown.enabled;
         let drift = if flow.length() < APPARENT_DRIFT { Vec3::X * APPARENT_DRIFT } else { flow };

@@ -34,7 +34,8 @@ struct Waterline {
     rotation: Quat,
     flow: Vec3,
     tint: Tint,
-    is_sea: bool,
+    /// `None` for the sea.
+    pool: Option<Upright>,
 }
 
 #[derive(Clone, Copy)]
@@ -72,7 +73,7 @@ fn waterline(sim: &Sim, feet: Vec3) -> Option<Waterline> {
         rotation: Quat::IDENTITY,
         flow: Vec3::ZERO,
         tint: Tint { color: sea.color.rgb().lerp(sea.foam.rgb(), 0.3).extend(1.0), is_hazard: false },
-        is_sea: true,
+        pool: None,
     });
     let pool = |&entity: &Entity| {
         let stream = sim.component::<Stream>(entity).filter(|_| !sim.has::<Hidden>(entity))?;
@@ -80,7 +81,13 @@ fn waterline(sim: &Sim, feet: Vec3) -> Option<Waterline> {
         let point = feet + Vec3::Y * (shape.end(1.0) - feet).dot(shape.up()) / shape.up().y;
         let (flow, tint) =
             (stream.flow.reject_from_normalized(shape.up()), streams::tint(&stream, 1.0, sim.has::<Hazard>(entity)));
-        shape.is_pool(stream.flow).then_some(Waterline { point, rotation: shape.rotation, flow, tint, is_sea: false })
+        shape.is_pool(stream.flow).then_some(Waterline {
+            point,
+            rotation: shape.rotation,
+            flow,
+            tint,
+            pool: Some(shape),
+        })
     };
     let surfaces = sea.into_iter().chain(sim.triggers.inside.iter().filter_map(pool));
     surfaces.filter(|surface| surface.point.y > feet.y).max_by(|a, b| a.point.y.total_cmp(&b.point.y))
@@ -99,7 +106,7 @@ impl Wake {
         let through = (velocity - at.flow).with_y(0.0);
         if goes_in && fall_speed > SPLASH_SPEED {
             add(Mark::Splash {
-                size: (fall_speed / TUNING.max_fall_speed).min(1.0) * if at.is_sea { 1.0 } else { 0.5 },
+                size: (fall_speed / TUNING.max_fall_speed).min(1.0) * if at.pool.is_none() { 1.0 } else { 0.5 },
             });
         } else if at.point.y < feet.y + TUNING.height {
             // Carried along by a current, it still churns the water.
@@ -110,12 +117,12 @@ impl Wake {
                 add(Mark::Ring);
             }
         }
-        (goes_in && at.is_sea && velocity != Vec3::ZERO).then_some(Cue::Splash)
+        (goes_in && at.pool.is_none() && velocity != Vec3::ZERO).then_some(Cue::Splash)
     }
 
     /// Seconds since the robot fell into the sea, if the marks of that are still there.
     pub fn since_sea_splash(&self) -> Option<f32> {
-        let is_splash = |placed: &&WaterMark| placed.at.is_sea && matches!(placed.mark, Mark::Splash { .. });
+        let is_splash = |placed: &&WaterMark| placed.at.pool.is_none() && matches!(placed.mark, Mark::Splash { .. });
         self.marks.iter().rfind(is_splash).map(|placed| placed.seconds)
     }
 
@@ -128,7 +135,7 @@ impl Wake {
 
     pub fn draw(&self, queue: &mut TransparentQueue) {
         for &WaterMark { mark, at, seconds, seed } in &self.marks {
-            let brush = &mut Brush { queue, tint: at.tint };
+            let brush = &mut Brush { queue, tint: at.tint, within: at.pool };
             let random = &mut fastrand::Rng::with_seed(seed);
             // A current carries marks only a little way, or they would run out of the end of their pool.
             let at = Waterline { point: at.point + at.flow.clamp_length_max(1.0) * seconds, ..at };
@@ -180,7 +187,7 @@ fn splash(at: Waterline, size: f32, seconds: f32, random: &mut fastrand::Rng, br
     let centre = at.point + Vec3::Y * height / 2.0;
     let volume = Affine3A::from_translation(centre) * Affine3A::from_scale(vec3(width, height, width));
     // In a pool the robot still stands where the spout would rise.
-    brush.column(volume, Column::Splash { age, has_spout: at.is_sea });
+    brush.column(volume, Column::Splash { age, has_spout: at.pool.is_none() });
     for _ in 0..(10.0 + 20.0 * size) as u32 {
         let around = Vec2::from_angle(random.f32() * TAU);
         let outward = vec3(around.x, 0.0, around.y);

@@ -200,6 +200,23 @@ fn the_robot_leaves_rings_as_it_stands_and_a_wake_as_it_wades() {
 }
 
 #[test]
+fn rings_stop_at_the_open_edges_of_a_pool() {
+    for yaw in [0.0, 110.0] {
+        // The robot stands half a metre from two of its edges.
+        let turned = |x: f32, z: f32| rotation([0.0, yaw, 0.0]) * vec3(x, 0.0, z);
+        for side in [-1.0, 1.0] {
+            let centre = turned(-4.5 * side, -4.5).with_y(-0.5).to_array();
+            let pool = format!(
+                "[[water]]\nposition = {centre:?}\nsize = [10, 1, 10]\ncolor = '#00f'\nrotation = [0, {yaw}, 0]\n"
+            );
+            let [within, beside, beyond] = [turned(-0.8 * side, -0.8), turned(1.3 * side, 0.0), turned(0.0, 1.3)]
+                .map(|point| marks_round(wading(&pool, -0.3).after(90), point, 0.7));
+            assert!(within > 0.02 && beside + beyond == 0.0, "{within}, {beside} and {beyond} at {yaw} and {side}");
+        }
+    }
+}
+
+#[test]
 fn the_robot_goes_in_with_one_splash_that_is_seen_and_heard() {
     for water in [SEA, POOL] {
         let mut shot = wading(water, 4.0);
