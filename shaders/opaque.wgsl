@@ -139,7 +139,9 @@ fn sun_visibility(fine: vec3f, near: vec3f, far: vec3f) -> f32 {
 // How much the finish darkens this pixel.
 fn finish_darkening(uv: vec2f, finish: vec3f) -> f32 {
     let pixel = fwidth(uv) + 1e-5;
-    let staggered = vec2f(uv.x + floor(uv.y) * finish.x, uv.y);
+    // Only cracks are so dark, and they run in zigzags.
+    let bent = uv + abs(fract(uv.yx * vec2f(0.83, 1.27)) - 0.5) * step(0.5, finish.z) * vec2f(0.9, 0.55);
+    let staggered = vec2f(bent.x + floor(bent.y) * finish.x, bent.y);
     let cell = floor(staggered);
     let to_joint = 0.5 - abs(staggered - cell - 0.5);
     let joints = saturate((vec2f(0.012, 0.012 + finish.x * 0.03) - to_joint) / pixel + 0.5);

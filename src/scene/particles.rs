@@ -62,5 +62,6 @@ pub const SPARKLE: ParticleEffect = ParticleEffect {
 };
 pub const FLARE: ParticleEffect =
     ParticleEffect { count: 22, speed: Vec2::new(3.5, 6.0), gravity: 3.0, size: 0.16, life: 0.9, color: palette::CYAN };
+/// Drawn as puffs of spray, where the others are discs.
 pub const TRAIL: ParticleEffect =
-    ParticleEffect { count: 3, speed: Vec2::new(0.9, 0.6), gravity: 3.0, size: 0.3, life: 0.5, color: Color(0xb4f6ff) };
+    ParticleEffect { count: 3, speed: Vec2::new(0.9, 0.6), gravity: 3.0, size: 0.7, life: 0.5, color: Color(0x4fd2f0) };

@@ -4,8 +4,9 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, vec3};
 
+use super::spray::{Brush, Tint};
 use super::transparent::TransparentQueue;
-use crate::scene::particles::{Emission, ParticleEffect};
+use crate::scene::particles::{Emission, ParticleEffect, TRAIL};
 
 const MAX_PARTICLES: usize = 400;
 
@@ -54,6 +55,11 @@ impl Particles {
 
     pub fn draw(&self, queue: &mut TransparentQueue) {
         for Particle { effect, position, age, scale, .. } in &self.all {
+            if **effect == TRAIL {
+                let tint = Tint { color: effect.color.rgb().extend(1.0), is_hazard: false };
+                Brush { queue, tint, within: None }.puff(*position, effect.size * scale, *age, (scale * 50.0).fract());
+                continue;
+            }
             // One that drifts up to the camera must not fill the picture.
             let width = (effect.size * scale * swell(*age)).min(position.distance(queue.camera.position) / 10.0);
             queue.disc(*position, width, effect.color.rgb().extend(0.9));
