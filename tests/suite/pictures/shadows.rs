@@ -25,7 +25,7 @@ fn shadow_of_a_wall(through: Vec3, turn: f32, sun_yaw: f32) -> String {
 
 #[test]
 fn at_a_low_sun_a_straight_edge_stays_on_its_line() {
-    for (quality, most) in [(Standard, 1.5), (High, 0.7)] {
+    for (quality, most) in [(Standard, 0.6), (High, 0.3)] {
         for (z, turn, sun_yaw) in [(0.0, 0.0, 1.0), (2.0, 20.0, 4.0), (1.5, -35.0, 40.0), (-6.0, 15.0, -10.0)] {
             let through = Vec3::Z * z;
             let shot = Shot::of(&shadow_of_a_wall(through, turn, sun_yaw)).from(EYE, [PITCH, 0.0, 0.0]);
