@@ -23,29 +23,47 @@ fn shadow_of_a_wall(through: Vec3, turn: f32, sun_yaw: f32) -> String {
     format!("{sun}\n{wall}{}", FLOOR.with("color = '#fff'"))
 }
 
+/// For each column of the picture, the pixels by which that edge is off its line.
+fn strays(shot: Shot, through: Vec3, turn: f32) -> Vec<f32> {
+    let mut shot = shot.sized(320, 720);
+    let picture = shot.take();
+    // The edge and the eye lie in this plane, and a ray's distance from it is linear in the pixel.
+    let normal = (through - shot.camera.position).cross(rotation([0.0, turn, 0.0]) * Vec3::X);
+    let side = |pixel: IVec2| shot.ray(pixel).dot(normal);
+    let [across, down] = [IVec2::X, IVec2::Y].map(|step| (side(step * 100) - side(IVec2::ZERO)) / 100.0);
+    let stray = |x: i32| {
+        let row = -side(ivec2(x, 0)) / down;
+        let (top, bottom) = (row as i32 - 20, row as i32 + 20);
+        let lit = |y: i32| picture.at(ivec2(x, y)).x / picture.at(ivec2(x, bottom)).x;
+        let found = top as f32 - 0.5 + (top..bottom).map(|y| 1.0 - lit(y)).sum::<f32>();
+        (found - row) * down / down.hypot(across)
+    };
+    (0..320).map(stray).collect()
+}
+
+fn root_mean_square(values: &[f32]) -> f32 {
+    (values.iter().map(|value| value * value).sum::<f32>() / values.len() as f32).sqrt()
+}
+
 #[test]
 fn at_a_low_sun_a_straight_edge_stays_on_its_line() {
     for (quality, most) in [(Standard, 0.6), (High, 0.3)] {
         for (z, turn, sun_yaw) in [(0.0, 0.0, 1.0), (2.0, 20.0, 4.0), (1.5, -35.0, 40.0), (-6.0, 15.0, -10.0)] {
             let through = Vec3::Z * z;
             let shot = Shot::of(&shadow_of_a_wall(through, turn, sun_yaw)).from(EYE, [PITCH, 0.0, 0.0]);
-            let mut shot = shot.sized(320, 720).at_quality(quality);
-            let picture = shot.take();
-            // The edge and the eye lie in this plane, and a ray's distance from it is linear in the pixel.
-            let normal = (through - EYE).cross(rotation([0.0, turn, 0.0]) * Vec3::X);
-            let side = |pixel: IVec2| shot.ray(pixel).dot(normal);
-            let [across, down] = [IVec2::X, IVec2::Y].map(|step| (side(step * 100) - side(IVec2::ZERO)) / 100.0);
-            let stray = |x: i32| {
-                let row = -side(ivec2(x, 0)) / down;
-                let (top, bottom) = (row as i32 - 20, row as i32 + 20);
-                let lit = |y: i32| picture.at(ivec2(x, y)).x / picture.at(ivec2(x, bottom)).x;
-                let found = top as f32 - 0.5 + (top..bottom).map(|y| 1.0 - lit(y)).sum::<f32>();
-                (found - row) * down / down.hypot(across)
-            };
-            let error = ((0..320).map(|x| stray(x).powi(2)).sum::<f32>() / 320.0).sqrt();
+            let error = root_mean_square(&strays(shot.at_quality(quality), through, turn));
             assert!(error < most, "{error} pixels at {quality:?}, with the edge at {z} and turned by {turn}");
         }
     }
+}
+
+#[test]
+fn an_edge_that_is_a_metre_away_has_no_teeth() {
+    let shot = Shot::of(&shadow_of_a_wall(Vec3::ZERO, 0.0, 55.0)).from(vec3(0.0, 0.6, 0.8), [-37.0, 0.0, 0.0]);
+    let strays = strays(shot.at_quality(Standard), Vec3::ZERO, 0.0);
+    let bumps: Vec<f32> = strays.windows(21).map(|near| near[10] - near.iter().sum::<f32>() / 21.0).collect();
+    let roughness = root_mean_square(&bumps);
+    assert!(roughness < 0.35, "{roughness} pixels");
 }
 
 /// As the cascades follow the robot their maps scroll and wrap. What they keep must be what a fresh map would hold.
