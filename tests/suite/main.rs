@@ -12,6 +12,7 @@ mod findings;
 mod generated;
 mod identities;
 mod includes;
+#[cfg(feature = "tools")]
 mod kits;
 mod layout;
 mod level_files;
