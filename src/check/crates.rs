@@ -1,6 +1,6 @@
 //! Where crates can be pushed to.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use glam::{IVec2, Vec3, Vec3Swizzles, ivec2};
 use hecs::Entity;
@@ -34,15 +34,15 @@ fn square(point: Vec3) -> IVec2 {
 }
 
 impl Territory {
-    /// Slides a crate everywhere that it can go. Gives the samples of the plates that it presses, and the bounds
+    /// Slides a crate everywhere that it can go. Gives the plates that it presses, and the bounds
     /// of where no crate of its height had been.
-    pub fn spread(&mut self, space: &SearchSpace, sample: usize) -> (Vec<usize>, Option<Aabb>) {
+    pub fn spread(&mut self, space: &SearchSpace, sample: usize) -> (BTreeSet<Entity>, Option<Aabb>) {
         let bounds = space.samples[sample].bounds;
         let half = space.samples[sample].collider.shape().compute_local_aabb().half_extents();
         // Slimmer than the crate, so that a doorway need not line up with the positions tried.
         let radius = (half.min_element() - STRIDE / 2.0).max(half.min_element() / 2.0);
         let mut queue = VecDeque::from([bounds.center().with_y(bounds.mins.y)]);
-        let (mut plates, mut count) = (Vec::new(), 0);
+        let (mut plates, mut count) = (BTreeSet::new(), 0);
         let (mut gained, mut ridden) = (Aabb::new_invalid(), HashSet::new());
         while let Some(base) = queue.pop_front().filter(|_| count < MAX_POSITIONS && !space.is_exhausted()) {
             if self.covers(base, 2.0 * half.y) {
@@ -53,15 +53,10 @@ impl Territory {
             gained.take_point(base);
             self.0.entry(square(base)).or_default().push((base.y, base.y + 2.0 * half.y));
             let centre = base + Vec3::Y * half.y;
-            let is_plate = |&sample: &usize| {
-                space
-                    .sim
-                    .component::<Switch>(space.samples[sample].entity)
-                    .is_some_and(|switch| switch.kind == SwitchKind::Plate)
-            };
-            plates.extend(
-                samples_within(&space.sensors, Aabb::from_half_extents(centre, half)).into_iter().filter(is_plate),
-            );
+            let is_plate =
+                |&entity: &Entity| space.sim.component::<Switch>(entity).is_some_and(|it| it.kind == SwitchKind::Plate);
+            let under = samples_within(&space.sensors, Aabb::from_half_extents(centre, half));
+            plates.extend(under.into_iter().map(|sample| space.samples[sample].entity).filter(is_plate));
             for way in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z] {
                 let next = centre + way * STRIDE;
                 if !self.covers(base + way * STRIDE, 2.0 * half.y)

@@ -8,14 +8,16 @@
 //!   adds nothing to a jump.
 //! - A hazard that moves is waited out, unless it covers a place wherever it is. Riders are not hurt on the way.
 //! - Once a switch or goal has been reached it is on or off as suits. Until then it is off. One that lets go,
-//!   with no crate to hold it, is on only as far as a straight run gets in that time.
+//!   with no crate to hold it, is on only as far as the robot gets in that time, by way of any others that the
+//!   same thing needs.
 //! - Something brittle is there or gone as suits, once the robot has come to it with a full pack.
 //! - A crate light enough to push is never in the way. Once touched, it can be slid over its floor, along
-//!   ramps and off edges, though not up steps, to press a plate or to be jumped from. It can serve in
-//!   several places at once. It is not stacked, and streams do not carry it.
+//!   ramps and off edges, though not up steps, to press a plate or to be jumped from. It holds one plate at
+//!   a time, but can be jumped from meanwhile. It is not stacked, and streams do not carry it.
 
 mod crates;
 mod moves;
+mod race;
 mod sealed;
 mod search;
 mod sharing;
@@ -26,7 +28,9 @@ mod tests;
 mod timers;
 mod visits;
 mod warnings;
+mod weights;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -42,6 +46,8 @@ use crate::sim::components::LevelIndex;
 
 /// The work after which a search that finds nothing new gives up, in the units of `SearchSpace::effort`.
 const MAX_EFFORT: u64 = 120_000_000;
+/// How many ways of sharing out too few crates are tried.
+const MAX_SEARCHES: usize = 24;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SearchProgress {
@@ -72,9 +78,38 @@ pub fn missing_goal(level: &Level) -> Option<Problem> {
         .then(|| Problem::error(level.span_of("player"), "there is no `[[goal]]`, so the level cannot be finished"))
 }
 
+/// Gives the last search, and whether it ran to its end. If there are more plates than crates, each search leaves
+/// other plates bare, and starts with all that the earlier ones did for good.
+fn explore(effort: u64, level: &Arc<Level>, progress: &mut dyn FnMut(SearchProgress)) -> (Search, bool) {
+    let mut search = Search::new(level.clone(), effort, BTreeSet::new());
+    let (mut achievements, mut plans, mut next, mut spent) = (BTreeSet::new(), vec![BTreeSet::new()], 1, 0);
+    for _ in 1..MAX_SEARCHES {
+        if !search.run(progress) {
+            return (search, false);
+        }
+        let (weights, before) = (&search.weights, achievements.len());
+        achievements.extend(search.achievements());
+        // A latch may have opened a way that makes an earlier plan worth another try.
+        if plans.len() > 1 && achievements.len() > before {
+            next = 0;
+        }
+        for &plate in weights.rivals.iter().filter(|_| !weights.wanting.is_empty()) {
+            let plan = &weights.bare | &BTreeSet::from([plate]);
+            plans.extend((!plans.contains(&plan)).then_some(plan));
+        }
+        spent += search.space.effort();
+        let Some(bare) = plans.get(next).filter(|_| !search.missing.is_empty()) else { return (search, true) };
+        let missing = search.missing;
+        search = Search::new(level.clone(), effort.saturating_sub(spent / 4), bare.clone());
+        search.resume(&achievements, &missing);
+        next += 1;
+    }
+    let is_complete = search.run(progress) && search.missing.is_empty();
+    (search, is_complete)
+}
+
 fn reach_within(effort: u64, level: Arc<Level>, progress: &mut dyn FnMut(SearchProgress)) -> Vec<Problem> {
-    let mut search = Search::new(level.clone(), effort);
-    let is_complete = search.run(progress);
+    let (search, is_complete) = explore(effort, &level, progress);
     let missing: Vec<&Object> =
         search.missing.iter().filter_map(|&entity| source_of(&search.space.sim, entity)).collect();
     if let Some(first) = missing.first().filter(|_| !is_complete) {

@@ -58,8 +58,8 @@ pub struct Trip {
     pub has_arrived: bool,
     /// The samples of the targets and crates met on the way.
     pub touched: Vec<usize>,
-    /// The robot at each tick that it was in a stream, and whether it then left it.
-    pub afloat: Vec<(Character, bool)>,
+    /// The robot at each tick that it was in a stream, whether it then left it, and the tick.
+    pub afloat: Vec<(Character, bool, u32)>,
     pub launches: u32,
     pub ticks: u32,
 }
@@ -210,7 +210,7 @@ impl Move {
             let was_afloat = std::mem::replace(&mut is_wet, running.clone().next().is_some());
             let flow = mixed_flow(running.map(|&sample| space.samples[sample].flow));
             if was_afloat || is_wet {
-                trip.afloat.push((*robot, !is_wet));
+                trip.afloat.push((*robot, !is_wet, trip.ticks));
             }
             trip.touched.extend(others.iter().filter(|&&sample| space.is_in_time(sample, feet)));
 

@@ -15,6 +15,7 @@ use super::space::{SearchSpace, samples_within};
 use super::spots::{Cell, OPEN_SPACING, Spot, SpotKind, Survey, footing, tiles_around};
 use super::timers::Hold;
 use super::visits::Visits;
+use super::weights::Weights;
 use crate::level::Level;
 use crate::sim::character::Character;
 use crate::sim::character::TUNING;
@@ -22,7 +23,7 @@ use crate::sim::components::{Dynamic, Objective};
 use crate::sim::objects::pickup::Pickup;
 use crate::sim::objects::switch::Switch;
 use crate::sim::signal::Signal;
-use crate::sim::{Input, Sim, ticks};
+use crate::sim::{Input, Sim, physics, ticks};
 
 /// Seconds for crates to fall into place before the search.
 const SETTLING: f32 = 2.0;
@@ -81,8 +82,11 @@ pub struct Search {
     boarded: HashSet<(usize, bool)>,
     /// The entities that have been touched.
     met: BTreeSet<Entity>,
-    /// The plates that a crate can be brought to.
+    /// The switches that stay on with no robot: mostly plates with a crate.
     pressed: BTreeSet<Entity>,
+    pub weights: Weights,
+    /// Whether the latest move began with a full pack.
+    is_pack_full: bool,
     territory: Territory,
 }
 
@@ -91,7 +95,8 @@ fn bucket(point: Vec3) -> IVec3 {
 }
 
 impl Search {
-    pub fn new(level: Arc<Level>, patience: u64) -> Self {
+    /// No crate is left on a plate that is `bare`.
+    pub fn new(level: Arc<Level>, patience: u64, bare: BTreeSet<Entity>) -> Self {
         let mut sim = Sim::new(level);
         let robot = sim.player().character;
         if sim.world.query_mut::<&Dynamic>().into_iter().len() > 0 {
@@ -123,17 +128,50 @@ impl Search {
             boarded: HashSet::new(),
             met: BTreeSet::new(),
             pressed: BTreeSet::new(),
+            weights: Weights::new(bare),
+            is_pack_full: false,
             territory: Territory::default(),
         };
         let under = samples_within(&search.space.solids, Aabb::new(robot.feet, robot.feet).loosened(TUNING.radius));
         let sample = under.into_iter().find_map(|sample| search.space.movable(sample));
         search.add(robot, Spot { feet: robot.feet, site: SpotKind::Open, sample });
-        pressed.into_iter().for_each(|entity| search.press(entity));
+        pressed.into_iter().for_each(|entity| search.start_on(entity));
         search.aim();
         // Standing still is a move too: the spawn may be high above anything to steer at.
         let below = Spot { feet: robot.feet.with_y(search.space.sim.kill_plane), site: SpotKind::Open, sample };
         search.attempt(search.places[0], &below, Move::new(Jump::Never));
         search
+    }
+
+    /// Takes in a switch that is on from the start.
+    fn start_on(&mut self, switch: Entity) {
+        let (sim, mut weight) = (&self.space.sim, None);
+        if let Some(sensor) = sim.component(switch) {
+            let owner = |collider| physics::entity_of(&sim.physics.colliders[collider]);
+            physics::dynamic_overlaps(&sim.physics, sensor, |collider| weight = Some(owner(collider)));
+        }
+        match weight {
+            Some(weight) if is_pushable(sim, weight) && self.weights.bare.contains(&switch) => {}
+            Some(weight) => {
+                self.weights.held.insert(switch, weight);
+                self.press(switch);
+            }
+            // The robot starts on it.
+            None => self.meet(switch),
+        }
+    }
+
+    /// What has been done for good: the sparks, goals and latching switches that have been reached.
+    pub fn achievements(&self) -> impl Iterator<Item = Entity> {
+        let sim = &self.space.sim;
+        self.met.iter().copied().filter(|&met| sim.has::<Objective>(met) && Hold::new(sim, met, false, false).lasts())
+    }
+
+    /// Carries on from an earlier search, in which the crates were on other plates.
+    pub fn resume(&mut self, achievements: &BTreeSet<Entity>, missing: &BTreeSet<Entity>) {
+        achievements.iter().for_each(|&entity| self.meet(entity));
+        self.missing.retain(|entity| missing.contains(entity));
+        self.aim();
     }
 
     /// Gives false if it stopped for want of effort.
@@ -345,6 +383,7 @@ impl Search {
         if self.space.is_exhausted() {
             return false;
         }
+        self.is_pack_full = from.robot.jet.is_full;
         let mut chosen: Vec<usize> = from.spot.sample.into_iter().chain(to.sample).collect();
         self.space.clear_the_way(from.robot.feet, to.feet, &mut chosen);
         let pad = from.spot.sample.filter(|_| from.spot.site == SpotKind::Launch);
@@ -364,7 +403,7 @@ impl Search {
 
     fn record(&mut self, trip: &Trip, to: &Spot) {
         self.space.spend(TICK_COST * (u64::from(trip.ticks) + 1));
-        for &(robot, is_leaving) in &trip.afloat {
+        for &(robot, is_leaving, _) in &trip.afloat {
             if self.afloat.insert((
                 bucket(robot.feet),
                 is_leaving.then_some(robot.velocity.y.max(0.0) as i32),
@@ -394,11 +433,9 @@ impl Search {
 
     fn ride(&mut self, from: Node) {
         let Some(sample) = self.space.sample_under(&from.robot).or(from.spot.sample) else { return };
-        let local = self.space.samples[sample].pose.inverse_transform_point(from.robot.feet);
-        for other in self.space.samples_of[&self.space.samples[sample].entity].clone() {
+        for (other, point) in self.space.rides(sample, from.robot.feet) {
             if !self.boarded.contains(&(other, from.robot.jet.is_full))
-                && self.space.can_carry(sample, other, self.space.samples[other].pose * local)
-                && let Some(feet) = footing(&self.space, self.space.samples[other].pose * local, Some(other))
+                && let Some(feet) = footing(&self.space, point, Some(other))
             {
                 self.boarded.insert((other, from.robot.jet.is_full));
                 let mut robot = self.space.with_solids(&[other], |solids| Character::standing(feet, 0.0, solids));
@@ -454,7 +491,7 @@ impl Search {
 
     fn switch_on(&mut self, entity: Entity, has_crate: bool) {
         let Some(Signal(signals)) = self.space.sim.component(entity) else { return };
-        let hold = Hold::new(&self.space.sim, entity, has_crate);
+        let hold = Hold::new(&self.space.sim, entity, has_crate, self.is_pack_full);
         let changes = Vec::from_iter(signals.iter().flat_map(|signal| self.space.allow(signal, hold)));
         if let Some(changed) = changes.iter().copied().reduce(|a, b| a.merged(&b)) {
             changes.into_iter().for_each(|bounds| self.survey.forget(bounds, &self.space));
@@ -477,6 +514,7 @@ impl Search {
             }
         }
         self.territory = Territory::default();
+        self.weights.surveyed.clear();
         let crates: Vec<Entity> = self.met.iter().copied().filter(|&met| is_pushable(&self.space.sim, met)).collect();
         crates.into_iter().for_each(|entity| self.push_crate(entity));
     }
@@ -492,6 +530,10 @@ impl Search {
                 }
             }
         }
-        plates.into_iter().for_each(|sample| self.press(self.space.samples[sample].entity));
+        for plate in &plates {
+            self.missing.remove(plate);
+        }
+        self.weights.offer(entity, plates.iter().copied().filter(|&plate| self.space.drives_anything(plate)));
+        self.weights.share_out(&self.space).into_iter().for_each(|plate| self.press(plate));
     }
 }

@@ -22,6 +22,7 @@ use crate::sim::mover::{Clock, Mover};
 use crate::sim::objects::water::Stream;
 use crate::sim::paths;
 use crate::sim::scaled_mesh::ScaledMesh;
+use crate::sim::signal::Signal;
 use crate::sim::trigger::{OnTouch, SKIN};
 
 /// Metres from a crate at which the robot can push it.
@@ -131,6 +132,12 @@ impl SearchSpace {
         listeners.iter().filter_map(bounds).collect()
     }
 
+    pub fn drives_anything(&self, switch: Entity) -> bool {
+        self.sim
+            .component(switch)
+            .is_some_and(|Signal(signals)| signals.iter().any(|it| self.listeners.contains_key(it)))
+    }
+
     /// Lets a brittle entity be gone, and gives its bounds. None if it is not brittle.
     pub fn burst(&mut self, entity: Entity) -> Option<Aabb> {
         let samples = self.samples_of.get(&entity)?.iter().map(|&sample| &self.samples[sample]);
@@ -153,6 +160,7 @@ impl SearchSpace {
     }
 
     fn sample_entities(&mut self, entities: impl IntoIterator<Item = Entity>) {
+        self.timers.outdate();
         for entity in entities {
             let sim = &self.sim;
             let moves_robot = sim.has::<OnTouch>(entity)
@@ -182,19 +190,49 @@ impl SearchSpace {
 
     /// False if `sample` needs a switch that will have let go by the time that the robot is at `feet`.
     pub fn is_in_time(&self, sample: usize, feet: Vec3) -> bool {
-        let Sample { entity, is_fleeting, flow, .. } = self.samples[sample];
-        let is_on_time = |signal: &Arc<str>| {
+        self.is_in_time_after(sample, feet, 0.0)
+    }
+
+    /// The same, for `later` seconds after that.
+    fn is_in_time_after(&self, sample: usize, feet: Vec3, later: f32) -> bool {
+        let Sample { entity, is_fleeting, flow, bounds, .. } = self.samples[sample];
+        if !is_fleeting {
+            return true;
+        }
+        let conditions = self.conditions(entity);
+        let is_needed = |signal: &&Arc<str>| !conditions.iter().any(|when| when.switch == **signal && !when.wants_on);
+        let needed = self.drivers.get(&entity).into_iter().flatten().filter(is_needed);
+        let needed = Vec::from_iter(needed.map(|signal| (signal.clone(), lag(&self.sim, entity, signal) - later)));
+        let is_in_range = |(signal, lag): &(Arc<str>, f32)| {
             self.spend(self.timers.holds(signal).len() as u64);
-            let is_needless = self.conditions(entity).iter().any(|when| when.switch == *signal && !when.wants_on);
-            is_needless
-                || self.timers.is_in_time(signal, &Aabb::new(feet, feet), lag(&self.sim, entity, signal), flow.y)
+            self.timers.is_in_time(signal, &Aabb::new(feet, feet), *lag, flow.y)
         };
-        !is_fleeting || self.drivers.get(&entity).into_iter().flatten().all(is_on_time)
+        // The way up a geyser is straight, so the race is to its foot.
+        let ends = [Some(feet), (flow.y > 0.0).then(|| feet.with_y(bounds.mins.y))];
+        needed.iter().all(is_in_range) && ends.into_iter().flatten().any(|end| self.timers.can_race(self, &needed, end))
+    }
+
+    /// Whether something that can vanish can still be gone `later` seconds after the robot is at `feet`.
+    fn is_gone_in_time(&self, entity: Entity, feet: Vec3, later: f32) -> bool {
+        let is_gone = |when: &Condition| {
+            let lag = lag(&self.sim, entity, &when.switch) - later;
+            when.wants_on || self.timers.can_race(self, &[(when.switch.clone(), lag)], feet)
+        };
+        crates::is_pushable(&self.sim, entity)
+            || self.burst.contains(&entity)
+            || self.conditions(entity).iter().filter(|when| self.can_change(entity, when)).any(is_gone)
+    }
+
+    /// The samples to which a mover can take a rider who stands at `feet` on `sample`, and where that puts the rider.
+    pub fn rides(&self, sample: usize, feet: Vec3) -> Vec<(usize, Vec3)> {
+        let local = self.samples[sample].pose.inverse_transform_point(feet);
+        let stops = self.samples_of[&self.samples[sample].entity].iter().map(|&to| (to, self.samples[to].pose * local));
+        stops.filter(|&(to, point)| self.can_carry(sample, to, point)).collect()
     }
 
     /// Whether a mover can take a rider from one of its samples to another, and so to `feet`. With nothing left to
     /// hold its switch, a shuttle stands still and a gate only goes back.
-    pub fn can_carry(&self, from: usize, to: usize, feet: Vec3) -> bool {
+    fn can_carry(&self, from: usize, to: usize, feet: Vec3) -> bool {
         let entity = self.samples[to].entity;
         let Ok(mover) = self.sim.world.get::<&Mover>(entity) else { return true };
         let stays_on = |when: &Condition| self.timers.stays_on_until(&when.switch, &bounds(feet));
@@ -314,7 +352,8 @@ impl SearchSpace {
         query(&self.solids.query_pipeline_with_filter(QueryFilter::new().predicate(&is_there)))
     }
 
-    /// Adds to `chosen`, for each other mover near the way, the sample that leaves the most room.
+    /// Adds to `chosen`, for each other mover near the way, the sample that leaves the most room. A wall that will
+    /// be back before the robot gets to it counts as one.
     pub fn clear_the_way(&self, from: Vec3, to: Vec3, chosen: &mut Vec<usize>) {
         let region = around_robot(from, 0.0).merged(&around_robot(to, 0.0));
         let near = samples_within(&self.solids, region).into_iter().filter_map(|sample| self.movable(sample));
@@ -331,9 +370,17 @@ impl SearchSpace {
                 .fold(f32::MAX, f32::min)
         };
         for entity in near.map(|sample| self.samples[sample].entity).collect::<BTreeSet<_>>() {
-            if !self.can_vanish(entity) && chosen.iter().all(|&sample| self.samples[sample].entity != entity) {
-                self.spend(self.samples_of[&entity].len() as u64 * 2);
-                let in_time = self.samples_of[&entity].iter().filter(|&&sample| self.is_in_time(sample, from));
+            let samples = &self.samples_of[&entity];
+            self.spend(samples.len() as u64 * 2);
+            let distance = |&sample: &usize| {
+                let bounds = self.samples[sample].bounds;
+                (from.clamp(bounds.mins, bounds.maxs) - from).with_y(0.0).length()
+            };
+            let later = samples.iter().map(distance).fold(f32::MAX, f32::min) / self.timers.top_speed;
+            if chosen.iter().all(|&sample| self.samples[sample].entity != entity)
+                && !self.is_gone_in_time(entity, from, later)
+            {
+                let in_time = samples.iter().filter(|&&sample| self.is_in_time_after(sample, from, later));
                 let rooms = in_time.map(|sample| (room(sample), *sample));
                 chosen.extend(rooms.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, sample)| sample));
             }

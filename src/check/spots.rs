@@ -136,7 +136,7 @@ impl Survey {
 }
 
 /// Every surface that faces up on the upright line through `point`.
-fn floors_at(space: &SearchSpace, point: Vec3) -> Vec<(Vec3, usize)> {
+pub fn floors_at(space: &SearchSpace, point: Vec3) -> Vec<(Vec3, usize)> {
     const MAX_STOREYS: usize = 64;
     let solids = space.solids.query_pipeline();
     let line = Aabb::new(point.with_y(space.sim.kill_plane), point.with_y(2.0 * MAX_COORDINATE));

@@ -1,4 +1,5 @@
 mod machines;
+mod switches;
 
 use std::sync::Arc;
 

@@ -4,13 +4,16 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 use hecs::Entity;
 use rapier3d::prelude::{Aabb, BoundingVolume};
 
+use super::race::Race;
 use super::source_of;
+use super::space::SearchSpace;
 use crate::level::Kind;
 use crate::sim::character::TUNING;
+use crate::sim::character::move_and_slide::bounds;
 use crate::sim::components::CollisionShape;
 use crate::sim::enabled::TRANSITION_SECONDS;
 use crate::sim::mover::Mover;
@@ -24,20 +27,33 @@ use crate::sim::{DT, Sim, paths};
 pub struct Hold {
     switch: Entity,
     /// Wherever the robot can touch the switch.
-    bounds: Aabb,
+    pub bounds: Aabb,
+    /// Whether the robot had a full pack when it came to the switch.
+    pub is_pack_full: bool,
     /// For which it stays on once the robot has left it. Infinite if it latches, or a crate is on it.
     seconds: f32,
 }
 
 impl Hold {
-    pub fn new(sim: &Sim, entity: Entity, has_crate: bool) -> Self {
+    pub fn new(sim: &Sim, entity: Entity, has_crate: bool, is_pack_full: bool) -> Self {
         let timer = sim.component::<Switch>(entity).filter(|it| !(has_crate || it.latches() || it.sparks.is_some()));
         let delay = match source_of(sim, entity).map(|object| &object.kind) {
             Some(Kind::Switch(keys)) => keys.delay,
             _ => 0.0,
         };
         let seconds = timer.map_or(f32::INFINITY, |switch| switch.duration.unwrap_or(0) as f32 * DT + delay);
-        Self { switch: entity, bounds: swept_bounds(sim, entity).loosened(TUNING.radius), seconds }
+        Self { switch: entity, bounds: swept_bounds(sim, entity).loosened(TUNING.radius), is_pack_full, seconds }
+    }
+
+    pub fn lasts(&self) -> bool {
+        self.seconds.is_infinite()
+    }
+
+    /// The seconds that a straight run takes off the clock, which starts once the robot has left the switch.
+    pub fn run_time(&self, from: Vec3, to: Vec3, speed: f32) -> f32 {
+        let is_on = self.bounds.contains_local_point(from.with_y(self.bounds.center().y))
+            && self.bounds.intersects(&bounds(from));
+        (if is_on { self.gap(&Aabb::new(to, to)) } else { to - from }).xz().length() / speed
     }
 
     /// From the switch to the nearest point of `region`, along each axis.
@@ -69,7 +85,9 @@ pub struct Timers {
     /// By signal. One that lasts replaces the rest.
     holds: HashMap<Arc<str>, Vec<Hold>>,
     /// In m/s: a run along the level's fastest current.
-    top_speed: f32,
+    pub top_speed: f32,
+    /// By switch.
+    races: RefCell<HashMap<Entity, Race>>,
     /// The signals that were found to go off too soon for something.
     too_short: RefCell<BTreeSet<Arc<str>>>,
 }
@@ -78,7 +96,8 @@ impl Timers {
     pub fn new(sim: &Sim) -> Self {
         let mut streams = sim.world.query::<&Stream>();
         let current = streams.iter().map(|stream| stream.flow.with_y(0.0).length()).fold(0.0, f32::max);
-        Self { holds: HashMap::new(), top_speed: TUNING.run_speed + current, too_short: RefCell::default() }
+        let top_speed = TUNING.run_speed + current;
+        Self { holds: HashMap::new(), top_speed, races: RefCell::default(), too_short: RefCell::default() }
     }
 
     /// Gives false if the signal could be left on already.
@@ -87,7 +106,7 @@ impl Timers {
             return false;
         }
         let holds = self.holds.entry(signal.clone()).or_default();
-        if hold.seconds.is_infinite() {
+        if hold.lasts() {
             holds.clear();
         }
         holds.push(hold);
@@ -99,7 +118,7 @@ impl Timers {
     }
 
     pub fn lasts(&self, signal: &str) -> bool {
-        self.holds(signal).first().is_some_and(|hold| hold.seconds.is_infinite())
+        self.holds(signal).first().is_some_and(Hold::lasts)
     }
 
     /// Whether a straight run from the switch gets to `region` no more than `lag` after it has let go. `rise` is the
@@ -114,6 +133,70 @@ impl Timers {
             self.too_short.borrow_mut().insert(signal.clone());
         }
         is_in_time
+    }
+
+    /// Whether the robot can touch a switch for each of `signals` in some order, and then get to `point` by real moves,
+    /// with none of them off for longer than the seconds beside it.
+    pub fn can_race(&self, space: &SearchSpace, signals: &[(Arc<str>, f32)], point: Vec3) -> bool {
+        // A race plays moves, which ask this again. The straight run has to do for those.
+        let Ok(mut races) = self.races.try_borrow_mut() else { return true };
+        let timed = Vec::from_iter(signals.iter().filter(|(signal, _)| !self.lasts(signal)).cloned());
+        let can_race = self.race_back(space, &mut races, &timed, point);
+        if !can_race {
+            self.too_short.borrow_mut().extend(timed.into_iter().map(|(signal, _)| signal));
+        }
+        can_race
+    }
+
+    /// Tries each signal as the last to be touched before `point`, which leaves the others that much less time.
+    fn race_back(
+        &self,
+        space: &SearchSpace,
+        races: &mut HashMap<Entity, Race>,
+        signals: &[(Arc<str>, f32)],
+        point: Vec3,
+    ) -> bool {
+        let longest = |(signal, lag): &(Arc<str>, f32)| {
+            self.holds(signal).iter().map(|hold| hold.seconds + lag + TUNING.coyote_time).fold(f32::MIN, f32::max)
+        };
+        let shortest = signals.iter().map(longest).fold(f32::INFINITY, f32::min);
+        let mut choices = signals.iter().flat_map(|last| self.holds(&last.0).iter().map(move |hold| (last, hold)));
+        signals.is_empty()
+            || choices.any(|((last, lag), hold)| {
+                space.spend(signals.len() as u64);
+                let limit = shortest.min(hold.seconds + lag + TUNING.coyote_time);
+                let Some(taken) = self.time_to(space, races, hold, point, limit) else { return false };
+                let others = signals.iter().filter(|(signal, _)| signal != last);
+                let others = Vec::from_iter(others.map(|(signal, lag)| (signal.clone(), lag - taken)));
+                let foot = hold.bounds.center().with_y(hold.bounds.mins.y + TUNING.radius);
+                !space.is_exhausted() && self.race_back(space, races, &others, foot)
+            })
+    }
+
+    fn time_to(
+        &self,
+        space: &SearchSpace,
+        races: &mut HashMap<Entity, Race>,
+        hold: &Hold,
+        point: Vec3,
+        limit: f32,
+    ) -> Option<f32> {
+        if hold.gap(&Aabb::new(point, point)).xz().length() > self.top_speed * limit {
+            return None;
+        }
+        if hold.gap(&bounds(point)) == Vec3::ZERO {
+            return Some(0.0);
+        }
+        let race = races.entry(hold.switch).or_insert_with(|| Race::new(space, *hold));
+        race.time_to(space, point, limit).or_else(|| {
+            race.is_stale.then(|| *race = Race::new(space, *hold))?;
+            race.time_to(space, point, limit)
+        })
+    }
+
+    /// Call this when the level has opened up.
+    pub fn outdate(&mut self) {
+        self.races.get_mut().values_mut().for_each(|race| race.is_stale = true);
     }
 
     /// Whether the signal can be on while a mover takes the robot to `region`.
