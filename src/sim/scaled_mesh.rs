@@ -16,7 +16,7 @@ use crate::level::mesh::Mesh;
 pub struct ScaledMesh {
     unscaled: Arc<TriMesh>,
     scale: Vec3,
-    /// rapier's contacts need a tree at the true scale. Few copies ever meet a crate, so it is made on demand.
+    /// A tree at the true scale, for the queries of rapier's that need one. The game makes none of those.
     scaled: OnceLock<TriMesh>,
 }
 
@@ -47,9 +47,14 @@ impl ScaledMesh {
 
     /// Those that may reach into `region`, in its own frame.
     pub fn triangles_within(&self, region: Aabb, mut found: impl FnMut(Triangle)) {
-        for index in self.unscaled.bvh().intersect_aabb(&region.scaled(self.scale.recip())) {
-            found(self.unscaled.triangle(index).scaled(self.scale));
-        }
+        self.triangles_near(region).for_each(|(_, triangle)| found(triangle));
+    }
+
+    /// The same, each with its index.
+    pub fn triangles_near(&self, region: Aabb) -> impl Iterator<Item = (u32, Triangle)> {
+        let region = region.scaled(self.scale.recip());
+        let indices = self.unscaled.bvh().leaves(move |node| node.aabb().intersects(&region));
+        indices.map(|index| (index, self.unscaled.triangle(index).scaled(self.scale)))
     }
 
     pub fn triangles(&self) -> impl Iterator<Item = Triangle> {
@@ -81,6 +86,10 @@ impl RayCast for ScaledMesh {
 }
 
 impl PointQuery for ScaledMesh {
+    fn contains_local_point(&self, point: Vec3) -> bool {
+        self.unscaled.contains_local_point(point / self.scale)
+    }
+
     fn project_local_point(&self, point: Vec3, solid: bool) -> PointProjection {
         self.scaled().project_local_point(point, solid)
     }
@@ -165,5 +174,25 @@ mod tests {
         tall.triangles_within(on_top, |triangle| heights.extend(triangle.vertices().map(|corner| corner.y)));
         assert_eq!(heights, [3.0; 6]);
         assert!(Arc::ptr_eq(&tall.unscaled, &other.unscaled) && tall.scaled.get().is_none());
+    }
+
+    #[test]
+    fn a_dropped_or_thrown_box_rests_on_a_scaled_copy_that_makes_no_tree() {
+        // Which collider comes first decides which way round rapier asks.
+        for (speed, is_floor_first) in [(0.0, true), (0.0, false), (90.0, true)] {
+            let (mut world, cube) = (crate::sim::physics::new_world(), [Arc::new(Form::Box.mesh())]);
+            let floor =
+                AssetStore::default().triangle_shape(Geometry::Form(Form::Box), &cube, Vec3::new(8.0, 3.0, 6.0));
+            let floor = floor.unwrap();
+            let add_floor = |world: &mut PhysicsWorld| world.insert_collider(ColliderBuilder::new(floor.clone()), None);
+            is_floor_first.then(|| add_floor(&mut world));
+            let body = RigidBodyBuilder::dynamic().translation(Vec3::new(3.0, 4.0, 2.0)).linvel(Vec3::NEG_Y * speed);
+            let (body, _) = world.insert(body, ColliderBuilder::cuboid(0.25, 0.25, 0.25));
+            (!is_floor_first).then(|| add_floor(&mut world));
+            (0..240).for_each(|_| world.step());
+            let at = world.bodies[body].translation();
+            assert!((at.y - 1.75).abs() < 0.01, "at {at} after a throw at {speed} m/s");
+            assert!(!floor.contains_local_point(at) && ScaledMesh::of(&*floor).unwrap().scaled.get().is_none());
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The bridge to rapier: a collider for each [`CollisionShape`], the step, and poses copied back.
 
 mod contact_rules;
+mod model_contacts;
 
 use glam::Vec3;
 use hecs::{Entity, EntityBuilder};
@@ -25,7 +26,8 @@ pub fn new_world() -> PhysicsWorld {
         friction_in_bias_pass: true,
         ..IntegrationParameters::default()
     };
-    PhysicsWorld { gravity: GRAVITY, integration_parameters, ..PhysicsWorld::new() }
+    let narrow_phase = model_contacts::narrow_phase();
+    PhysicsWorld { gravity: GRAVITY, integration_parameters, narrow_phase, ..PhysicsWorld::new() }
 }
 
 /// The entity that owns a collider. The robot's has none.
