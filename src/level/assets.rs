@@ -1,6 +1,6 @@
 //! The textures and models that a level names, each read once.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,6 +15,8 @@ use super::source::read_limited;
 /// Pixels a side.
 pub const MAX_TEXTURE_SIZE: u32 = 8192;
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
+/// One part in this many of what a level may load is decoded before the rest has been measured.
+const QUICK_PART: usize = 8;
 
 #[derive(Clone, Default)]
 pub struct Assets {
@@ -24,6 +26,8 @@ pub struct Assets {
     /// Every file that was asked for, found or not. A change to any of them changes the level.
     pub files: BTreeSet<PathBuf>,
     pub(super) totals: Totals,
+    /// The files that have been measured but not decoded.
+    measured: HashSet<String>,
     is_dry_run: bool,
 }
 
@@ -32,18 +36,31 @@ pub struct Assets {
 pub(super) struct Totals {
     pixels: usize,
     triangles: usize,
+    /// While this is set, files past the share that is quick to decode are only measured.
+    is_measuring: bool,
+    /// The pixels and triangles of those files.
+    put_off: (usize, usize),
+    is_over: bool,
 }
 
 impl Totals {
-    /// Call this before decoding, since a small file can unpack into a great deal.
-    pub fn with(self, pixels: usize, triangles: usize) -> Result<Self> {
-        let (pixels, triangles) = (self.pixels + pixels, self.triangles + triangles);
-        ensure!(pixels <= MAX_LOADED_PIXELS, "it takes the level over the limit of {MAX_LOADED_PIXELS} pixels in all");
+    /// Counts a file, and gives whether to decode it now. A small file can unpack into a great deal.
+    pub fn admit(&mut self, pixels: usize, triangles: usize) -> Result<bool> {
+        let now = (self.pixels + pixels, self.triangles + triangles);
+        let all = (now.0 + self.put_off.0, now.1 + self.put_off.1);
+        self.is_over |= all.0 > MAX_LOADED_PIXELS || all.1 > MAX_LOADED_TRIANGLES;
+        ensure!(all.0 <= MAX_LOADED_PIXELS, "it takes the level over the limit of {MAX_LOADED_PIXELS} pixels in all");
         ensure!(
-            triangles <= MAX_LOADED_TRIANGLES,
+            all.1 <= MAX_LOADED_TRIANGLES,
             "it takes the level over the limit of {MAX_LOADED_TRIANGLES} triangles in all its files"
         );
-        Ok(Self { pixels, triangles })
+        let is_quick = now.0 <= MAX_LOADED_PIXELS / QUICK_PART && now.1 <= MAX_LOADED_TRIANGLES / QUICK_PART;
+        if self.is_measuring && !is_quick {
+            self.put_off = (self.put_off.0 + pixels, self.put_off.1 + triangles);
+            return Ok(false);
+        }
+        (self.pixels, self.triangles) = now;
+        Ok(true)
     }
 }
 
@@ -77,28 +94,42 @@ impl Assets {
         Self { is_dry_run: true, ..Self::default() }
     }
 
+    /// Runs `load`, which asks for a level's files. Of a level with a great deal in them it only takes their measure,
+    /// and then runs again if they are within the limits.
+    pub fn measure_first<T>(&mut self, mut load: impl FnMut(&mut Self) -> T) -> T {
+        self.totals.is_measuring = true;
+        let first = load(self);
+        let is_final = std::mem::take(&mut self.measured).is_empty() || self.totals.is_over;
+        self.totals = Totals { pixels: self.totals.pixels, triangles: self.totals.triangles, ..Totals::default() };
+        if is_final { first } else { load(self) }
+    }
+
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
         self.files.insert(path.to_owned());
         read_limited(path, MAX_FILE_BYTES).with_context(|| format!("cannot read {}", path.display()))
     }
 
     pub fn load_texture(&mut self, level: &Path, name: &str) -> Result<(), String> {
-        if !self.is_dry_run && !self.textures.contains_key(name) {
+        if !self.is_dry_run && !self.textures.contains_key(name) && !self.measured.contains(name) {
             let texture = self.read(&resolve_path(level, name)).and_then(|bytes| {
-                self.totals = self.totals.with(count_pixels(&bytes), 0)?;
-                decode_texture(&bytes)
+                self.totals.admit(count_pixels(&bytes), 0)?.then(|| decode_texture(&bytes)).transpose()
             });
-            let texture = texture.map_err(|error| format!("picture `{name}`: {error:#}"))?;
-            self.textures.insert(name.to_owned(), Arc::new(texture));
+            match texture.map_err(|error| format!("picture `{name}`: {error:#}"))? {
+                Some(texture) => _ = self.textures.insert(name.to_owned(), Arc::new(texture)),
+                None => _ = self.measured.insert(name.to_owned()),
+            }
         }
         Ok(())
     }
 
     pub fn load_model(&mut self, level: &Path, name: &str) -> Result<(), String> {
-        if !self.is_dry_run && !self.models.contains_key(name) {
+        if !self.is_dry_run && !self.models.contains_key(name) && !self.measured.contains(name) {
             let model =
                 model::load(&resolve_path(level, name), self).map_err(|error| format!("model `{name}`: {error:#}"))?;
-            self.models.insert(name.to_owned(), Arc::new(model));
+            match model {
+                Some(model) => _ = self.models.insert(name.to_owned(), Arc::new(model)),
+                None => _ = self.measured.insert(name.to_owned()),
+            }
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use glam::{Affine2, Vec3, Vec4};
 use gltf::texture::{Info, MagFilter, MinFilter, WrappingMode};
 use gltf::{Primitive, Semantic};
@@ -62,7 +62,7 @@ pub struct Materials<'a, 'b> {
     buffers: &'a Buffers,
     fetch: &'a mut Fetch<'b>,
     /// By index, and whether its alpha is kept.
-    images: HashMap<(usize, bool), Image>,
+    images: HashMap<(usize, bool), Result<Image, String>>,
     /// While this is set, images are only measured, and their pixels added to it.
     pixel_count: Option<usize>,
 }
@@ -108,8 +108,21 @@ impl<'a, 'b> Materials<'a, 'b> {
             }
         }
         // Glass is blended even if its texture's alpha is meant to be ignored.
-        let base = self.texture(base, uses_alpha || alpha == AlphaMode::Opaque, left_out)?;
-        let emission_texture = self.texture(glow, true, left_out)?.map(|(texture, _)| texture);
+        let base = match self.texture(base, uses_alpha || alpha == AlphaMode::Opaque, left_out) {
+            Err(cause) if source.pbr_specular_glossiness().is_some() => {
+                left_out.add(format!("diffuse {cause}"));
+                None
+            }
+            base => base?,
+        };
+        let (emission, emission_texture) = match self.texture(glow, true, left_out) {
+            Ok(texture) => (emission, texture.map(|(texture, _)| texture)),
+            Err(cause) => {
+                left_out.add(format!("emission {cause}"));
+                // The factor alone, mostly white, would light up all of it.
+                (Vec3::ZERO, None)
+            }
+        };
         let (base, has_clear_texels) = base.unzip();
         Ok(BakedMaterial {
             tint: Vec4::from(factor).with_w(opacity),
@@ -135,10 +148,13 @@ impl<'a, 'b> Materials<'a, 'b> {
         };
         let key = (image.index(), keeps_alpha);
         if !self.images.contains_key(&key) {
-            let decoded = self.decode(&image, keeps_alpha).with_context(|| format!("image {}", image.index()))?;
+            let decoded = self.decode(&image, keeps_alpha).map_err(|error| format!("{error:#}"));
             self.images.insert(key, decoded);
         }
-        let Image { pixels, has_clear_texels } = self.images[&key].clone();
+        let Image { pixels, has_clear_texels } = match &self.images[&key] {
+            Ok(decoded) => decoded.clone(),
+            Err(cause) => bail!("image {}: {cause}", image.index()),
+        };
         Ok(Some((Texture { image: pixels, sampler: sampler(&texture.sampler()) }, has_clear_texels)))
     }
 

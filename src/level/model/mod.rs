@@ -40,7 +40,8 @@ pub struct ModelData {
 /// Gives the bytes that a URI stands for.
 type Fetch<'a> = dyn FnMut(&str) -> Result<Vec<u8>> + 'a;
 
-pub fn load(path: &Path, assets: &mut Assets) -> Result<ModelData> {
+/// None if `assets` only measures it for now.
+pub fn load(path: &Path, assets: &mut Assets) -> Result<Option<ModelData>> {
     let bytes = assets.read(path)?;
     let mut left_out = LeftOut::default();
     let Gltf { document, blob } =
@@ -48,7 +49,7 @@ pub fn load(path: &Path, assets: &mut Assets) -> Result<ModelData> {
             Some(kind) if kind != foreign::GLTF => anyhow!("it is {}, not glTF: {}", kind.name, kind.remedy),
             _ => error,
         })?;
-    let totals = assets.totals;
+    let mut totals = assets.totals;
     let mut fetch = |uri: &str| -> Result<Vec<u8>> {
         match data_url::DataUrl::process(uri) {
             Ok(data) => Ok(data.decode_to_vec().map_err(|_| anyhow!("embedded data is not valid base64"))?.0),
@@ -62,7 +63,11 @@ pub fn load(path: &Path, assets: &mut Assets) -> Result<ModelData> {
     let triangles = check_size(&nodes, &primitives)?;
     let mut materials = Materials::new(&buffers, &mut fetch);
     let pixels = materials.count_pixels(nodes.placed.iter().flat_map(|placed| &primitives[placed.mesh]))?;
-    let totals = totals.with(pixels, triangles)?;
+    let admitted = totals.admit(pixels, triangles);
+    if !matches!(admitted, Ok(true)) {
+        assets.totals = totals;
+        return admitted.map(|_| None);
+    }
 
     let meshes = bake(&nodes, &primitives, &buffers, materials, &mut left_out)?;
     assets.totals = totals;
@@ -70,7 +75,7 @@ pub fn load(path: &Path, assets: &mut Assets) -> Result<ModelData> {
     match (meshes.as_slice(), left_out.as_slice()) {
         ([], []) => bail!("it has no triangles"),
         ([], _) => bail!("it has no triangles to draw, only {}", left_out.join(", ")),
-        _ => Ok(ModelData { meshes, left_out }),
+        _ => Ok(Some(ModelData { meshes, left_out })),
     }
 }
 

@@ -237,3 +237,23 @@ fn too_many_pixels_are_refused_from_the_headers_alone() {
         assert!(error.contains(words), "{error}");
     }
 }
+
+#[test]
+fn an_emission_or_diffuse_image_that_cannot_be_read_is_left_out() {
+    let glowing = json!({ "emissiveFactor": [1, 1, 1], "emissiveTexture": { "index": 0 } });
+    let glossy = json!({ "KHR_materials_pbrSpecularGlossiness": { "diffuseTexture": { "index": 0 } } });
+    for (material, name) in [(glowing, "emission"), (json!({ "extensions": glossy }), "diffuse")] {
+        let model = Model::triangle().textured(json!({ "uri": "gone.png" }));
+        let model = model.with("/materials/0", json!({ "pbrMetallicRoughness": {} })).with("/materials/0", material);
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("thing.glb"), model.glb()).unwrap();
+        let text = "version = 1\n[player]\n[[model]]\nfile = 'thing.glb'";
+        let level = inkfall::level::Level::parse(inkfall::level::Source::new(folder.path().join("a.toml"), text));
+        let level = level.unwrap_or_else(|report| panic!("{report}"));
+        assert_eq!(level.assets.models["thing.glb"].meshes[0].material, None, "it is plain, and does not glow");
+        assert!(level.assets.files.contains(&folder.path().join("gone.png")), "it reloads once the image is there");
+        let warnings = inkfall::check::warnings(&inkfall::sim::Sim::new(level.into()));
+        let names_it = |message: &str| message.contains(&format!("{name} image 0")) && message.contains("gone.png");
+        assert!(warnings.iter().any(|warning| names_it(&warning.message)), "{warnings:?}");
+    }
+}
