@@ -178,7 +178,7 @@ impl Level {
 
     /// Leaves in `assets.files` every file that the level asked for, even if it fails.
     pub fn parse_with(mut source: Source, assets: &mut Assets) -> Result<Self, Report> {
-        match load::read(&mut source, assets) {
+        match assets.measure_first(|assets| load::read(&mut source, assets)) {
             Ok(load::Loaded { settings, objects, prefabs, spans }) => {
                 Ok(Self { source, settings, objects, prefabs, assets: assets.clone(), spans })
             }

@@ -70,7 +70,7 @@ For completion in Taplo or Even Better TOML, start the file with `#:schema` and 
 |After repeats|Limit|
 |-|-|
 |Level|{} MB; {MAX_INCLUDES} included files; prefabs {MAX_PREFAB_DEPTH} deep; {MAX_COORDINATE} m from the origin|
-|Objects|{MAX_OBJECTS}; {MAX_CRATES} crates; {MAX_OF_OTHER_KIND} of each kind but blocks, models and pickups|
+|Objects|{MAX_OBJECTS}; {MAX_OF_OTHER_KIND} of each kind but blocks, models and pickups|
 |Motions and `when` names|{MAX_DRIVERS}, counting each part|
 |Names, paths and signs|{} MB|
 |Overlapping pairs (bounding boxes)|{MAX_OVERLAPS}; a mover's count {MOVER_OVERLAP_COST}, a crate's \

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use glam::{Quat, UVec2, Vec2, Vec3};
+use hecs::Entity;
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::Aabb;
 
@@ -17,6 +18,7 @@ use crate::render::{Offscreen, Overlay};
 use crate::scene::{Camera, Transparent};
 use crate::sim::Sim;
 use crate::sim::components::{Dynamic, Model};
+use crate::sim::objects::pickup::Pickup;
 use crate::sim::objects::water::Stream;
 use crate::sim::physics::entity_of;
 use crate::ui::map;
@@ -26,6 +28,8 @@ const FOV: f32 = 20.0;
 const PITCH: f32 = 60.0;
 /// Metres. Scenery further than this from all the rest is skyline, and does not widen the picture.
 const SKYLINE_GAP: f32 = 14.0;
+/// With more sparks than this, each is smaller than the mark that covers it.
+const MAX_DRAWN_SPARKS: usize = 1000;
 const SHADOW_MAP: u32 = 4096;
 const HIDDEN_COLOR: Vec3 = Vec3::new(1.0, 0.48, 0.85);
 
@@ -49,6 +53,7 @@ pub fn run(Options { level, output, size, quality }: Options) -> Result<()> {
     let mut game = Game::new(Arc::new(level));
     let bounds = played_area(&game.sim);
     game.view.camera = camera_over(bounds, size);
+    thin_out_sparks(&mut game.sim);
     let mut frame = game.view.frame(&game.sim);
     frame.focus = bounds.center();
     // From so far off a pane shows only its backdrop, which would cover the path under it.
@@ -64,6 +69,14 @@ pub fn run(Options { level, output, size, quality }: Options) -> Result<()> {
     let marks = context.run_ui(input, |ui| map::draw(ui, &game.sim, &frame.camera));
     Overlay::new(&shot.gpu, Offscreen::FORMAT).draw(&shot.gpu, &context, marks, &shot.target.view);
     shot.save_png(&output)
+}
+
+/// Leaves a great many sparks to their marks, since the map has all of them in view at once.
+fn thin_out_sparks(sim: &mut Sim) {
+    let sparks = Vec::from_iter(sim.world.query_mut::<Entity>().with::<&Pickup>());
+    if sparks.len() > MAX_DRAWN_SPARKS {
+        sparks.into_iter().for_each(|spark| _ = sim.world.remove_one::<Model>(spark));
+    }
 }
 
 /// The box round everything that is played with, and all the scenery that adjoins it.
@@ -107,6 +120,17 @@ fn camera_over(bounds: Aabb, size: UVec2) -> Camera {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_great_many_sparks_add_nothing_to_the_frame() {
+        let drawn = |count: usize| {
+            let sparks = format!("[[pickup]]\nposition = [0, 9, 0]\nrepeat = {{ count = {count}, step = [1, 0, 0] }}");
+            let mut game = Game::new(crate::sim::fixture::level([0.0; 3], &sparks));
+            thin_out_sparks(&mut game.sim);
+            game.view.frame(&game.sim).opaque.len()
+        };
+        assert!(drawn(MAX_DRAWN_SPARKS) > MAX_DRAWN_SPARKS && drawn(5 * MAX_DRAWN_SPARKS) < drawn(1));
+    }
 
     #[test]
     fn the_key_covers_none_of_the_level() {

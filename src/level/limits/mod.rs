@@ -11,8 +11,7 @@ use super::kinds::Shape;
 use super::shape::Form;
 use super::{Kind, MAX_OBJECTS, Object, Problem};
 
-pub const MAX_CRATES: usize = 100_000;
-/// For each kind but blocks, crates, models and pickups.
+/// For each kind but blocks, models and pickups.
 pub const MAX_OF_OTHER_KIND: usize = 20_000;
 /// Each `motion` and each name in a `when` counts once for every object that it applies to.
 pub const MAX_DRIVERS: usize = 100_000;
@@ -50,7 +49,6 @@ fn too_many(objects: &[Object], assets: &Assets) -> Option<Problem> {
         };
         let of_kind = match &object.kind {
             Kind::Block(_) | Kind::Model(_) | Kind::Pickup(_) => MAX_OBJECTS,
-            Kind::Crate(_) => MAX_CRATES,
             _ => MAX_OF_OTHER_KIND,
         };
         let problem = add(1, of_kind, "`{}` objects").or_else(|| match &object.kind {

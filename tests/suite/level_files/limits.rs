@@ -31,8 +31,7 @@ fn field(table: &str, keys: &str, count: usize) -> String {
 
 #[test]
 fn each_kind_has_a_limit() {
-    assert_limit(MAX_CRATES, "limit of 100000 `crate` objects", |count| field("crate", "", count));
-    for (table, keys) in [("checkpoint", ""), ("water", "size = [1, 1, 1]"), ("lens", "size = [1, 1]")] {
+    for (table, keys) in [("crate", ""), ("checkpoint", ""), ("water", "size = [1, 1, 1]"), ("lens", "size = [1, 1]")] {
         assert_limit(MAX_OF_OTHER_KIND, &format!("20000 `{table}` objects"), |count| field(table, keys, count));
     }
 }
@@ -102,6 +101,26 @@ fn every_copy_of_a_model_counts_its_triangles() {
     std::fs::write(folder.path().join("fan.gltf"), gltf.to_string()).unwrap();
     let file = format!("file = '{}'", folder.path().join("fan.gltf").display());
     assert_limit(MAX_PLACED_TRIANGLES / 10_000, "triangles in all copies", |count| field("model", &file, count));
+}
+
+#[test]
+fn pictures_in_many_files_are_all_measured_before_any_large_one_is_decoded() {
+    // A lossless WebP that says it is 8192 pixels a side, and then ends. To decode it is an error.
+    let header = [&b"RIFF\x12\0\0\0WEBPVP8L\x06\0\0\0\x2f"[..], &(8191_u32 | 8191 << 14).to_le_bytes(), &[0]].concat();
+    let folder = tempfile::tempdir().unwrap();
+    let lens = |index: usize| {
+        let file = folder.path().join(format!("{index}.webp"));
+        std::fs::write(&file, &header).unwrap();
+        // Named twice, and counted once.
+        format!(
+            "[[lens]]\nposition = [0, 0, 0]\nsize = [1, 1]\nx = {{ texture = '{0}', emission = '{0}' }}\n",
+            file.display()
+        )
+    };
+    let report = |count| parse(&format!("START{}", String::from_iter((0..count).map(lens)))).err().unwrap().to_string();
+    let [within, over] = [2, 3].map(report);
+    assert!(within.contains("not a PNG") && !within.contains("pixels in all"), "{within}");
+    assert!(over.contains("pixels in all") && !over.contains("not a PNG"), "{over}");
 }
 
 #[test]
