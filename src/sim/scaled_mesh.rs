@@ -182,7 +182,7 @@ mod tests {
         for (speed, is_floor_first) in [(0.0, true), (0.0, false), (90.0, true)] {
             let (mut world, cube) = (crate::sim::physics::new_world(), [Arc::new(Form::Box.mesh())]);
             let floor =
-                AssetStore::default().triangle_shape(Geometry::Form(Form::Box), &cube, Vec3::new(8.0, 3.0, 6.0));
+                AssetStore::default().triangle_shape(GeometrySource::Form(Form::Box), &cube, Vec3::new(8.0, 3.0, 6.0));
             let floor = floor.unwrap();
             let add_floor = |world: &mut PhysicsWorld| world.insert_collider(ColliderBuilder::new(floor.clone()), None);
             is_floor_first.then(|| add_floor(&mut world));
