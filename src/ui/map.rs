@@ -21,7 +21,7 @@ const KEY: [(&str, Color32); 5] = [
 /// With more marks than this, their labels would hide the level.
 const MAX_LABELS: usize = 80;
 /// Pixels. Of the marks of one kind in a square this wide, only one is drawn.
-const MARK_SPACING: f32 = 6.0;
+const MARK_SPACING: f32 = 10.0;
 /// Points: the strip that holds the key, along the top.
 pub const KEY_HEIGHT: f32 = 36.0;
 /// Points: the least room for the key and the level.
