@@ -11,6 +11,8 @@ use crate::scene::{Frame, MeshInstance};
 
 /// Only this many of the cascades, nearest first, hold the shadows of things that move.
 const DYNAMIC_CASCADES: usize = 2;
+/// Share of a map. Rectangles overlap and are each cleared by a draw, so past this it is cheaper to redraw it all.
+const MAX_PATCHED: f32 = 0.5;
 
 #[derive(Default)]
 pub struct ShadowCache {
@@ -43,11 +45,12 @@ impl ShadowCache {
             let [before, now]: [&[MeshInstance]; 2] =
                 if layer < DYNAMIC_CASCADES { [&previous, &self.dynamic_casters] } else { [&[], &[]] };
             let strips = cached.and_then(|cached| cascade.uncovered_by(cached[layer]));
-            let is_whole = strips.is_none();
-            let rects = strips.map_or(vec![cascade.full_rect()], |strips| {
-                [strips, dirty_rects::covering(dirty_rects::changed(before, now).chain(&removed), meshes, cascade)]
-                    .concat()
-            });
+            let changed = dirty_rects::changed(before, now).chain(&removed);
+            let rects = strips.map(|strips| [strips, dirty_rects::covering(changed, meshes, cascade)].concat());
+            let share = |rect: &TexelRect| rect.area() as f32 / cascade.full_rect().area() as f32;
+            let rects = rects.filter(|rects| rects.iter().map(share).sum::<f32>() < MAX_PATCHED);
+            let is_whole = rects.is_none();
+            let rects = rects.unwrap_or_else(|| vec![cascade.full_rect()]);
             let with_casters = |(rect, shift): (TexelRect, IVec2)| {
                 let (frustum, mut casters) = (cascade.frustum(rect), Vec::new());
                 static_casters.add_visible(meshes, &frustum, &[], &mut casters);
