@@ -239,6 +239,7 @@ fn too_many_pixels_are_refused_from_the_headers_alone() {
 }
 
 #[test]
+#[cfg(feature = "tools")]
 fn an_emission_or_diffuse_image_that_cannot_be_read_is_left_out() {
     let glowing = json!({ "emissiveFactor": [1, 1, 1], "emissiveTexture": { "index": 0 } });
     let glossy = json!({ "KHR_materials_pbrSpecularGlossiness": { "diffuseTexture": { "index": 0 } } });
