@@ -36,7 +36,7 @@ shot cloisters cloisters 0.05 title
 convert "$scratch/title.png" -quality 90 docs/images/cloisters.jpg
 
 shot aqueducts aqueducts 0.05 still-1
-shot planes planes 90.2 still-2
+shot planes planes 0.05 still-2
 shot lenses lenses 52.07 still-3
 shot tower tower 0.05 still-4
 montage "$scratch"/still-?.png -tile 2x -geometry 640x360+2+2 -quality 88 docs/images/levels.jpg
