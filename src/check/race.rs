@@ -10,9 +10,11 @@ use super::moves::{JetUse, Jump, Move, is_in_sight, lowest_feet, range, with_run
 use super::space::SearchSpace;
 use super::spots::{Cell, OPEN_SPACING, Spot, SpotKind, Survey, floors_at, footing, tiles_around};
 use super::timers::Hold;
+use crate::level::PlacedMotion;
 use crate::sim::DT;
 use crate::sim::character::move_and_slide::bounds;
 use crate::sim::character::{Character, TUNING};
+use crate::sim::mover::Mover;
 
 /// Metres. Every point of a floor is this near to some spot.
 const LAST_STRETCH: f32 = OPEN_SPACING as f32 + 0.5;
@@ -140,14 +142,18 @@ impl Race {
         for to in spots.into_iter().filter(|to| !matches!(to.site, SpotKind::Target { .. })) {
             let seconds = from.seconds + hold.run_time(feet, to.feet, speed);
             let reach = range(&robot, lowest_feet(&to) - feet.y).unwrap_or(0.0);
-            if (to.feet - feet).xz().length() < reach && self.is_quicker(&to, &robot, seconds) {
+            // A mover cannot be in two places during one move.
+            let entity = |sample: Option<usize>| sample.map(|sample| space.samples[sample].entity);
+            let is_elsewhere = to.sample != from.spot.sample && entity(to.sample) == entity(from.spot.sample);
+            if (to.feet - feet).xz().length() < reach && !is_elsewhere && self.is_quicker(&to, &robot, seconds) {
                 self.push(seconds, Step::Head(index, to));
             }
         }
-        // A mover stands wherever suits, so a ride counts as a run.
+        // The player can choose when to start the clock, so a mover is waiting. But it goes at its own pace.
         let Some(sample) = space.sample_under(&robot) else { return };
         for (other, point) in space.rides(sample, feet) {
-            let seconds = from.seconds + hold.run_time(feet, point, speed);
+            let pace = mean_speed(space, sample, feet).max(f32::EPSILON);
+            let seconds = from.seconds + feet.distance(point) / pace;
             if self.is_quicker(&Spot { feet: point, site: SpotKind::Open, sample: Some(other) }, &robot, seconds)
                 && let Some(feet) = footing(space, point, Some(other))
             {
@@ -186,4 +192,16 @@ impl Race {
             }
         }
     }
+}
+
+/// In m/s, of a rider at `feet` on the mover that `sample` is a pose of.
+fn mean_speed(space: &SearchSpace, sample: usize, feet: Vec3) -> f32 {
+    let Ok(mover) = space.sim.world.get::<&Mover>(space.samples[sample].entity) else { return 0.0 };
+    let at_rest = mover.rest * space.samples[sample].pose.inverse_transform_point(feet);
+    let speed = |motion: &PlacedMotion| {
+        let radius = (at_rest - motion.pivot).reject_from_normalized(motion.axis).length();
+        let along = motion.offset.length() + motion.path.as_ref().map_or(0.0, |path| path.length());
+        (along + radius * motion.turn.abs().to_radians()) / motion.seconds + radius * motion.spin.abs().to_radians()
+    };
+    mover.motions.iter().map(|(motion, _)| speed(motion)).sum()
 }

@@ -519,3 +519,19 @@ fn a_brittle_door_opens_to_a_full_pack() {
     assert!(!is_reachable_with_jet(&[room.clone(), wall("tags = ['brittle']")]));
     assert!(!is_reachable_with_jet(&[room, wall(""), fall([2.0, 2.0, 3.0])]));
 }
+
+#[test]
+fn a_timer_must_last_as_long_as_a_ride_takes() {
+    let course = |seconds: f32| {
+        let ferry = slab(
+            [0.0, 0.0, -6.0],
+            [3.0, 0.4, 3.0],
+            &format!("motion = {{ offset = [0, 0, -26], seconds = {seconds} }}"),
+        );
+        let valve = thing("switch", [0.0, 0.0, -3.0], "name = 'a'\nkind = 'valve'\nseconds = 9");
+        let far_bank = slab([0.0, 0.0, -38.0], [8.0, 1.0, 8.0], "when = 'a'") + &goal([0.0, 0.0, -41.0]);
+        [yard(), ferry, valve, far_bank]
+    };
+    assert_eq!(errors(&course(5.0)), [""; 0]);
+    assert_eq!(errors(&course(30.0)).len(), 1);
+}
