@@ -1,5 +1,6 @@
 //! The keys that every kind of object shares. Doc comments here are the users' reference.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use glam::{EulerRot, Quat, Vec3};
@@ -62,6 +63,10 @@ impl Common {
     pub(super) fn mistake(&self) -> Option<&'static str> {
         if self.repeat.is_some_and(|repeat| direction(repeat.axis).is_none()) {
             return Some("the `axis` of this `repeat` has no direction: write [1, 0, 0] for X");
+        }
+        let names: HashSet<&str> = self.when.names().collect();
+        if names.iter().filter_map(|name| name.strip_prefix('!')).any(|name| names.contains(name)) {
+            return Some("this `when` wants one switch both on and off, so it can never hold");
         }
         self.motion.as_ref()?.mistake()
     }
@@ -160,5 +165,21 @@ impl<K> Entries<K> {
             let Keys { common, kind } = keys.into_inner();
             Entry { span, common, kind }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::level::{Level, Source};
+
+    #[test]
+    fn a_when_that_contradicts_itself_is_an_error() {
+        let parse = |when: &str| {
+            let switches = "switch = [{ name = 'p', position = [0, 0, 0] }, { name = 'q', position = [3, 0, 0] }]";
+            let text = format!("version = 1\n{switches}\n[player]\n[[pickup]]\nposition = [0, 1, 0]\nwhen = {when}");
+            Level::parse(Source::new("test.toml", text)).err().map(|report| report.to_string())
+        };
+        assert_eq!(parse("['p', '!q']"), None);
+        assert!(parse("['p', 'q', '!p']").unwrap().contains("both on and off"));
     }
 }
