@@ -180,7 +180,7 @@ fn the_inspector_sizes_a_zone_and_edits_the_levels_own_keys() {
 
 #[test]
 fn the_widest_rows_fit_in_the_inspector() {
-    let keys = "tags = ['fade']\nwhen = ['tap', '!tap']\nmotion = { path = [[1, 2, 3]] }\n";
+    let keys = "tags = ['fade']\nwhen = ['!tap', '!tap']\nmotion = { path = [[1, 2, 3]] }\n";
     let author = at_machine(&format!("{YARD}{keys}[[switch]]\nname = 'tap'\nposition = [9, 0, 0]\n"), block(1));
     let buttons: Vec<f32> = author.labels.iter().filter(|(label, _)| label == "×").map(|(_, at)| at.x).collect();
     assert!(buttons.len() >= 4 && buttons.iter().all(|&x| x < 1266.0), "{buttons:?}");
